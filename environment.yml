@@ -1,0 +1,37 @@
+name: w2s
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.12
+  - pip
+  - jupyterlab
+  - ipywidgets
+  - papermill
+  - nbconvert
+  - gensim>=4.4
+  - spacy>=3.8,<3.9
+  - spacy-model-en_core_web_sm
+  - nltk>=3.9,<3.10
+  - nltk_data
+  - numba
+  - numpy
+  - scipy
+  - pandas
+  - pyarrow
+  - scikit-learn
+  - matplotlib-base
+  - seaborn
+  - pooch
+  - filelock
+  - platformdirs
+  - threadpoolctl
+  - tqdm
+  - openpyxl
+  - lxml
+  - distributed
+  - pytest
+  - pytest-xdist
+  - ruff
+  - mypy
+  - hatchling

@@ -1,0 +1,107 @@
+"""Slow results, each in a folder named after everything that it depends on.
+
+An entry is built under a lock in a side folder and then renamed, so it is either whole or absent.
+"""
+
+import hashlib
+import json
+import os
+import shutil
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from filelock import FileLock
+
+from .errors import choose
+from .paths import cache_folders
+
+# The format version of each kind of entry. docs/formats.md describes them, and what a change requires.
+FORMATS = {"corpora": 1, "parses": 1, "roles": 1, "vectors": 1, "tables": 1}
+
+
+def digest(*parts: Any) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
+
+
+def file_digest(path: Path) -> str:
+    """By content, so that a moved file keeps its entries and an edited one loses them."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def find(kind: str, key: str) -> Path | None:
+    entries = (folder / kind / f"v{FORMATS[kind]}-{key}" for folder in cache_folders())
+    return next((path for path in entries if path.is_dir()), None)
+
+
+def entry(kind: str, key: str, label: str, build: Callable[[Path], object]) -> Path:
+    """The folder of an entry. If it is missing, `build` fills it first, in one process only."""
+    if found := find(kind, key):
+        return found
+    path = cache_folders()[-1] / kind / f"v{FORMATS[kind]}-{key}"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(path.with_suffix(".lock")):
+        if not path.is_dir():
+            partial = path.with_suffix(".partial")
+            shutil.rmtree(partial, ignore_errors=True)  # left by a killed run
+            partial.mkdir()
+            try:
+                build(partial)
+                write_json(partial / "entry.json", {"format": FORMATS[kind], "label": label})
+                _flush(partial.iterdir())
+                partial.rename(path)
+            finally:
+                shutil.rmtree(partial, ignore_errors=True)
+    return path
+
+
+def label_of(folder: Path) -> str:
+    return read_json(folder / "entry.json")["label"]
+
+
+def table(key: str, label: str, compute: Callable[[], pd.DataFrame]) -> pd.DataFrame:
+    folder = entry("tables", key, label, lambda folder: compute().to_parquet(folder / "table.parquet"))
+    return pd.read_parquet(folder / "table.parquet")
+
+
+def _flush(files: Iterable[Path]) -> None:
+    for path in files:
+        with path.open("r+b") as file:
+            os.fsync(file.fileno())
+
+
+def write_json(path: Path, value: Any) -> None:
+    path.write_text(json.dumps(value, ensure_ascii=False), encoding="utf-8")
+
+
+def read_json(path: Path) -> Any:
+    return json.loads(path.read_text(encoding="utf-8"))
+
+
+def contents() -> pd.DataFrame:
+    """What the cache holds: entries and megabytes by kind and label."""
+    rows = [
+        (kind, label_of(about.parent), sum(file.stat().st_size for file in about.parent.iterdir()) / 1e6)
+        for folder in cache_folders()
+        for kind in FORMATS
+        for about in folder.glob(f"{kind}/*/entry.json")
+        if not about.parent.suffix
+    ]
+    sizes = pd.DataFrame(rows, columns=["kind", "label", "megabytes"]).groupby(["kind", "label"]).megabytes
+    return sizes.agg(entries="size", megabytes="sum").reset_index()
+
+
+def clear(kinds: Iterable[str] = ()) -> None:
+    """Delete the entries of some kinds, or of all. Other files in the cache's folder are left alone."""
+    kinds = list(kinds) or list(FORMATS)
+    for kind in kinds:
+        choose("kind of cache entry", kind, FORMATS)
+    for kind in kinds:
+        for path in sorted((cache_folders()[-1] / kind).glob("v[0-9]*-" + "[0-9a-f]" * 32 + "*"), reverse=True):
+            if path.is_dir():
+                # Renamed first, so that an interrupted deletion never leaves half an entry under its name.
+                shutil.rmtree(path.rename(path.with_suffix(".partial")))
+            else:
+                path.unlink()

@@ -1,0 +1,130 @@
+"""Ways to compare two sentences other than by the cosine of two composed vectors."""
+
+from collections.abc import Sequence
+from typing import ClassVar, Self
+
+import numpy as np
+import pandas as pd
+from gensim.models import KeyedVectors
+from sklearn.base import clone
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC
+
+from .. import cache
+from ..errors import InputError, MissingDataError, choose
+from ..methods.lookup import cosines
+from .features import GROUPS, aligned, alignment_scores, words_of
+from .pair_model import PairModel
+
+__all__ = ["Alignment", "Classifier", "SentenceTransformer", "TfKld", "WordOverlap"]
+
+
+class WordOverlap(PairModel):
+    """The share of their words that two sentences have in common (Jaccard). It needs no vectors."""
+
+    def similarity(self, first: Sequence[str], second: Sequence[str]) -> np.ndarray:
+        sets = ((set(words_of(a)), set(words_of(b))) for a, b in zip(first, second, strict=True))
+        return np.array([len(a & b) / len(a | b) if a and b else np.nan for a, b in sets])
+
+
+class Alignment(PairModel):
+    """Match each word with the most similar word of the other sentence, and average how good the matches are."""
+
+    def __init__(self, vectors: KeyedVectors) -> None:
+        self.vectors = vectors
+
+    def similarity(self, first: Sequence[str], second: Sequence[str]) -> np.ndarray:
+        return alignment_scores(self.vectors, first, second)
+
+    def matrix(self, first: str, second: str) -> pd.DataFrame:
+        """How well each word of one sentence matches each word of the other."""
+        return pd.DataFrame(next(aligned(self.vectors, [first], [second]))[0], words_of(first), words_of(second))
+
+
+class _Supervised(PairModel):
+    def fit(self, first: Sequence[str], second: Sequence[str], labels: Sequence[float]) -> Self:
+        """Learn from pairs of sentences, labelled 1 for a paraphrase and 0 for none."""
+        if set(labels) != {0, 1}:
+            raise InputError(f"{type(self).__name__} learns from training pairs labelled 0 and 1, and needs both.")
+        self._fit(list(first), list(second), np.asarray(labels) == 1)
+        self.fitted_on_ = cache.digest(list(first), list(second), np.asarray(labels, float).tolist())
+        return self
+
+    def _fit(self, first: list[str], second: list[str], labels: np.ndarray) -> None:
+        raise NotImplementedError
+
+    def _for_benchmark(self, first: Sequence[str], second: Sequence[str], labels: np.ndarray) -> Self:
+        return self if hasattr(self, "fitted_on_") else clone(self).fit(first, second, labels)
+
+
+class TfKld(_Supervised):
+    """Ji and Eisenstein (2013), without their factorisation, and never fitted on test sentences.
+
+    A word weighs more the better its being shared tells paraphrases from other pairs.
+    """
+
+    def _fit(self, first: list[str], second: list[str], labels: np.ndarray) -> None:
+        words = CountVectorizer(analyzer=words_of, binary=True).fit(first + second)
+        a, b = words.transform(first), words.transform(second)
+        shared, present = 2 * a.multiply(b), a + b
+
+        def chance_of_sharing(pairs: np.ndarray) -> np.ndarray:
+            """Rare words are drawn towards the rate of all words. The last entry is for unseen words."""
+            hits, tries = (np.append(np.asarray(table[pairs].sum(axis=0)), 0) for table in (shared, present))
+            return (hits + self._PRIOR * (hits.sum() + 1) / (tries.sum() + 2)) / (tries + self._PRIOR)
+
+        p, q = chance_of_sharing(labels), chance_of_sharing(~labels)
+        *known, self.unseen_ = p * np.log(p / q) + (1 - p) * np.log((1 - p) / (1 - q))
+        self.weights_ = pd.Series(known, words.get_feature_names_out())
+
+    _PRIOR: ClassVar[float] = 200  # pairs' worth of evidence; chosen by cross-validation on MSRP train
+
+    def similarity(self, first: Sequence[str], second: Sequence[str]) -> np.ndarray:
+        words = CountVectorizer(analyzer=words_of).fit([*first, *second, "a"])
+        weights = self.weights_.reindex(words.get_feature_names_out(), fill_value=self.unseen_).to_numpy()
+        return cosines(*(words.transform(texts).multiply(np.sqrt(weights)).tocsr() for texts in (first, second)))
+
+
+class Classifier(_Supervised):
+    """A support-vector machine on groups of features. Its similarity is above zero for a paraphrase."""
+
+    threshold: ClassVar[float] = 0.0
+
+    def __init__(self, vectors: KeyedVectors, features: Sequence[str] = tuple(GROUPS)) -> None:
+        for group in features:
+            choose("group of features", group, GROUPS)
+        self.vectors, self.features = vectors, features
+
+    def _table(self, first: Sequence[str], second: Sequence[str]) -> np.ndarray:
+        groups = [GROUPS[group](self.vectors, first, second) for group in self.features]
+        return np.nan_to_num(np.hstack(groups))
+
+    def _fit(self, first: list[str], second: list[str], labels: np.ndarray) -> None:
+        self.machine_ = make_pipeline(StandardScaler(), SVC(C=1.0, gamma=0.02)).fit(self._table(first, second), labels)
+
+    def similarity(self, first: Sequence[str], second: Sequence[str]) -> np.ndarray:
+        return self.machine_.decision_function(self._table(first, second))
+
+
+class SentenceTransformer(PairModel):
+    """A modern reference: a pretrained transformer, downloaded from Hugging Face on first use."""
+
+    def __init__(self, name: str = "sentence-transformers/all-MiniLM-L6-v2") -> None:
+        self.name = name
+
+    def transform(self, sentences: Sequence[str]) -> np.ndarray:
+        if not hasattr(self, "_model"):
+            try:
+                import sentence_transformers
+
+                self._model = sentence_transformers.SentenceTransformer(self.name, device="cpu")
+            except ImportError:
+                raise MissingDataError("The transformer needs `pip install sentence-transformers`.") from None
+            except OSError as error:
+                raise MissingDataError(f"The model {self.name} could not be fetched from Hugging Face.") from error
+        return self._model.encode(list(sentences), show_progress_bar=False)
+
+    def similarity(self, first: Sequence[str], second: Sequence[str]) -> np.ndarray:
+        return cosines(self.transform(first), self.transform(second))

@@ -1,0 +1,105 @@
+"""Measures of how two sentences differ. Each is the same whichever sentence comes first."""
+
+import functools
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from difflib import SequenceMatcher
+
+import numpy as np
+from gensim.models import KeyedVectors
+
+from ..corpora.pipelines import ENGLISH
+from ..corpora.tokens import is_word, tokens_of
+from ..methods.lookup import dense, embed, unit
+from ..progress import progress
+from .composer import Composer
+from .texts import rarity
+
+Features = Callable[[KeyedVectors, Sequence[str], Sequence[str]], np.ndarray]
+
+FLOOR, RARITY_POWER = 0.3, 0.25  # chosen on MSRP train
+
+
+def words_of(text: str) -> list[str]:
+    return [token.lower() for token in tokens_of(text, ENGLISH) if is_word(token)]
+
+
+def aligned(
+    vectors: KeyedVectors, first: Sequence[str], second: Sequence[str]
+) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+    """For each pair, the cosines of its words, and each side's rarities. A word matches itself even if unknown."""
+    numbers: dict[str, int] = {}
+    texts = [[numbers.setdefault(word, len(numbers)) for word in words_of(text)] for text in [*first, *second]]
+    words, rarities = unit(embed(vectors, list(numbers))), rarity(vectors, list(numbers))
+    for a, b in zip(texts[: len(first)], texts[len(first) :], strict=True):
+        yield np.where(np.equal.outer(a, b), 1.0, dense(words[a] @ words[b].T)), rarities[a], rarities[b]
+
+
+def _coverage(matches: np.ndarray, rarities: np.ndarray, floor: float, power: float) -> float:
+    """How much of the first sentence the second accounts for. Cosines below `floor` are no match at all."""
+    return float(np.average(((matches.max(axis=1) - floor) / (1 - floor)).clip(0), weights=rarities**power))
+
+
+def alignment_scores(vectors: KeyedVectors, first: Sequence[str], second: Sequence[str]) -> np.ndarray:
+    return np.array(
+        [
+            (_coverage(matches, a, FLOOR, RARITY_POWER) + _coverage(matches.T, b, FLOOR, RARITY_POWER)) / 2
+            if matches.size
+            else np.nan
+            for matches, a, b in aligned(vectors, first, second)
+        ]
+    )
+
+
+def _vector_features(vectors: KeyedVectors, first: Sequence[str], second: Sequence[str]) -> np.ndarray:
+    rows = np.zeros((len(first), 8))
+    for row, (matches, a, b) in zip(rows, aligned(vectors, first, second), strict=True):
+        if matches.size:
+            sides = [
+                [_coverage(m, r, 0, 0), _coverage(m, r, FLOOR, 1), r @ (1 - m.max(axis=1)), r @ (m.max(axis=1) < FLOOR)]
+                for m, r in ((matches, a), (matches.T, b))
+            ]
+            row[:] = np.sort(sides, axis=0).ravel()
+    return np.column_stack([rows, Composer(vectors, "mean").similarity(first, second)])
+
+
+def _ngrams(items: Sequence[str], n: int) -> Counter[tuple[str, ...]]:
+    return Counter(zip(*(items[start:] for start in range(n)), strict=False))
+
+
+def _shares(a: Counter, b: Counter) -> list[float]:
+    common = (a & b).total()
+    return sorted([common / max(a.total(), 1), common / max(b.total(), 1)])
+
+
+def _unshared(a: set[str], b: set[str]) -> list[float]:
+    return [*sorted([min(len(a - b), 4), min(len(b - a), 4)]), min(len(a & b), 4)]
+
+
+def _overlap(first: str, second: str) -> list[float]:
+    first, second = sorted([first, second])  # difflib is not quite symmetric
+    a, b = words_of(first), words_of(second)
+    stems = [[word[:4] for word in words] for words in (a, b)]
+    names = [{token.lower() for token in tokens_of(text, ENGLISH)[1:] if token[0].isupper()} for text in (first, second)]
+    numbers = [{word for word in words if any(map(str.isdigit, word))} for words in (a, b)]
+    return [
+        *(share for n in (1, 2, 3, 4) for share in _shares(_ngrams(a, n), _ngrams(b, n))),
+        *(share for n in (1, 3) for share in _shares(_ngrams(" ".join(a), n), _ngrams(" ".join(b), n))),
+        *_shares(*map(Counter, stems)),
+        SequenceMatcher(None, *stems, autojunk=False).ratio(),
+        *sorted([len(a), len(b)]),
+        abs(len(a) - len(b)),
+        *_unshared(*numbers),
+        *sorted([min(len(names[0] - set(b)), 4), min(len(names[1] - set(a)), 4)]),
+    ]
+
+
+@functools.lru_cache(maxsize=4)  # an ablation asks for the same pairs again
+def _overlap_table(pairs: tuple[tuple[str, str], ...]) -> np.ndarray:
+    return np.array([_overlap(*pair) for pair in progress("Measuring overlap", pairs)])
+
+
+GROUPS: dict[str, Features] = {
+    "overlap": lambda _, first, second: _overlap_table(tuple(zip(first, second, strict=True))),
+    "vectors": _vector_features,
+}

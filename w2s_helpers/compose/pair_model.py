@@ -1,0 +1,33 @@
+"""What a benchmark needs from anything that compares two texts."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from gensim.models import KeyedVectors
+from sklearn.base import BaseEstimator
+
+from .. import cache
+from ..methods.vectors import fingerprint
+
+
+class PairModel(BaseEstimator):
+    threshold: ClassVar[float | None] = None  # set when the model decides for itself where "yes" begins
+
+    def similarity(self, first: Sequence[str], second: Sequence[str]) -> np.ndarray:
+        """One number per pair, higher for more alike, or NaN where the model has nothing to go on."""
+        raise NotImplementedError
+
+    def _for_benchmark(self, first: Sequence[str], second: Sequence[str], labels: np.ndarray) -> Self:
+        """A model fitted on a benchmark's training pairs, if it needs fitting. This one is left as it is."""
+        return self
+
+    def _fingerprint(self) -> str:
+        parameters = {
+            name: fingerprint(value) if isinstance(value, KeyedVectors) else repr(value)
+            for name, value in self.get_params(deep=False).items()
+        }
+        return cache.digest(type(self).__name__, parameters, getattr(self, "fitted_on_", None))
+
+    def __sklearn_clone__(self) -> Any:
+        return type(self)(**self.get_params(deep=False))  # shares the vectors, which scikit-learn would copy

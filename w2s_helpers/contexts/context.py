@@ -1,0 +1,44 @@
+"""The one method that a kind of context must have."""
+
+from abc import ABC, abstractmethod
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from ..corpora.corpus import Corpus
+from ..corpora.shard import Shard
+
+
+class Links(NamedTuple):
+    """One (word, context) pair per row. A context is a filler and a relation, as in `star` + `/dobj`."""
+
+    positions: np.ndarray  # of the words in the shard
+    fillers: np.ndarray  # indices into the shard's types
+    relations: np.ndarray  # indices into `suffixes`
+    suffixes: list[str]
+
+
+class Context(ABC):
+    """Subclasses are frozen dataclasses: their `repr` goes into cache keys."""
+
+    foreign: ClassVar[bool] = False  # whether fillers come from outside the corpus's own vocabulary
+
+    def prepare(self, corpus: Corpus) -> str:
+        """Do any slow analysis that `links` needs, and return its fingerprint."""
+        return ""
+
+    @abstractmethod
+    def links(self, shard: Shard) -> Links: ...
+
+
+def both_ways(shard: Shard, heads: np.ndarray, others: np.ndarray, labels: np.ndarray, names: list[str]) -> Links:
+    """Give each head the context `other/label`, and each other word the inverse, `head/label-1`."""
+    is_word = shard.is_word()
+    keep = is_word[heads] & is_word[others]
+    heads, others, labels = heads[keep], others[keep], labels[keep]
+    return Links(
+        np.concatenate([heads, others]),
+        shard.tokens()[np.concatenate([others, heads])],
+        np.concatenate([labels, labels + len(names)]),
+        [f"/{name}" for name in names] + [f"/{name}-1" for name in names],
+    )

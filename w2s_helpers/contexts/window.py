@@ -1,0 +1,53 @@
+"""Contexts that need only word order."""
+
+from dataclasses import dataclass
+from numbers import Integral
+
+import numpy as np
+
+from ..corpora.shard import Shard
+from ..errors import InputError
+from .context import Context, Links
+
+WIDEST_WINDOW = 100
+
+
+@dataclass(frozen=True)
+class Window(Context):
+    """The words up to `window` places to either side, within the sentence."""
+
+    window: int = 5
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.window, Integral) or not 1 <= self.window <= WIDEST_WINDOW:
+            raise InputError(f"A window is a whole number from 1 to {WIDEST_WINDOW}, not {self.window!r}.")
+        object.__setattr__(self, "window", int(self.window))  # NumPy's integers have another repr
+
+    def links(self, shard: Shard) -> Links:
+        words = np.flatnonzero(shard.is_word()).astype(np.int32)
+        sentences = shard.sentence_numbers()[words]
+        near = {gap: sentences[gap:] == sentences[:-gap] for gap in range(1, self.window + 1)}
+        # Furthest to the left first, so that one word's contexts come in reading order.
+        sides = [(words[gap:][near[gap]], words[:-gap][near[gap]]) for gap in reversed(near)]
+        sides += [(left, right) for right, left in reversed(sides)]
+        positions, others = (np.concatenate(column) for column in zip(*sides, strict=True))
+        return Links(positions, shard.tokens()[others], np.zeros_like(positions), [""])
+
+
+@dataclass(frozen=True)
+class Subword(Window):
+    """Window contexts, with each word also made of its character n-grams, so that unseen words get vectors."""
+
+    min_n: int = 3
+    max_n: int = 6
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not 1 <= self.min_n <= self.max_n:
+            raise InputError(f"N-grams need 1 <= min_n <= max_n, not {self.min_n} and {self.max_n}.")
+
+    def ngrams(self, word: str) -> list[str]:
+        """`<` and `>` mark the ends, which tells a prefix from the same letters inside a word."""
+        marked = f"<{word}>"
+        lengths = range(self.min_n, min(self.max_n, len(marked)) + 1)
+        return [marked[start : start + n] for n in lengths for start in range(len(marked) - n + 1)]

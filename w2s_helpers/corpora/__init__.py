@@ -1,0 +1,1 @@
+"""From text in any form to a tokenised, parsed corpus on disk."""

@@ -1,0 +1,50 @@
+"""The corpora that come with NLTK."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from .. import cache
+from ..downloads import nltk_corpus
+from ..progress import progress
+from .source import Passage, Source
+
+# Verse, plays and the King James Bible are left out: their English is not the benchmarks'.
+_NOVELISTS = ("austen", "bryant", "burgess", "carroll", "chesterton", "edgeworth", "melville")
+_BROWN_SPACING = [(r"`` ", '"'), (r" ''", '"'), (r" (?=[.,;:?!)])", ""), (r"\( ", "("), (r"([;?!])\1", r"\1")]
+
+
+def _brown() -> Iterator[Passage]:
+    brown = nltk_corpus("brown")
+    for file in progress("Reading Brown", brown.fileids()):
+        for words in brown.sents(file):
+            # Brown's tokens are not spaCy's ("don't" is one), so we restore the text and split it anew.
+            text = " ".join(words)
+            for pattern, replacement in _BROWN_SPACING:
+                text = re.sub(pattern, replacement, text)
+            yield text
+
+
+def _prose() -> Iterator[Passage]:
+    yield from _brown()
+    paragraph_breaks = {
+        "abc": r"\n",
+        "state_union": r"\n",
+        "inaugural": r"\n",
+        "gutenberg": r"\n\s*\n",
+        "reuters": r"\n {5,}|\A.*\n",  # and no headlines, which are in capitals
+    }
+    for name, paragraph_break in paragraph_breaks.items():
+        corpus = nltk_corpus(name)
+        files = [file for file in corpus.fileids() if name != "gutenberg" or file.startswith(_NOVELISTS)]
+        for file in progress(f"Reading {name}", files):
+            yield from re.split(paragraph_break, corpus.raw(file).replace("&lt;", "<").replace("_", ""))
+
+
+def _named(name: str, read: Callable[[], Iterator[Passage]]) -> Callable[[], Source]:
+    return lambda: Source(name, cache.digest("nltk", name), read)
+
+
+NAMED: dict[str, Callable[[], Source]] = {
+    "brown": _named("brown", _brown),
+    "nltk-prose": _named("nltk-prose", _prose),
+}

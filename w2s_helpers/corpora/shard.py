@@ -1,0 +1,159 @@
+"""A shard: about 100,000 words as integer arrays, complete in itself, so that any worker can take it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from .. import cache
+from . import pipelines
+from .source import Passage, Sentence
+from .tokens import LONGEST_SENTENCE, is_word, likely_spaces, normalise, pieces
+
+SHARD_CHARACTERS = 600_000
+
+
+class Parse(NamedTuple):
+    heads: np.ndarray  # each token's head, as a position in the shard; a root is its own head
+    labels: np.ndarray  # dependency labels, as indices into `names`
+    tags: np.ndarray  # parts of speech, likewise
+    names: list[str]
+
+
+@dataclass(frozen=True)
+class Shard:
+    """Arrays are read when asked for, so a corpus of any size holds only these few fields."""
+
+    key: str
+    folder: Path
+    pipeline: str
+    length: int  # tokens in use: fewer than are stored when a sample ends here
+
+    def array(self, name: str) -> np.ndarray:
+        return np.load(self.folder / f"{name}.npy")
+
+    def types(self, lowercase: bool = False) -> np.ndarray:
+        names = cache.read_json(self.folder / "types.json")
+        return np.array([name.lower() for name in names] if lowercase else names, object)
+
+    def tokens(self) -> np.ndarray:
+        """Indices into `types`."""
+        return self.array("tokens")[: self.length]
+
+    def is_word(self) -> np.ndarray:
+        """For each token."""
+        return self.array("is_word")[self.tokens()]
+
+    def bounds(self) -> np.ndarray:
+        """Sentence `i` is `tokens[bounds[i] : bounds[i + 1]]`."""
+        bounds = self.array("bounds")
+        return bounds[bounds <= self.length]
+
+    def sentence_numbers(self) -> np.ndarray:
+        """For each token."""
+        lengths = np.diff(self.bounds())
+        return np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
+
+    def sentences(self, lowercase: bool) -> Iterator[list[str]]:
+        keep = self.is_word()
+        words = self.types(lowercase)[self.tokens()[keep]].tolist()
+        bounds = np.concatenate([[0], np.cumsum(keep)])[self.bounds()].tolist()
+        return (words[start:end] for start, end in pairwise(bounds) if end > start)
+
+    def translations(self) -> np.ndarray:
+        """Rows of (position of a token, language, aligned word). The last two are indices into `types`."""
+        rows = self.array("translations")
+        return rows[rows[:, 0] < self.length]
+
+
+def batches(passages: Iterable[Passage]) -> Iterator[list[Passage]]:
+    """Normalised passages, a shard's worth at a time."""
+    batch: list[Passage] = []
+    size = 0
+    for passage in passages:
+        for piece in pieces(passage) if isinstance(passage, str) else _sentence_pieces(passage):
+            # A shard is parsed as a whole or brings its whole parse.
+            if size >= SHARD_CHARACTERS or (batch and _is_parsed(piece) != _is_parsed(batch[0])):
+                yield batch
+                batch, size = [], 0
+            batch.append(piece)
+            size += len(piece) if isinstance(piece, str) else sum(map(len, piece.tokens)) + len(piece.tokens)
+    if batch:
+        yield batch
+
+
+def _is_parsed(passage: Passage) -> bool:
+    return isinstance(passage, Sentence) and bool(passage.heads)
+
+
+def _sentence_pieces(sentence: Sentence) -> list[Sentence]:
+    tokens = [normalise(token) or "_" for token in sentence.tokens]
+    if sentence.heads or sentence.translations:
+        return [sentence._replace(tokens=tokens)]
+    return [Sentence(tokens[at : at + LONGEST_SENTENCE]) for at in range(0, len(tokens), LONGEST_SENTENCE)]
+
+
+def tokenise(batch: list[Passage], pipeline: str, label: str) -> str:
+    """Store a batch as a shard and return its key. Corpora that begin alike share shards, and so parses."""
+    key = cache.digest("shard", pipeline, batch)
+    cache.entry("corpora", key, label, lambda folder: write_shard(folder, batch, pipeline))
+    return key
+
+
+def write_shard(folder: Path, batch: list[Passage], pipeline: str) -> None:
+    tokens: list[str] = []
+    spaces: list[bool] = []  # the parser reads them
+    starts: list[int] = []
+    translations: list[tuple[int, str, str]] = []
+    for passage in batch:
+        if isinstance(passage, str):
+            words, has_space, first = _split(passage, pipeline)
+        else:
+            words, first = list(passage.tokens), [0]
+            has_space = likely_spaces(words)
+            translations += [(len(tokens) + at, language, word) for at, language, word in passage.translations]
+        starts += [len(tokens) + at for at in first]
+        tokens += words
+        spaces += has_space
+
+    types: dict[str, int] = {}
+    np.save(folder / "tokens.npy", _numbered(tokens, types))
+    foreign = _numbered([normalise(name) for row in translations for name in row[1:]], types).reshape(-1, 2)
+    positions = np.array([row[0] for row in translations], np.int32)
+    np.save(folder / "translations.npy", np.column_stack([positions, foreign]))
+    np.save(folder / "spaces.npy", np.array(spaces, bool))
+    np.save(folder / "bounds.npy", np.array([*starts, len(tokens)], np.int32))
+    np.save(folder / "is_word.npy", np.array([is_word(name) for name in types], bool))
+    cache.write_json(folder / "types.json", list(types))
+    if parsed := [passage for passage in batch if isinstance(passage, Sentence) and passage.heads]:
+        write_parse(folder, parsed)
+
+
+def _split(text: str, pipeline: str) -> tuple[list[str], list[bool], list[int]]:
+    doc = pipelines.tokenizer(pipeline)(text)
+    hashes, spaces, begins = doc.to_array(["ORTH", "SPACY", "SENT_START"]).T
+    bounds = [*np.flatnonzero(begins == 1).tolist(), len(doc)]
+    starts = [at for i in range(len(bounds) - 1) for at in range(bounds[i], bounds[i + 1], LONGEST_SENTENCE)]
+    return list(map(doc.vocab.strings.__getitem__, hashes.tolist())), spaces.astype(bool).tolist(), starts
+
+
+def _numbered(names: Iterable[str], numbers: dict[str, int]) -> np.ndarray:
+    return np.array([numbers.setdefault(name, len(numbers)) for name in names], np.int32)
+
+
+def write_parse(folder: Path, sentences: Sequence[Sentence]) -> None:
+    names: dict[str, int] = {}
+    # Heads are stored as distances, which fit 16 bits.
+    distances = [head - at for sentence in sentences for at, head in enumerate(sentence.heads)]
+    labels = _numbered((label for sentence in sentences for label in sentence.labels), names)
+    tags = _numbered((tag for sentence in sentences for tag in sentence.tags or [""] * len(sentence.heads)), names)
+    np.save(folder / "parse.npy", np.array([distances, labels.tolist(), tags.tolist()], np.int16))
+    cache.write_json(folder / "parse.json", list(names))
+
+
+def read_parse(folder: Path, length: int) -> Parse:
+    distances, labels, tags = np.load(folder / "parse.npy")[:, :length].astype(np.int32)
+    return Parse(np.arange(length, dtype=np.int32) + distances, labels, tags, cache.read_json(folder / "parse.json"))

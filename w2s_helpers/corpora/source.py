@@ -1,0 +1,23 @@
+"""What every reader hands to the tokeniser."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+
+class Sentence(NamedTuple):
+    """A sentence that is already split into tokens, and may bring its own analysis."""
+
+    tokens: Sequence[str]
+    heads: Sequence[int] = ()  # each token's head, counted from 0; the root is its own head
+    labels: Sequence[str] = ()
+    tags: Sequence[str] = ()
+    translations: Sequence[tuple[int, str, str]] = ()  # (position of a token, language, aligned word)
+
+
+Passage = str | Sentence  # no sentence runs from one passage into the next
+
+
+class Source(NamedTuple):
+    name: str
+    fingerprint: str  # changes whenever `read` would yield something else
+    read: Callable[[], Iterable[Passage]]

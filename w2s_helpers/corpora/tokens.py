@@ -1,0 +1,63 @@
+"""Turn passages into sentences of tokens. Corpora and benchmarks share these rules, so their words match."""
+
+import functools
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+
+from . import pipelines
+
+LONGEST_SENTENCE = 1000  # tokens; text without full stops is cut here
+LONGEST_PASSAGE = 100_000  # characters given to spaCy at once
+LONGEST_TOKEN = 1000  # characters; spaCy's time grows with the square of a run without spaces
+
+_PLAIN = str.maketrans({"‘": "'", "’": "'", "“": '"', "”": '"', "\ufeff": "", "\u200b": "", "\xad": "", "\0": " "})
+_LETTER_OR_DIGIT = re.compile(r"[^\W_]")
+_LONG_RUN = re.compile(rf"(?<!\S)\S{{{LONGEST_TOKEN + 1},}}")
+_UP_TO_LAST_SENTENCE_END = re.compile(r".*[^\W\d_]{4}[.!?] (?=[^\W\d_])", re.DOTALL)
+
+
+def normalise(text: str) -> str:
+    """One spelling for what only differs in how it was typed: quotes, accents and white space."""
+    return " ".join((text if text.isascii() and "\0" not in text else _plain(text)).split())
+
+
+def _plain(text: str) -> str:
+    return unicodedata.normalize("NFC", text.translate(_PLAIN))
+
+
+def is_word(token: str) -> bool:
+    """Punctuation stays in a corpus for the parser, but is neither counted nor given a vector."""
+    return _LETTER_OR_DIGIT.search(token) is not None
+
+
+def likely_spaces(tokens: Sequence[str]) -> list[bool]:
+    """For tokens that came without their text: whether a space followed each."""
+    return [is_word(following) for following in tokens[1:]] + [False]
+
+
+def cut_point(text: str) -> int:
+    """Where to end a piece of over-long text: after a sentence if there is one, or else after a word."""
+    sentence = _UP_TO_LAST_SENTENCE_END.match(text)
+    return sentence.end() if sentence else text.rfind(" ") + 1 or len(text)
+
+
+def pieces(text: str) -> Iterator[str]:
+    """Normalised text in lengths that spaCy handles quickly."""
+    text, start = normalise(text), 0
+    while start < len(text):
+        piece = text[start : start + LONGEST_PASSAGE]
+        if start + len(piece) < len(text):
+            piece = piece[: cut_point(piece)]
+        start += len(piece)
+        yield _LONG_RUN.sub(_broken_up, piece).strip()
+
+
+def _broken_up(run: re.Match[str]) -> str:
+    return " ".join(run[0][start : start + LONGEST_TOKEN] for start in range(0, len(run[0]), LONGEST_TOKEN))
+
+
+@functools.lru_cache(maxsize=100_000)  # a benchmark's sentences are asked for once per model
+def tokens_of(text: str, pipeline: str) -> tuple[str, ...]:
+    """The tokens of a short text, as a corpus would hold them."""
+    return tuple(token.text for piece in pieces(text) for token in pipelines.tokenizer(pipeline).tokenizer(piece))

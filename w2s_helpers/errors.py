@@ -1,0 +1,46 @@
+"""The two errors that users are meant to read, and the wording they share."""
+
+import difflib
+from collections.abc import Iterable, Mapping
+from typing import Any, TypeVar
+
+import pydantic
+
+T = TypeVar("T")
+Fields = TypeVar("Fields", bound=pydantic.BaseModel)
+
+
+class InputError(ValueError):
+    """A file, name or setting cannot be used. The message says why, in one sentence."""
+
+
+class MissingDataError(InputError):
+    """A data set or model is not on this machine and could not be fetched. The message says how to get it."""
+
+
+def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:
+    names = sorted(known)
+    nearest = difflib.get_close_matches(str(name).lower(), names, n=1)
+    hint = f"did you mean {nearest[0]!r}?" if nearest else f"choose from {', '.join(names)}."
+    return InputError(f"Unknown {kind} {name!r}: {hint}")
+
+
+def choose(kind: str, name: str, options: Mapping[str, T]) -> T:
+    if name not in options:
+        raise unknown(kind, name, options)
+    return options[name]
+
+
+def validated(fields: type[Fields], values: Mapping[str, Any], kind: str) -> Fields:
+    """Coerce `values` to the types of `fields`, or name the first one that does not fit."""
+    for name in values:
+        if name not in fields.model_fields:
+            raise unknown(kind, name, fields.model_fields)
+    try:
+        return fields(**values)
+    except pydantic.ValidationError as error:
+        first = error.errors()[0]
+        if isinstance(cause := first.get("ctx", {}).get("error"), InputError):
+            raise cause from None
+        name, reason = str(first["loc"][0]), first["msg"][0].lower() + first["msg"][1:]
+        raise InputError(f"The {kind} {name} cannot be {values.get(name)!r}: {reason}.") from None

@@ -1,0 +1,1 @@
+"""Benchmarks, and scores that come with coverage, an interval and a baseline."""

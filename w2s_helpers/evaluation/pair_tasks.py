@@ -1,0 +1,130 @@
+"""Benchmarks that show a model two words, phrases or sentences and ask how alike they are."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from gensim.models import KeyedVectors
+
+from .. import cache
+from ..compose.composer import Composer
+from ..compose.detectors import WordOverlap
+from ..compose.pair_model import PairModel
+from ..corpora.pipelines import ENGLISH
+from ..corpora.tokens import is_word, tokens_of
+from ..methods.lookup import cosines, embed
+from .benchmark import Benchmark, Outcome, Scorable, distinct
+from .metrics import best_threshold
+
+_NO_PAIRS = pd.DataFrame({"first": [], "second": [], "gold": []})
+_FOLDS = 5
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PairTask(Benchmark):
+    """`items` and `train` have the columns first, second and gold."""
+
+    level: str = "word"  # or "phrase", whose every word must be known, or "sentence"
+    train: pd.DataFrame | None = None
+
+    def similarities(self, model: Scorable, train: pd.DataFrame | None = None, pairs: Any = None) -> np.ndarray:
+        """Of the items, from a model fitted on the training pairs if it needs fitting."""
+        pairs = self.items if pairs is None else pairs
+        train = next(frame for frame in (train, self.train, _NO_PAIRS) if frame is not None)
+        if isinstance(model, KeyedVectors) and self.level == "word":
+            return cosines(embed(model, pairs["first"].tolist()), embed(model, pairs["second"].tolist()))
+        judge = Composer(model, "mean") if isinstance(model, KeyedVectors) else model
+        result = _remembered(judge, train, pairs)
+        if self.level == "phrase" and isinstance(judge, Composer):
+            # With one word missing, a sum would quietly score the other word alone.
+            result[~(_all_known(judge.vectors, pairs["first"]) & _all_known(judge.vectors, pairs["second"]))] = np.nan
+        return result
+
+    def words(self) -> list[str]:
+        texts = distinct(self.items["first"], self.items["second"])
+        if self.level == "word":
+            return texts
+        return list(dict.fromkeys(token for text in texts for token in tokens_of(text, ENGLISH) if is_word(token)))
+
+    def baselines(self) -> dict[str, dict[str, Outcome]]:
+        return {"word overlap": self.outcomes(WordOverlap())} if self.level == "sentence" else super().baselines()
+
+
+def _remembered(judge: PairModel, train: pd.DataFrame, pairs: pd.DataFrame) -> np.ndarray:
+    columns = [train["first"].tolist(), train["second"].tolist(), train["gold"].tolist()]
+    unique = pairs[["first", "second"]].drop_duplicates()
+    asked = unique["first"].tolist(), unique["second"].tolist()
+
+    def compute() -> pd.DataFrame:
+        fitted = judge._for_benchmark(columns[0], columns[1], np.array(columns[2]))
+        return pd.DataFrame({"similarity": np.asarray(fitted.similarity(*asked), float)})
+
+    # A class written in a notebook can change under the same name, so its answers are never kept.
+    ours = type(judge).__module__.startswith("w2s_helpers.")
+    key = cache.digest(judge._fingerprint(), columns, asked) if ours else ""
+    answers = cache.table(key, "similarities of texts", compute) if ours else compute()
+    return answers["similarity"].to_numpy()[pairs.groupby(["first", "second"], sort=False).ngroup()]
+
+
+def _all_known(vectors: KeyedVectors, phrases: pd.Series) -> np.ndarray:
+    words = phrases.str.split().reset_index(drop=True).explode()
+    names = words.unique().tolist()
+    matrix = embed(vectors, names)
+    return words.map(dict(zip(names, ~np.isnan(cosines(matrix, matrix)), strict=True))).groupby(level=0).all().to_numpy()
+
+
+class RatedPairs(PairTask):
+    """People gave each pair a number. Several ratings of one pair may be several items."""
+
+    def outcomes(self, model: Scorable) -> dict[str, Outcome]:
+        units = self.items.groupby(["first", "second"], sort=False).ngroup().to_numpy()
+        outcome = Outcome(self.similarities(model), self.items["gold"].to_numpy(float), units)
+        return {"spearman": outcome} | ({"pearson": outcome} if self.level == "sentence" else {})
+
+
+class LabelledPairs(PairTask):
+    """Each pair is a yes (1) or a no (0). The threshold never sees the pairs that it is tested on."""
+
+    def outcomes(self, model: Scorable) -> dict[str, Outcome]:
+        table = self.verdicts(model)
+        gold = table["gold"].to_numpy(float)
+        decided = Outcome(table["verdict"].to_numpy(), gold)
+        return {"accuracy": decided, "f1": decided, "auc": Outcome(table["similarity"].to_numpy(), gold)}
+
+    def verdicts(self, model: Scorable) -> pd.DataFrame:
+        """The items with the model's similarity, its threshold and its verdict."""
+        result = self.items.assign(similarity=np.nan, threshold=np.nan)
+        for train, tested in self._splits():
+            on_train, result.loc[tested, "similarity"] = self._train_and_test(model, train, self.items[tested])
+            own = getattr(model, "threshold", None)
+            result.loc[tested, "threshold"] = best_threshold(on_train, train["gold"].to_numpy()) if own is None else own
+        above = (result["similarity"] > result["threshold"]).astype(float)
+        return result.assign(verdict=above.where(result["similarity"].notna()))
+
+    def _train_and_test(self, model: Scorable, train: pd.DataFrame, test: pd.DataFrame) -> list[np.ndarray]:
+        both = pd.concat([train, test], ignore_index=True)
+        return np.split(self.similarities(model, train, both), [len(train)])
+
+    def _splits(self) -> list[tuple[pd.DataFrame, np.ndarray]]:
+        """The training pairs and a mask of the items tested with them: cross-validation if there are none."""
+        if self.train is not None:
+            return [(self.train, np.ones(len(self.items), bool))]
+        folds = np.random.default_rng(0).permutation(len(self.items)) % _FOLDS
+        return [(self.items[folds != fold], folds == fold) for fold in np.unique(folds)]
+
+    def baselines(self) -> dict[str, dict[str, Outcome]]:
+        yes = Outcome(np.ones(len(self.items)), self.items["gold"].to_numpy(float))
+        return {"always yes": dict.fromkeys(["accuracy", "f1", "auc"], yes)} | super().baselines()
+
+
+class Choices(PairTask):
+    """The rows of a `question` pair its stem with each option. The right one has gold 1."""
+
+    def outcomes(self, model: Scorable) -> dict[str, Outcome]:
+        rows = self.items.assign(similarity=self.similarities(model))
+        right = rows[rows["gold"] == 1].set_index("question")["similarity"]
+        best_wrong = rows[rows["gold"] == 0].groupby("question")["similarity"].max()[right.index]
+        complete = rows["similarity"].notna().groupby(rows["question"]).all()[right.index]
+        won = (right > best_wrong).astype(float).where(complete)  # a tie is no answer, so it counts as wrong
+        return {"accuracy": Outcome(won.to_numpy(), np.ones(len(won)))}

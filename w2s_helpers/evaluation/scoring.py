@@ -1,0 +1,109 @@
+"""Turn outcomes into tidy rows: scores with coverage and intervals, and paired tests between models."""
+
+import re
+from collections.abc import Hashable, Iterable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from gensim.models import KeyedVectors
+
+from ..compose.pair_model import PairModel
+from ..errors import InputError, unknown
+from ..methods.vectors import about
+from .benchmark import Benchmark, Outcome, Scorable
+from .catalogue import Named, load_benchmark
+from .metrics import METRICS, resamples
+
+ORIGIN = ["corpus", "words", "model", "recipe", "composition"]
+SCORE = ["benchmark", "metric", "score", "low", "high", "scored", "total"]
+PAIRED = ["shared", "shared_score", "gap", "gap_low", "gap_high", "verdict"]
+BASELINE = "baseline"  # in the recipe column
+
+_FEWEST_ITEMS = 3
+
+
+def evaluate(model: Scorable, benchmark: Named, **options: Any) -> pd.DataFrame:
+    """One row per metric. `benchmark` is a name or a file, and `options` go to `load_benchmark`."""
+    task = load_benchmark(benchmark, **options)
+    rows = [_score(task, metric, outcome) for metric, outcome in task.outcomes(_checked(model)).items()]
+    return pd.DataFrame(rows, columns=SCORE)
+
+
+def compare(
+    models: Mapping[Any, Scorable],
+    benchmarks: Named | Iterable[Named],
+    *,
+    against: Hashable | None = None,
+    baselines: bool = True,
+) -> pd.DataFrame:
+    """Score named models beside trivial baselines, and test them on the items that they all cover.
+
+    A name may be a tuple, whose first element goes into the model column. `gap` is a model's score on the
+    shared items less that of the model `against`, by default the best. The verdict is "better" or "worse"
+    only if the gap's interval leaves out zero.
+    """
+    rows = []
+    for named in [benchmarks] if isinstance(benchmarks, Named) else benchmarks:
+        task = load_benchmark(named)
+        answers = {name: task.outcomes(_checked(model)) for name, model in models.items()}
+        trivial = task.baselines() if baselines else {}
+        origins = {name: {"model": name, "recipe": BASELINE} for name in trivial}
+        origins |= {name: _origin(name, model) for name, model in models.items()}
+        answers |= {name: outcomes for name, outcomes in trivial.items() if name not in answers}
+        if against is not None and against not in answers:
+            raise unknown("model", against, map(str, answers))
+        for metric in next(iter(answers.values()), ()):
+            outcomes = {name: by_metric[metric] for name, by_metric in answers.items()}
+            paired = _paired(metric, outcomes, against)
+            rows += [origins[name] | _score(task, metric, outcomes[name]) | paired[name] for name in outcomes]
+    return pd.DataFrame(rows, columns=ORIGIN + SCORE + PAIRED).astype({"words": "Int64"})
+
+
+def _checked(model: Any) -> Scorable:
+    if not isinstance(model, KeyedVectors | PairModel):
+        raise InputError(f"Only word vectors, a Composer or a detector can be scored, not {type(model).__name__}.")
+    return model
+
+
+def _origin(name: Hashable, model: Scorable) -> dict[str, Any]:
+    known = about(model if isinstance(model, KeyedVectors) else getattr(model, "vectors", None))
+    kind = "" if isinstance(model, KeyedVectors) else re.sub(r"(?<=.)([A-Z])", r"-\1", type(model).__name__).lower()
+    return {field: known.get(field) for field in ("corpus", "words", "recipe")} | {
+        "model": name[0] if isinstance(name, tuple) else name,
+        "composition": getattr(model, "method", kind) or None,
+    }
+
+
+def _resampled(metric: str, outcome: Outcome, items: np.ndarray) -> np.ndarray:
+    """The score on some items, and then on each resample of them."""
+    if items.sum() < (_FEWEST_ITEMS if metric in ("spearman", "pearson") else 1):
+        return np.full(2, np.nan)
+    units = np.arange(len(items)) if outcome.units is None else outcome.units
+    return METRICS[metric](outcome.predicted[items], outcome.gold[items], resamples(units[items]))
+
+
+def _with_interval(scores: np.ndarray) -> list[float]:
+    defined = scores[1:][~np.isnan(scores[1:])]
+    return [scores[0], *(np.quantile(defined, [0.025, 0.975]) if len(defined) else [np.nan, np.nan])]
+
+
+def _score(task: Benchmark, metric: str, outcome: Outcome) -> dict[str, Any]:
+    covered = ~np.isnan(outcome.predicted)
+    row = [task.name, metric, *_with_interval(_resampled(metric, outcome, covered)), int(covered.sum()), len(covered)]
+    return dict(zip(SCORE, row, strict=True))
+
+
+def _paired(metric: str, outcomes: Mapping[Any, Outcome], against: Hashable | None) -> dict[Any, dict[str, Any]]:
+    """Every model meets the same resamples, so luck in the draw of the items cancels out of a gap."""
+    shared = np.all([~np.isnan(outcome.predicted) for outcome in outcomes.values()], axis=0)
+    scores = {name: _resampled(metric, outcome, shared) for name, outcome in outcomes.items()}
+    reference = max(scores, key=lambda name: np.nan_to_num(scores[name][0], nan=-np.inf)) if against is None else against
+    result = {}
+    for name, own in scores.items():
+        gap, low, high = _with_interval(own - scores[reference])
+        verdict = "better" if low > 0 else "worse" if high < 0 else "untested" if np.isnan(gap) else "tied"
+        if name == reference and verdict == "tied":
+            verdict = "best" if against is None else "reference"
+        result[name] = dict(zip(PAIRED, [int(shared.sum()), own[0], gap, low, high, verdict], strict=True))
+    return result

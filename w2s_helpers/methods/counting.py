@@ -1,0 +1,110 @@
+"""Vectors by counting: a sparse table of pairs, a weighting, and perhaps a reduction."""
+
+import warnings
+from typing import Annotated, Literal
+
+import numpy as np
+from gensim.models import KeyedVectors
+from pydantic import Field, PositiveInt
+from scipy import sparse
+from sklearn.decomposition import NMF, LatentDirichletAllocation
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils.extmath import randomized_svd
+
+from ..contexts.context import Context
+from ..contexts.stream import Pairs, Vocabulary, keep_rates
+from ..errors import InputError, choose
+from ..progress import progress
+from .settings import Settings, Share, require_memory
+from .vectors import Matrix, SparseVectors, keyed
+
+_PAIRS_PER_BATCH = 20_000_000
+_WIDEST_DENSE = 5000
+
+
+class CountSettings(Settings):
+    weighting: Literal["raw", "tfidf", "pmi", "ppmi", "lmi"] = "ppmi"
+    smoothing: Annotated[float, Field(gt=0, le=1)] = 1.0  # the power to which context counts are raised
+    shift: Annotated[float, Field(ge=1)] = 1.0  # PMI is lowered by log(shift)
+    sample: Share = 0.0
+    max_contexts: PositiveInt | None = None  # keep only the commonest contexts
+    reduction: Literal["svd", "nmf", "lda"] | None = "svd"
+    singular_exponent: Annotated[float, Field(ge=0, le=2)] = 1.0
+
+
+def count_pairs(pairs: Pairs) -> sparse.csr_array:
+    shape = len(pairs.vocabulary), len(pairs.context_counts)
+    counts = sparse.csr_array(shape, dtype=np.int32)
+    shards, batch = pairs.vocabulary.corpus._shards, []
+    for number, shard in enumerate(progress("Counting pairs", shards), 1):
+        batch.append(pairs.of(shard))
+        if number == len(shards) or sum(len(words) for words, _ in batch) > _PAIRS_PER_BATCH:
+            words, contexts = (np.concatenate(column) for column in zip(*batch, strict=True))
+            counts += sparse.csr_array((np.ones(len(words), np.int32), (words, contexts)), shape)
+            batch = []
+    return counts.astype(np.float32)
+
+
+def weigh(counts: Matrix, weighting: str, smoothing: float = 1, shift: float = 1) -> sparse.csr_array:
+    """Weigh a table of counts, words by contexts. A pair that never occurs stays at zero."""
+    table = sparse.csr_array(counts, dtype=np.float32, copy=True)
+    table.eliminate_zeros()
+
+    def idf() -> np.ndarray:
+        return np.log(table.shape[0] / np.bincount(table.indices).clip(1)).astype(np.float32)[table.indices]
+
+    def pmi() -> np.ndarray:
+        of_word, of_context = table.sum(axis=1, dtype=float), table.sum(axis=0, dtype=float) ** smoothing
+        expected = np.repeat(of_word.astype(np.float32), np.diff(table.indptr))
+        expected *= (shift * of_context / of_context.sum()).astype(np.float32)[table.indices]
+        return np.log(np.divide(table.data, expected, out=expected), out=expected)
+
+    formulas = {
+        "raw": lambda: table.data,
+        "tfidf": lambda: table.data * idf(),
+        "pmi": pmi,
+        "ppmi": lambda: pmi().clip(0),
+        "lmi": lambda: table.data * pmi().clip(0),
+    }
+    table.data = choose("weighting", weighting, formulas)()
+    table.eliminate_zeros()
+    return table
+
+
+def train_counts(vocabulary: Vocabulary, context: Context, settings: CountSettings) -> KeyedVectors:
+    if settings.reduction in ("nmf", "lda") and settings.weighting == "pmi":
+        raise InputError(f"{settings.reduction.upper()} cannot take PMI's negative values: use weighting='ppmi'.")
+    if settings.center and not settings.reduction:
+        raise InputError("center needs a reduction: subtracting the mean would fill every zero.")
+    pairs = Pairs(vocabulary, context)
+    table = count_pairs(pairs)
+    if settings.sample:  # the counts that subsampling would leave, on average
+        table.data *= np.repeat(keep_rates(pairs.word_counts, settings.sample), np.diff(table.indptr))
+        table.data *= keep_rates(pairs.context_counts, settings.sample)[table.indices]
+    if settings.max_contexts:
+        table = table[:, : settings.max_contexts]
+    table = weigh(table, settings.weighting, settings.smoothing, settings.shift)
+
+    if settings.reduction:
+        return keyed(vocabulary.words, _reduce(table, settings), vocabulary.counts)
+    if settings.max_contexts and settings.max_contexts <= _WIDEST_DENSE:
+        require_memory(table.shape[0] * table.shape[1], "These counts", "raise min_count or lower max_contexts")
+        return keyed(vocabulary.words, table.toarray(), vocabulary.counts)
+    vectors = keyed(vocabulary.words, table, vocabulary.counts, SparseVectors)
+    vectors.contexts = pairs.context_names()[: table.shape[1]]
+    return vectors
+
+
+def _reduce(table: sparse.csr_array, settings: CountSettings) -> np.ndarray:
+    size = settings.vector_size
+    if size > min(table.shape):
+        raise InputError(f"A table of {table.shape[0]} words by {table.shape[1]} contexts has no {size} dimensions.")
+    require_memory(4 * sum(table.shape) * size, settings.reduction or "")
+    if settings.reduction == "svd":
+        left, values, _ = randomized_svd(table, size, n_oversamples=30, n_iter=4, random_state=settings.seed)
+        # A word with no weight at all would otherwise get rounding errors as its vector.
+        return left * values**settings.singular_exponent * (np.diff(table.indptr) > 0)[:, None]
+    if settings.reduction == "lda":
+        return LatentDirichletAllocation(size, random_state=settings.seed).fit_transform(table)
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # neighbours settle long before
+        return NMF(size, init="nndsvda", max_iter=30, random_state=settings.seed).fit_transform(table)

@@ -1,0 +1,82 @@
+"""gensim's own trainers, called as the thesis called them. They also give us CBOW and hierarchical softmax."""
+
+from collections.abc import Iterator
+from typing import Annotated, Any
+
+import numpy as np
+from gensim.models import FastText, KeyedVectors, Word2Vec
+from gensim.models.callbacks import CallbackAny2Vec
+from gensim.models.fasttext import ft_hash_bytes
+from pydantic import Field
+
+from ..contexts.context import Context
+from ..contexts.show import spelled_pairs
+from ..contexts.stream import Vocabulary
+from ..contexts.window import Subword, Window
+from ..corpora.corpus import Corpus
+from ..errors import InputError
+from ..progress import progress
+from .settings import SkipGramSettings, require_memory
+from .vectors import SubwordVectors, keyed, subword_parts
+
+_BUCKETS = 2_000_000  # gensim's default, which the thesis kept
+
+
+class GensimSettings(SkipGramSettings):
+    sg: Annotated[int, Field(ge=0, le=1)] = 1
+    hs: Annotated[int, Field(ge=0, le=1)] = 0
+    negative: Annotated[int, Field(ge=0, le=100)] = 5
+
+
+class Sentences:
+    """What gensim reads, once per epoch. It knows only windows, so other pairs become two-word sentences."""
+
+    def __init__(self, corpus: Corpus, context: Context, lowercase: bool, bar: Any = None) -> None:
+        self.corpus, self.context, self.lowercase, self.bar = corpus, context, lowercase, bar
+
+    def __iter__(self) -> Iterator[list[str]]:
+        for shard in self.corpus._shards:
+            if isinstance(self.context, Window):
+                yield from shard.sentences(self.lowercase)
+            else:
+                yield from np.column_stack(spelled_pairs(shard, self.context, self.lowercase)).tolist()
+            if self.bar is not None:
+                self.bar.update()
+
+
+class _LossPerEpoch(CallbackAny2Vec):
+    def __init__(self) -> None:
+        self.losses: list[float] = []
+
+    def on_epoch_end(self, model: Word2Vec) -> None:
+        self.losses.append(model.get_latest_training_loss() / model.corpus_total_words)
+        model.running_training_loss = 0.0  # gensim keeps a running total
+
+
+def train_gensim(vocabulary: Vocabulary, context: Context, settings: GensimSettings) -> KeyedVectors:
+    if not settings.negative and not settings.hs:
+        raise InputError("With negative=0 and hs=0 there is nothing to train: set one of them.")
+    options = settings.model_dump(exclude={"lowercase", "center"})
+    options["window"] = context.window if isinstance(context, Window) else 1
+    require_memory((2 * len(vocabulary) + _BUCKETS * isinstance(context, Subword)) * settings.vector_size, "gensim")
+
+    corpus, loss = vocabulary.corpus, _LossPerEpoch()
+    with progress("Training with gensim", total=len(corpus._shards) * (settings.epochs + 1)) as bar:
+        sentences = Sentences(corpus, context, settings.lowercase, bar)
+        if isinstance(context, Subword):
+            trained = FastText(sentences, min_n=context.min_n, max_n=context.max_n, bucket=_BUCKETS, **options).wv
+        else:
+            trained = Word2Vec(sentences, compute_loss=True, callbacks=[loss], **options).wv
+
+    # Two-word sentences put contexts into gensim's vocabulary. Only words may come out.
+    rows = [row for row, word in enumerate(vocabulary.words) if word in trained.key_to_index]
+    words = [vocabulary.words[row] for row in rows]
+    if not isinstance(context, Subword):
+        vectors = keyed(words, trained[words], vocabulary.counts[rows])
+        vectors.about["losses"] = loss.losses
+        return vectors
+    vectors = keyed(words, trained[words], vocabulary.counts[rows], SubwordVectors)
+    ngrams, _ = subword_parts(words, context)  # the other buckets were never trained
+    buckets = [ft_hash_bytes(ngram.encode()) % _BUCKETS for ngram in ngrams]
+    vectors.set_ngrams(context, ngrams, trained.vectors_ngrams[buckets])
+    return vectors

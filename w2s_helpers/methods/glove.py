@@ -1,0 +1,80 @@
+"""GloVe (Pennington, Socher and Manning, 2014): fit dot products to the logarithms of our counts."""
+
+import numpy as np
+from gensim.models import KeyedVectors
+from pydantic import PositiveFloat, PositiveInt
+
+from ..contexts.context import Context
+from ..contexts.stream import Pairs, Vocabulary
+from ..contexts.window import Window
+from ..progress import progress
+from .counting import count_pairs
+from .jit import compiled
+from .settings import Rate, Settings, require_memory
+from .vectors import keyed
+
+_CELLS_PER_CALL = 500_000  # compiled code cannot be interrupted
+
+
+class GloveSettings(Settings):
+    epochs: PositiveInt = 15
+    alpha: Rate = 0.05
+    x_max: PositiveFloat = 100  # counts above this all get full weight
+
+
+def train_glove(vocabulary: Vocabulary, context: Context, settings: GloveSettings) -> KeyedVectors:
+    pairs = Pairs(vocabulary, context)
+    table = count_pairs(pairs).tocoo()
+    size, random = settings.vector_size, np.random.default_rng(settings.seed)
+    require_memory(2 * sum(table.shape) * size, "GloVe")
+    # Words, then contexts. The last column holds the biases.
+    rows = (random.random((sum(table.shape), size + 1), np.float32) - 0.5) / size
+    squares = np.ones_like(rows)
+    words, contexts = table.coords[0], table.coords[1] + len(vocabulary)
+    weights, targets = np.minimum(1, table.data / settings.x_max) ** 0.75, np.log(table.data)
+
+    losses = np.zeros(settings.epochs)
+    with progress("Training GloVe", total=settings.epochs * table.nnz) as bar:
+        for epoch in range(settings.epochs):
+            for cells in np.array_split(random.permutation(table.nnz), table.nnz // _CELLS_PER_CALL + 1):
+                batch = words[cells], contexts[cells], targets[cells], weights[cells]
+                losses[epoch] += descend(rows, squares, *batch, np.float32(settings.alpha)) / table.nnz
+                bar.update(len(cells))
+
+    matrix = rows[: len(vocabulary), :size].copy()
+    if isinstance(context, Window):  # the paper's final vector is the word's plus its vector as a context
+        row_of = {word: row for row, word in enumerate(vocabulary.words)}
+        matrix[[row_of[name] for name in pairs.context_names()]] += rows[len(vocabulary) :, :size]
+    vectors = keyed(vocabulary.words, matrix, vocabulary.counts)
+    vectors.about["losses"] = losses.tolist()
+    return vectors
+
+
+@compiled
+def descend(
+    rows: np.ndarray,
+    squares: np.ndarray,
+    words: np.ndarray,
+    contexts: np.ndarray,
+    targets: np.ndarray,
+    weights: np.ndarray,
+    rate: float,
+) -> float:
+    """One AdaGrad step per cell on `weight * (w . c + bias of w + bias of c - target) ** 2 / 2`."""
+    size, loss = rows.shape[1] - 1, 0.0
+    for cell in range(len(words)):
+        word, context = rows[words[cell]], rows[contexts[cell]]
+        word_squares, context_squares = squares[words[cell]], squares[contexts[cell]]
+        error = word[size] + context[size] - targets[cell]
+        for k in range(size):
+            error += word[k] * context[k]
+        slope = weights[cell] * error
+        loss += slope * error / 2
+        for k in range(size + 1):
+            for_word = rate * slope * (context[k] if k < size else np.float32(1))
+            for_context = rate * slope * (word[k] if k < size else np.float32(1))
+            word[k] -= for_word / np.sqrt(word_squares[k])
+            context[k] -= for_context / np.sqrt(context_squares[k])
+            word_squares[k] += for_word * for_word
+            context_squares[k] += for_context * for_context
+    return loss

@@ -1,0 +1,33 @@
+"""Named sets of settings. docs/results.md says how the tuned ones were found."""
+
+from typing import Any
+
+from ..contexts.context import Context
+from ..contexts.window import Subword, Window
+from ..errors import choose
+
+
+def _thesis(method: str, context: Context) -> dict[str, Any]:
+    return {}  # the defaults of the settings are the thesis's
+
+
+def _tuned(method: str, context: Context) -> dict[str, Any]:
+    common = {"min_count": 10, "lowercase": True}
+    if method == "count":
+        return common | {"smoothing": 0.75, "singular_exponent": 0.5}
+    if method == "glove":
+        return common | {"x_max": 10, "center": True}
+    if method not in ("skipgram", "gensim", "cbow"):
+        return common
+    if isinstance(context, Subword):
+        return common | {"center": True, "alpha": 0.05, "sample": 1e-4}
+    if isinstance(context, Window):
+        return common | {"center": True, "alpha": 0.05, "sample": 1e-4}
+    return common | {"center": True, "alpha": 0.075, "sample": 1e-4}
+
+
+def recipe_settings(recipe: str, method: str, context: Context) -> dict[str, Any]:
+    return choose("recipe", recipe, RECIPES)(method, context)
+
+
+RECIPES = {"thesis": _thesis, "tuned": _tuned}

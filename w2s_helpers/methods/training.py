@@ -1,0 +1,130 @@
+"""Train one model, or many side by side. A model is trained once and then comes from the cache."""
+
+import time
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from gensim.models import KeyedVectors
+from threadpoolctl import threadpool_limits
+
+from .. import cache, parallel
+from ..contexts.context import Context
+from ..contexts.stream import Vocabulary
+from ..contexts.window import Subword
+from ..corpora.corpus import Corpus
+from ..corpora.load import Text, load_corpus
+from ..errors import InputError, choose, unknown, validated
+from . import store
+from .counting import CountSettings, train_counts
+from .gensim_calls import GensimSettings, train_gensim
+from .glove import GloveSettings, train_glove
+from .networks import NetworkSettings, train_bengio, train_collobert
+from .recipes import recipe_settings
+from .settings import Settings
+from .skipgram import KernelSettings, train_skipgram
+from .vectors import SparseVectors, SubwordVectors
+
+
+class CbowSettings(GensimSettings):
+    sg: int = 0
+
+
+class Method(NamedTuple):
+    train: Callable[[Vocabulary, Context, Any], KeyedVectors]
+    settings: type[Settings]
+    knows_ngrams: bool = False
+
+
+METHODS = {
+    "skipgram": Method(train_skipgram, KernelSettings, knows_ngrams=True),
+    "gensim": Method(train_gensim, GensimSettings, knows_ngrams=True),
+    "cbow": Method(train_gensim, CbowSettings, knows_ngrams=True),
+    "count": Method(train_counts, CountSettings),
+    "glove": Method(train_glove, GloveSettings),
+    "bengio": Method(train_bengio, NetworkSettings),
+    "collobert": Method(train_collobert, NetworkSettings),
+}
+
+
+class Model:
+    """The arguments of one call to `train`, less the corpus, to hand to `train_all`."""
+
+    def __init__(self, context: Context, method: str = "skipgram", **settings: Any) -> None:
+        if not isinstance(context, Context):
+            raise InputError(f"{context!r} is not a context such as Window(2) or Dependency().")
+        if isinstance(context, Subword) and not choose("method", method, METHODS).knows_ngrams:
+            raise InputError(f"The method {method} cannot use n-grams: give it Window({context.window}).")
+        self.context, self.method, self.settings = context, method, settings
+        self._takes = {"recipe", *choose("method", method, METHODS).settings.model_fields}
+
+    def __repr__(self) -> str:
+        return f"Model({self.context}, {self.method!r}{''.join(f', {k}={v!r}' for k, v in self.settings.items())})"
+
+
+class _Job:
+    def __init__(self, corpus: Corpus, model: Model, shared: Mapping[str, Any]) -> None:
+        chosen = {name: value for name, value in shared.items() if name in model._takes} | model.settings
+        self.corpus, self.context, self.method = corpus, model.context, model.method
+        self.recipe = chosen.pop("recipe", "tuned")
+        chosen = recipe_settings(self.recipe, self.method, self.context) | chosen
+        self.settings = validated(METHODS[self.method].settings, chosen, f"{self.method} setting")
+
+    def prepare(self) -> "_Job":
+        # Threads make a result vary, so one made on several never answers a request for one thread.
+        settings = self.settings.model_dump() | {"workers": min(self.settings.workers, 2)}
+        analysis = self.context.prepare(self.corpus)
+        self.key = cache.digest(self.corpus._fingerprint, repr(self.context), analysis, self.method, settings)
+        return self
+
+    def run(self) -> Path:
+        label = f"{self.corpus.name}, {self.corpus.words:,} words: {self.method} on {self.context}"
+        return cache.entry("vectors", self.key, label, lambda folder: store.save(self.fit(), folder))
+
+    def fit(self) -> KeyedVectors:
+        started, settings = time.perf_counter(), self.settings
+        vocabulary = Vocabulary(self.corpus, settings.min_count, settings.lowercase)
+        with threadpool_limits(settings.workers), np.errstate(over="ignore", invalid="ignore"):
+            vectors = METHODS[self.method].train(vocabulary, self.context, settings)
+            if not isinstance(vectors, SparseVectors) and not np.isfinite(np.linalg.norm(vectors.vectors)):
+                raise InputError(f"Training on {self.context} diverged: lower alpha.")
+        if settings.center:
+            mean = vectors.vectors.mean(axis=0)
+            vectors.vectors -= mean
+            if isinstance(vectors, SubwordVectors):
+                vectors.ngram_vectors -= mean
+        vectors.about |= settings.model_dump() | {"seconds": time.perf_counter() - started}
+        return vectors
+
+    def result(self) -> KeyedVectors:
+        vectors = store.load(self.run())
+        vectors.about |= {"corpus": self.corpus.name, "words": self.corpus.words, "recipe": self.recipe}
+        vectors.about |= {"context": repr(self.context), "method": self.method}
+        return vectors
+
+
+def train(
+    corpus: Text, context: Context, method: str = "skipgram", *, recipe: str = "tuned", **settings: Any
+) -> KeyedVectors:
+    """Word vectors from a corpus, or from anything that `load_corpus` takes. `settings` override the recipe's."""
+    model = Model(context, method, recipe=recipe, **settings)
+    return _Job(load_corpus(corpus), model, {}).prepare().result()
+
+
+def train_all(corpus: Text, models: Mapping[str, Context | Model], **settings: Any) -> dict[str, KeyedVectors]:
+    """Train named models side by side, each on one thread, so that the results repeat exactly.
+
+    A bare context means skip-gram. Each of `settings` goes to the models whose method has it and that do
+    not set it themselves.
+    """
+    corpus = load_corpus(corpus)
+    named = {name: model if isinstance(model, Model) else Model(model) for name, model in models.items()}
+    known = set().union(*(model._takes for model in named.values()))
+    for name in settings.keys() - known if named else ():
+        raise unknown("setting", name, known)
+    jobs = {name: _Job(corpus, model, {"workers": 1} | settings) for name, model in named.items()}
+    missing = {job.key: job for job in jobs.values() if not cache.find("vectors", job.prepare().key)}
+    slowest_first = sorted(missing.values(), key=lambda job: (job.method == "skipgram", type(job.context) is not Subword))
+    parallel.run(_Job.run, slowest_first, f"Training {len(missing)} models on {corpus.words:,} words")
+    return {name: job.result() for name, job in jobs.items()}

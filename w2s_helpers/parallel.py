@@ -1,0 +1,113 @@
+"""Run independent jobs on local processes, or on the Dask cluster that W2S_SCHEDULER names."""
+
+import os
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Sized
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
+from contextlib import contextmanager, suppress
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, TypeVar
+
+from joblib import cpu_count
+from joblib.externals.loky import get_reusable_executor
+from threadpoolctl import threadpool_limits
+
+from . import progress
+from .errors import InputError
+from .paths import cache_folders, data_folders
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+# BLAS threads would fight the workers for the cores, and make sums depend on their number.
+_ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
+
+
+def cores() -> int:
+    return int(os.environ.get("W2S_WORKERS") or cpu_count())
+
+
+def run(function: Callable[[Job], Result], jobs: Iterable[Job], description: str) -> list[Result]:
+    """The results in the order of `jobs`, which are drawn only as workers come free.
+
+    A list of jobs gets a progress bar. A stream is expected to show its own.
+    """
+    total = len(jobs) if isinstance(jobs, Sized) else None
+    jobs = iter(jobs)
+    first = list(islice(jobs, 2))
+    if not first or (len(first) == 1 and not os.environ.get("W2S_SCHEDULER")):  # not worth starting a process
+        with threadpool_limits(1):
+            return [function(job) for job in first]
+    cache = cache_folders()[-1]
+    cache.mkdir(parents=True, exist_ok=True)
+    variables = {
+        "W2S_CACHE": str(cache_folders()[0]),  # absolute, since workers start in other folders
+        "W2S_DATA": str(data_folders()[0]),
+        "W2S_OFFLINE": os.environ.get("W2S_OFFLINE", ""),
+    }
+    futures: list[Future[Result]] = []
+    running: dict[Future[Result], Path] = {}
+
+    with (
+        tempfile.TemporaryDirectory(prefix="progress-", dir=cache, ignore_cleanup_errors=True) as reports,
+        _executor() as (executor, width),
+        progress.progress(description, total=total) as bar,
+    ):
+
+        def wait_until_at_most(limit: int) -> None:
+            while len(running) > limit:
+                for finished in wait(running, timeout=0.5, return_when=FIRST_COMPLETED).done:
+                    finished.result()  # a failure stops the rest at once
+                    del running[finished]
+                if total:
+                    done = len(futures) - len(running) + sum(map(_share_done, running.values()))
+                    bar.update(max(0, done - bar.n))
+
+        for job in chain(first, jobs):
+            report = Path(reports, str(len(futures)))
+            futures.append(executor.submit(_work, function, job, variables, report))
+            running[futures[-1]] = report
+            wait_until_at_most(2 * width)
+        wait_until_at_most(0)
+        return [future.result() for future in futures]
+
+
+def _share_done(report: Path) -> float:
+    with suppress(OSError, ValueError):  # not started, or being rewritten
+        return float(report.read_text())
+    return 0
+
+
+def _work(function: Callable[[Job], Result], job: Job, variables: dict[str, str], report: Path) -> Result:
+    if not report.parent.is_dir():
+        raise InputError(f"A worker cannot see the cache {variables['W2S_CACHE']}: put W2S_CACHE on a shared disk.")
+    os.environ.update(variables)
+    progress.report_to = report
+    with threadpool_limits(1):
+        return function(job)
+
+
+@contextmanager
+def _executor() -> Iterator[tuple[Executor, int]]:
+    if address := os.environ.get("W2S_SCHEDULER"):
+        with _connect(address) as client:
+            yield client.get_executor(pure=False), max(len(client.nthreads()), 64)  # a cluster may still grow
+        return
+    executor = get_reusable_executor(cores(), timeout=10, env=_ONE_THREAD)
+    try:
+        yield executor, cores()
+    except BaseException:
+        executor.shutdown(wait=False, kill_workers=True)
+        raise
+
+
+def _connect(address: str) -> Any:
+    try:
+        from distributed import Client
+
+        return Client(address, timeout=10, set_as_default=False)
+    except ImportError:
+        raise InputError("A scheduler needs Dask: run `pip install distributed`.") from None
+    except (OSError, ValueError) as error:
+        raise InputError(f"No Dask scheduler answers at {address}.") from error

@@ -1,0 +1,38 @@
+"""One progress bar for every setting: a widget in JupyterLab, text in a terminal and under papermill."""
+
+import os
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import tqdm
+
+_STYLE: dict[str, Any] = {
+    "bar_format": "{desc}: {percentage:3.0f}%|{bar}| {elapsed} done, {remaining} left",
+    "smoothing": 0,
+    "delay": 1,  # quick steps show nothing
+}
+
+report_to: Path | None = None  # set in a worker, whose caller draws the bar
+
+
+class _Reporter(tqdm.tqdm):
+    def display(self, *_: Any, **__: Any) -> None:
+        if report_to and self.total:
+            report_to.write_text(str(self.n / self.total))
+
+
+def progress(description: str, items: Iterable[Any] | None = None, total: float | None = None) -> tqdm.tqdm:
+    style = {"iterable": items, "desc": description, "total": total, **_STYLE}
+    if report_to:
+        return _Reporter(leave=False, mininterval=0.5, **style)
+    kernel = getattr(sys.modules["IPython"].get_ipython(), "kernel", None) if "IPython" in sys.modules else None
+    if kernel and getattr(kernel, "_allow_stdin", True):  # only a front end with a person at it takes input
+        from tqdm.notebook import tqdm as widget
+
+        return widget(leave=False, **style)
+    # A headless kernel's stderr goes into the notebook. The descriptor that it replaced is the terminal.
+    descriptor = getattr(sys.stderr, "_original_stdstream_copy", None)
+    terminal = os.fdopen(descriptor, "w", closefd=False, encoding="utf-8") if descriptor else sys.stderr
+    return tqdm.tqdm(file=terminal, leave=False, mininterval=0.2 if terminal.isatty() else 15, **style)
