@@ -5,33 +5,47 @@ channels:
 dependencies:
   - python=3.12
   - pip
-  - jupyterlab
-  - ipywidgets
-  - papermill
+  - hatchling
+  - editables
+  # Notebooks
+  - ipywidgets>=8
+  - jinja2
+  - jupyterlab>=4
   - nbconvert
+  - papermill>=2.6
+  # Text and vectors
   - gensim>=4.4
+  - nltk>=3.9,<3.10 # 3.10 refuses the hard-linked data files that conda installs
+  - nltk_data
   - spacy>=3.8,<3.9
   - spacy-model-en_core_web_sm
-  - nltk>=3.9,<3.10
-  - nltk_data
-  - numba
-  - numpy
-  - scipy
-  - pandas
+  # Numbers, tables and figures
+  - matplotlib-base>=3.9
+  - numba>=0.61
+  - numpy>=2
+  - pandas>=2.2
   - pyarrow
-  - scikit-learn
-  - matplotlib-base
-  - seaborn
-  - pooch
+  - scikit-learn>=1.6
+  - scipy
+  - seaborn-base>=0.13
+  # Files and processes
+  - distributed
   - filelock
+  - joblib>=1.4
+  - lazy-loader>=0.4
+  - lxml
+  - openpyxl
   - platformdirs
+  - pooch
+  - psutil
+  - pydantic>=2
+  - pyyaml
+  - smart_open>=7.1
   - threadpoolctl
   - tqdm
-  - openpyxl
-  - lxml
-  - distributed
+  # Checks
+  - mypy
   - pytest
   - pytest-xdist
   - ruff
-  - mypy
-  - hatchling
+  - selenium

@@ -1,5 +1,6 @@
 from . import explore as explore
 from . import plots as plots
+from . import tables as tables
 from .compose import detectors as detectors
 from .compose.composer import Composer as Composer
 from .contexts.dependency import Dependency as Dependency
@@ -16,8 +17,10 @@ from .evaluation.catalogue import load_benchmark as load_benchmark
 from .evaluation.neighbours import neighbours as neighbours
 from .evaluation.scoring import compare as compare
 from .evaluation.scoring import evaluate as evaluate
+from .methods.counting import weigh as weigh
 from .methods.export import save_vectors as save_vectors
 from .methods.files import load_vectors as load_vectors
+from .methods.joining import join_vectors as join_vectors
 from .methods.training import Model as Model
 from .methods.training import train as train
 from .methods.training import train_all as train_all

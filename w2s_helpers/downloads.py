@@ -3,6 +3,7 @@
 import functools
 import os
 import tomllib
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -51,6 +52,19 @@ def fetch(name: str) -> Path:
     except ValueError:
         raise MissingDataError(f"The download of {name} has the wrong checksum: {advice}.") from None
     return target
+
+
+def gensim_data(name: str) -> Path:
+    """A file of gensim's downloader, which keeps its own folder and shows its own progress."""
+    from gensim import downloader
+
+    stored = Path(downloader.BASE_DIR, name, f"{name}.gz")
+    if not stored.exists() and not _offline():
+        with suppress(OSError, ValueError):
+            return Path(downloader.load(name, return_path=True))
+    if not stored.exists():
+        raise MissingDataError(f"{name} is not here: when online, run `python -m gensim.downloader --download {name}`.")
+    return stored
 
 
 def nltk_path(resource: str) -> Any:

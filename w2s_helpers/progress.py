@@ -23,12 +23,17 @@ class _Reporter(tqdm.tqdm):
             report_to.write_text(str(self.n / self.total))
 
 
+def is_interactive() -> bool:
+    """Only a front end with a person at it lets the kernel ask for input."""
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    return bool(getattr(getattr(shell, "kernel", None), "_allow_stdin", False))
+
+
 def progress(description: str, items: Iterable[Any] | None = None, total: float | None = None) -> tqdm.tqdm:
     style = {"iterable": items, "desc": description, "total": total, **_STYLE}
     if report_to:
         return _Reporter(leave=False, mininterval=0.5, **style)
-    kernel = getattr(sys.modules["IPython"].get_ipython(), "kernel", None) if "IPython" in sys.modules else None
-    if kernel and getattr(kernel, "_allow_stdin", True):  # only a front end with a person at it takes input
+    if is_interactive():
         from tqdm.notebook import tqdm as widget
 
         return widget(leave=False, **style)

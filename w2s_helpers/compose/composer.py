@@ -38,7 +38,12 @@ COMPOSITIONS = {
     "full-additive": "one matrix for the first word and one for the second, learned from a corpus's phrases",
     "matrices": "a matrix for each first word, learned from a corpus's phrases",
 }
-_TWO_WORDS = {"weighted": 0.6, "dilation": 2.0, "full-additive": 100.0, "matrices": 10.0}  # with default weights
+_TWO_WORDS = {
+    "weighted": 0.6,
+    "dilation": 2.0,
+    "full-additive": 100.0,
+    "matrices": 10.0,
+}  # with default weights
 _LEARNED = {"sif", "structured", "paragraph", "full-additive", "matrices"}
 _MOST_WORDS_TO_FIT = 5_000_000
 
@@ -51,7 +56,12 @@ class Composer(TransformerMixin, PairModel):
     """
 
     def __init__(
-        self, vectors: KeyedVectors, method: str = "mean", *, weight: float | None = None, pipeline: str = ENGLISH
+        self,
+        vectors: KeyedVectors,
+        method: str = "mean",
+        *,
+        weight: float | None = None,
+        pipeline: str = ENGLISH,
     ) -> None:
         choose("composition", method, COMPOSITIONS)
         if weight is not None and method not in _TWO_WORDS:
@@ -67,7 +77,10 @@ class Composer(TransformerMixin, PairModel):
             self.regression_ = PhraseRegression(self.vectors, corpus, self._weight())
             self.fitted_on_ = corpus._fingerprint
             return self
-        texts = Texts(sentences.sample(_MOST_WORDS_TO_FIT) if isinstance(sentences, Corpus) else sentences, self.pipeline)
+        texts = Texts(
+            sentences.sample(_MOST_WORDS_TO_FIT) if isinstance(sentences, Corpus) else sentences,
+            self.pipeline,
+        )
         if self.method == "concat":
             self.length_ = int(np.diff(texts.bounds).max(initial=0))
         elif self.method == "paragraph":

@@ -56,7 +56,12 @@ def _vector_features(vectors: KeyedVectors, first: Sequence[str], second: Sequen
     for row, (matches, a, b) in zip(rows, aligned(vectors, first, second), strict=True):
         if matches.size:
             sides = [
-                [_coverage(m, r, 0, 0), _coverage(m, r, FLOOR, 1), r @ (1 - m.max(axis=1)), r @ (m.max(axis=1) < FLOOR)]
+                [
+                    _coverage(m, r, 0, 0),
+                    _coverage(m, r, FLOOR, 1),
+                    r @ (1 - m.max(axis=1)),
+                    r @ (m.max(axis=1) < FLOOR),
+                ]
                 for m, r in ((matches, a), (matches.T, b))
             ]
             row[:] = np.sort(sides, axis=0).ravel()
@@ -80,7 +85,9 @@ def _overlap(first: str, second: str) -> list[float]:
     first, second = sorted([first, second])  # difflib is not quite symmetric
     a, b = words_of(first), words_of(second)
     stems = [[word[:4] for word in words] for words in (a, b)]
-    names = [{token.lower() for token in tokens_of(text, ENGLISH)[1:] if token[0].isupper()} for text in (first, second)]
+    names = [
+        {token.lower() for token in tokens_of(text, ENGLISH)[1:] if token[0].isupper()} for text in (first, second)
+    ]
     numbers = [{word for word in words if any(map(str.isdigit, word))} for words in (a, b)]
     return [
         *(share for n in (1, 2, 3, 4) for share in _shares(_ngrams(a, n), _ngrams(b, n))),

@@ -23,7 +23,12 @@ class Paragraphs:
     def infer(self, texts: Texts) -> np.ndarray:
         """`infer_vector`, but from zero and with fixed negatives: gensim's own differs in every process."""
         result, unlocked = np.zeros((len(texts), self.model.vector_size), np.float32), np.ones(1, np.float32)
-        frozen = {"learn_words": False, "learn_hidden": False, "doctag_vectors": result, "doctags_lockf": unlocked}
+        frozen = {
+            "learn_words": False,
+            "learn_hidden": False,
+            "doctag_vectors": result,
+            "doctags_lockf": unlocked,
+        }
         for number, words in enumerate(progress("Inferring paragraph vectors", _lowered(texts))):
             self.model.random.seed(0)
             for rate in np.linspace(_RATE, self.model.min_alpha, _EPOCHS):

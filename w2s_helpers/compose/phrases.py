@@ -16,7 +16,7 @@ from ..contexts.dependency import named
 from ..corpora.corpus import Corpus
 from ..corpora.parsing import parse_of
 from ..corpora.shard import Shard
-from ..errors import InputError
+from ..errors import MissingDataError
 from ..methods.lookup import rows_of, unit
 from ..progress import progress
 from .texts import rarity
@@ -58,7 +58,9 @@ def observed_phrases(vectors: KeyedVectors, corpus: Corpus) -> tuple[np.ndarray,
     numbers, distinct = pd.factorize(keys)
     frequent = np.flatnonzero(np.bincount(numbers) >= _FEWEST_OCCURRENCES)
     if len(frequent) < 2:
-        raise InputError(f"{corpus.name} is too small to learn from: no phrases occur {_FEWEST_OCCURRENCES} times.")
+        raise MissingDataError(
+            f"{corpus.name} is too small to learn from: no phrases occur {_FEWEST_OCCURRENCES} times."
+        )
     occurrence, place = np.nonzero(company >= 0)
     near = company[occurrence, place]
     weights = rarity(vectors, vectors.index_to_key).astype(np.float32)[near]

@@ -48,7 +48,9 @@ class Texts:
 
     def bag(self, weights: np.ndarray) -> sparse.csr_array:
         """Texts by types, each occurrence with its type's weight. Times word vectors, this gives their sums."""
-        return sparse.csr_array((weights.astype(np.float32)[self.ids], self.ids, self.bounds), (len(self), len(self.types)))
+        return sparse.csr_array(
+            (weights.astype(np.float32)[self.ids], self.ids, self.bounds), (len(self), len(self.types))
+        )
 
     def owners(self) -> np.ndarray:
         """The text that each word is in."""

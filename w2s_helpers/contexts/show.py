@@ -1,6 +1,5 @@
 """Pairs as text, to look at."""
 
-
 import numpy as np
 import pandas as pd
 

@@ -1,11 +1,13 @@
-"""The corpora that come with NLTK."""
+"""The corpora that have names: those that come with NLTK, and three that are downloaded."""
 
 import re
 from collections.abc import Callable, Iterator
 
 from .. import cache
-from ..downloads import nltk_corpus
+from ..downloads import fetch, gensim_data, nltk_corpus
 from ..progress import progress
+from .files import from_path
+from .parallel_text import comtrans
 from .source import Passage, Source
 
 # Verse, plays and the King James Bible are left out: their English is not the benchmarks'.
@@ -47,4 +49,8 @@ def _named(name: str, read: Callable[[], Iterator[Passage]]) -> Callable[[], Sou
 NAMED: dict[str, Callable[[], Source]] = {
     "brown": _named("brown", _brown),
     "nltk-prose": _named("nltk-prose", _prose),
+    "comtrans": _named("comtrans", comtrans),
+    "wikicorpus": lambda: from_path(fetch("wikicorpus/raw.en.tgz"))._replace(name="wikicorpus"),
+    "wikitext-103": lambda: from_path(fetch("wikitext/wikitext-103-raw-v1.zip"))._replace(name="wikitext-103"),
+    "text8": lambda: from_path(gensim_data("text8"))._replace(name="text8"),
 }

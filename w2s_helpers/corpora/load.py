@@ -4,17 +4,20 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from .. import cache
 from ..errors import InputError
 from . import builtin, files
 from .corpus import Corpus, build
+from .formats import in_memory
 from .parsing import parse_of, parse_sentences
 from .pipelines import ENGLISH
-from .tokens import likely_spaces
 from .source import Sentence, Source
+from .tokens import likely_spaces
 
 _FEW_TOKENS = 1000
 
@@ -22,23 +25,36 @@ Text = Corpus | str | os.PathLike[str] | Iterable[str] | Iterable[Sequence[str]]
 
 
 def load_corpus(
-    source: Text, words: int | None = None, *, seed: int = 0, encoding: str = "utf-8", pipeline: str = ENGLISH
+    source: Text,
+    words: int | None = None,
+    *,
+    seed: int = 0,
+    encoding: str | None = None,
+    column: str | None = None,
+    pipeline: str = ENGLISH,
 ) -> Corpus:
-    """Tokenise a named corpus, a file, a folder or a list of texts, once. `words` takes a nested sample."""
-    corpus = source if isinstance(source, Corpus) else build(find_source(source, encoding), pipeline)
+    """Tokenise a named corpus, a file, a folder, or a list of strings or of token lists, once.
+
+    `words` and `seed` take a nested sample. Files are UTF-8 unless `encoding` says otherwise. `column` is the
+    one that holds the text in CSV or JSON Lines, by default "text". `pipeline` names the spaCy pipeline.
+    """
+    corpus = source if isinstance(source, Corpus) else build(_source(source, encoding, column), pipeline)
     return corpus if words is None else corpus.sample(words, seed)
 
 
-def find_source(source: Text, encoding: str = "utf-8") -> Source:
+def _source(source: Any, encoding: str | None, column: str | None) -> Source:
+    if isinstance(source, pd.DataFrame) or not isinstance(source, Iterable | os.PathLike):
+        raise InputError(f"A corpus cannot be made from a {type(source).__name__}: give a path, or a column of texts.")
     if not isinstance(source, str | os.PathLike):
-        passages = [text if isinstance(text, str) else Sentence(list(text)) for text in source]  # type: ignore[union-attr]
+        passages = [passage for number, text in enumerate(source, 1) for passage in in_memory(text, f"Text {number}")]
         return Source("texts", cache.digest("texts", passages), lambda: passages)
     if source in builtin.NAMED:
         return builtin.NAMED[str(source)]()
     path = Path(source).expanduser()
-    if not str(source) or not path.exists():
-        raise InputError(f"The corpus {str(source)!r} is not a file, a folder or one of {', '.join(builtin.NAMED)}.")
-    return files.from_path(path, encoding)
+    if not str(source) or not os.path.exists(path):  # noqa: PTH110 (pathlib raises on a sentence given as a path)
+        names = ", ".join(builtin.NAMED)
+        raise InputError(f"The corpus {str(source)[:200]!r} is not a file, a folder or one of {names}.")
+    return files.from_path(path, encoding, column)
 
 
 def parse_texts(texts: Sequence[Sequence[str]], pipeline: str = ENGLISH) -> Iterator[Sentence]:
@@ -50,4 +66,9 @@ def parse_texts(texts: Sequence[Sequence[str]], pipeline: str = ENGLISH) -> Iter
         parse, tokens = parse_of(shard), shard.types()[shard.tokens()].tolist()
         labels, tags = np.array(parse.names, object)[[parse.labels, parse.tags]].tolist()
         for start, end in pairwise(shard.bounds().tolist()):
-            yield Sentence(tokens[start:end], (parse.heads[start:end] - start).tolist(), labels[start:end], tags[start:end])
+            yield Sentence(
+                tokens[start:end],
+                (parse.heads[start:end] - start).tolist(),
+                labels[start:end],
+                tags[start:end],
+            )

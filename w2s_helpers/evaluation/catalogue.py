@@ -41,7 +41,7 @@ def load_benchmark(benchmark: Named, **options: Any) -> Benchmark:
 def _call(read: Callable[..., Benchmark], first: Any, options: dict[str, Any]) -> Benchmark:
     known = list(inspect.signature(read).parameters)[1:]
     for option in options.keys() - known:
-        raise unknown("option", option, known) if known else InputError(f"The benchmark {first} takes no options.")
+        raise (unknown("option", option, known) if known else InputError(f"The benchmark {first} takes no options."))
     return read(first, **options)
 
 
@@ -83,7 +83,8 @@ def _antsynnet(name: str) -> Benchmark:
 
 def _categories(file: str) -> Callable[[str], Benchmark]:
     return lambda name: Categories(
-        name, _fields(fetch(f"categories/{file}.csv"), ",", 1, category=1, word=2).query("word != ''").reset_index(drop=True)
+        name,
+        _fields(fetch(f"categories/{file}.csv"), ",", 1, category=1, word=2).query("word != ''").reset_index(drop=True),
     )
 
 
@@ -123,9 +124,12 @@ def _gs2011(name: str) -> Benchmark:
 
 def _msrp(name: str) -> Benchmark:
     train, test = (
-        _fields(fetch(f"msrp/msr_paraphrase_{split}.txt"), skip=1, first=3, second=4, gold=0) for split in ("train", "test")
+        _fields(fetch(f"msrp/msr_paraphrase_{split}.txt"), skip=1, first=3, second=4, gold=0)
+        for split in ("train", "test")
     )
-    return LabelledPairs(name, train, "sentence") if name == "msrp-train" else LabelledPairs(name, test, "sentence", train)
+    return (
+        LabelledPairs(name, train, "sentence") if name == "msrp-train" else LabelledPairs(name, test, "sentence", train)
+    )
 
 
 def _stsb(name: str) -> Benchmark:
@@ -148,7 +152,9 @@ def _rte(name: str) -> Benchmark:
 
     def split(which: str) -> pd.DataFrame:
         pairs = rte.pairs([f"rte{year}_{which}.xml" for year in (1, 2, 3)])
-        return pd.DataFrame([(pair.text, pair.hyp, float(pair.value)) for pair in pairs], columns=["first", "second", "gold"])
+        return pd.DataFrame(
+            [(pair.text, pair.hyp, float(pair.value)) for pair in pairs], columns=["first", "second", "gold"]
+        )
 
     return LabelledPairs(name, split("test"), "sentence", split("dev"))
 
@@ -156,7 +162,8 @@ def _rte(name: str) -> Benchmark:
 def _lee(name: str) -> Benchmark:
     """All pairs of 50 news items. The training text is the 300 background items that come with them."""
     documents, background = (
-        np.array(Path(datapath(file)).read_text(encoding="latin-1").splitlines()) for file in ("lee.cor", "lee_background.cor")
+        np.array(Path(datapath(file)).read_text(encoding="latin-1").splitlines())
+        for file in ("lee.cor", "lee_background.cor")
     )
     ratings = np.loadtxt(datapath("similarities0-1.txt"))
     first, second = np.triu_indices(len(documents), 1)

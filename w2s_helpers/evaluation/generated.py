@@ -25,7 +25,11 @@ def role_swaps(questions: int = 600, seed: int = 0) -> pd.DataFrame:
         verb, ending = str(random.choice(list(_VERBS))), random.choice(_ENDINGS)
         active, passive, swapped = (
             f"{text[0].upper()}{text[1:]}{ending}."
-            for text in (f"{doer} {verb} {undergoer}", f"{undergoer} was {_VERBS[verb]} by {doer}", f"{undergoer} {verb} {doer}")
+            for text in (
+                f"{doer} {verb} {undergoer}",
+                f"{undergoer} was {_VERBS[verb]} by {doer}",
+                f"{undergoer} {verb} {doer}",
+            )
         )
         rows += [(question, active, passive, 1.0, part), (question, active, swapped, 0.0, part)]
     return pd.DataFrame(rows, columns=["question", "first", "second", "gold", "part"])

@@ -70,7 +70,13 @@ def _levels(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 @compiled
 def _moments(
-    xs: np.ndarray, x_of: np.ndarray, ys: np.ndarray, y_of: np.ndarray, weights: np.ndarray, rank_x: bool, rank_y: bool
+    xs: np.ndarray,
+    x_of: np.ndarray,
+    ys: np.ndarray,
+    y_of: np.ndarray,
+    weights: np.ndarray,
+    rank_x: bool,
+    rank_y: bool,
 ) -> np.ndarray:
     """For each resample, the sums of xy, xx and yy about the means."""
     result = np.empty((len(weights), 3))

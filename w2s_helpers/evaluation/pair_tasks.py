@@ -1,7 +1,6 @@
 """Benchmarks that show a model two words, phrases or sentences and ask how alike they are."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -28,7 +27,9 @@ class PairTask(Benchmark):
     level: str = "word"  # or "phrase", whose every word must be known, or "sentence"
     train: pd.DataFrame | None = None
 
-    def similarities(self, model: Scorable, train: pd.DataFrame | None = None, pairs: Any = None) -> np.ndarray:
+    def similarities(
+        self, model: Scorable, train: pd.DataFrame | None = None, pairs: pd.DataFrame | None = None
+    ) -> np.ndarray:
         """Of the items, from a model fitted on the training pairs if it needs fitting."""
         pairs = self.items if pairs is None else pairs
         train = next(frame for frame in (train, self.train, _NO_PAIRS) if frame is not None)
@@ -71,7 +72,9 @@ def _all_known(vectors: KeyedVectors, phrases: pd.Series) -> np.ndarray:
     words = phrases.str.split().reset_index(drop=True).explode()
     names = words.unique().tolist()
     matrix = embed(vectors, names)
-    return words.map(dict(zip(names, ~np.isnan(cosines(matrix, matrix)), strict=True))).groupby(level=0).all().to_numpy()
+    return (
+        words.map(dict(zip(names, ~np.isnan(cosines(matrix, matrix)), strict=True))).groupby(level=0).all().to_numpy()
+    )
 
 
 class RatedPairs(PairTask):
@@ -96,13 +99,13 @@ class LabelledPairs(PairTask):
         """The items with the model's similarity, its threshold and its verdict."""
         result = self.items.assign(similarity=np.nan, threshold=np.nan)
         for train, tested in self._splits():
-            on_train, result.loc[tested, "similarity"] = self._train_and_test(model, train, self.items[tested])
+            on_train, result.loc[tested, "similarity"] = self.train_and_test(model, train, self.items[tested])
             own = getattr(model, "threshold", None)
             result.loc[tested, "threshold"] = best_threshold(on_train, train["gold"].to_numpy()) if own is None else own
         above = (result["similarity"] > result["threshold"]).astype(float)
         return result.assign(verdict=above.where(result["similarity"].notna()))
 
-    def _train_and_test(self, model: Scorable, train: pd.DataFrame, test: pd.DataFrame) -> list[np.ndarray]:
+    def train_and_test(self, model: Scorable, train: pd.DataFrame, test: pd.DataFrame) -> list[np.ndarray]:
         both = pd.concat([train, test], ignore_index=True)
         return np.split(self.similarities(model, train, both), [len(train)])
 

@@ -11,7 +11,7 @@ from gensim.models import KeyedVectors
 from ..compose.pair_model import PairModel
 from ..errors import InputError, unknown
 from ..methods.vectors import about
-from .benchmark import Benchmark, Outcome, Scorable
+from .benchmark import Outcome, Scorable
 from .catalogue import Named, load_benchmark
 from .metrics import METRICS, resamples
 
@@ -26,7 +26,7 @@ _FEWEST_ITEMS = 3
 def evaluate(model: Scorable, benchmark: Named, **options: Any) -> pd.DataFrame:
     """One row per metric. `benchmark` is a name or a file, and `options` go to `load_benchmark`."""
     task = load_benchmark(benchmark, **options)
-    rows = [_score(task, metric, outcome) for metric, outcome in task.outcomes(_checked(model)).items()]
+    rows = [_score(task.name, metric, outcome) for metric, outcome in task.outcomes(_checked(model)).items()]
     return pd.DataFrame(rows, columns=SCORE)
 
 
@@ -43,20 +43,31 @@ def compare(
     shared items less that of the model `against`, by default the best. The verdict is "better" or "worse"
     only if the gap's interval leaves out zero.
     """
-    rows = []
+    tables = []
     for named in [benchmarks] if isinstance(benchmarks, Named) else benchmarks:
         task = load_benchmark(named)
         answers = {name: task.outcomes(_checked(model)) for name, model in models.items()}
         trivial = task.baselines() if baselines else {}
-        origins = {name: {"model": name, "recipe": BASELINE} for name in trivial}
-        origins |= {name: _origin(name, model) for name, model in models.items()}
+        origins = {name: baseline(name) for name in trivial}
+        origins |= {name: origin(name, model) for name, model in models.items()}
         answers |= {name: outcomes for name, outcomes in trivial.items() if name not in answers}
-        if against is not None and against not in answers:
-            raise unknown("model", against, map(str, answers))
-        for metric in next(iter(answers.values()), ()):
-            outcomes = {name: by_metric[metric] for name, by_metric in answers.items()}
-            paired = _paired(metric, outcomes, against)
-            rows += [origins[name] | _score(task, metric, outcomes[name]) | paired[name] for name in outcomes]
+        tables.append(tabulate(task.name, answers, origins, against))
+    return pd.concat(tables, ignore_index=True) if tables else tabulate("", {}, {})
+
+
+def tabulate(
+    benchmark: str,
+    answers: Mapping[Any, dict[str, Outcome]],
+    origins: Mapping[Any, Any],
+    against: Hashable | None = None,
+) -> pd.DataFrame:
+    if against is not None and against not in answers:
+        raise unknown("model", against, map(str, answers))
+    rows = []
+    for metric in next(iter(answers.values()), ()):
+        outcomes = {name: by_metric[metric] for name, by_metric in answers.items()}
+        paired = _paired(metric, outcomes, against)
+        rows += [origins[name] | _score(benchmark, metric, outcomes[name]) | paired[name] for name in outcomes]
     return pd.DataFrame(rows, columns=ORIGIN + SCORE + PAIRED).astype({"words": "Int64"})
 
 
@@ -66,13 +77,22 @@ def _checked(model: Any) -> Scorable:
     return model
 
 
-def _origin(name: Hashable, model: Scorable) -> dict[str, Any]:
+def baseline(name: str) -> dict[str, Any]:
+    return dict(zip(ORIGIN, ["", None, name, BASELINE, ""], strict=True))
+
+
+def origin(name: Hashable, model: Scorable) -> dict[str, Any]:
     known = about(model if isinstance(model, KeyedVectors) else getattr(model, "vectors", None))
     kind = "" if isinstance(model, KeyedVectors) else re.sub(r"(?<=.)([A-Z])", r"-\1", type(model).__name__).lower()
-    return {field: known.get(field) for field in ("corpus", "words", "recipe")} | {
-        "model": name[0] if isinstance(name, tuple) else name,
-        "composition": getattr(model, "method", kind) or None,
-    }
+    name = name[0] if isinstance(name, tuple) else name
+    row = [
+        known.get("corpus", ""),
+        known.get("words"),
+        name,
+        known.get("recipe", ""),
+        getattr(model, "method", kind),
+    ]
+    return dict(zip(ORIGIN, row, strict=True))
 
 
 def _resampled(metric: str, outcome: Outcome, items: np.ndarray) -> np.ndarray:
@@ -88,9 +108,15 @@ def _with_interval(scores: np.ndarray) -> list[float]:
     return [scores[0], *(np.quantile(defined, [0.025, 0.975]) if len(defined) else [np.nan, np.nan])]
 
 
-def _score(task: Benchmark, metric: str, outcome: Outcome) -> dict[str, Any]:
+def _score(benchmark: str, metric: str, outcome: Outcome) -> dict[str, Any]:
     covered = ~np.isnan(outcome.predicted)
-    row = [task.name, metric, *_with_interval(_resampled(metric, outcome, covered)), int(covered.sum()), len(covered)]
+    row = [
+        benchmark,
+        metric,
+        *_with_interval(_resampled(metric, outcome, covered)),
+        int(covered.sum()),
+        len(covered),
+    ]
     return dict(zip(SCORE, row, strict=True))
 
 
@@ -98,7 +124,9 @@ def _paired(metric: str, outcomes: Mapping[Any, Outcome], against: Hashable | No
     """Every model meets the same resamples, so luck in the draw of the items cancels out of a gap."""
     shared = np.all([~np.isnan(outcome.predicted) for outcome in outcomes.values()], axis=0)
     scores = {name: _resampled(metric, outcome, shared) for name, outcome in outcomes.items()}
-    reference = max(scores, key=lambda name: np.nan_to_num(scores[name][0], nan=-np.inf)) if against is None else against
+    reference = (
+        max(scores, key=lambda name: np.nan_to_num(scores[name][0], nan=-np.inf)) if against is None else against
+    )
     result = {}
     for name, own in scores.items():
         gap, low, high = _with_interval(own - scores[reference])

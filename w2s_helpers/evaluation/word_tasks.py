@@ -51,13 +51,17 @@ class Preferences(Benchmark):
         vectors, typical = self._word_vectors(model), self.fillers[self.fillers["typical"]]
         cells = self.items.reset_index(names="item").merge(typical.reset_index(drop=True).reset_index(), on="predicate")
         cells = cells[cells["argument"] != cells["filler"]]  # a word must not vouch for itself
-        chosen = sparse.csr_array((np.ones(len(cells)), (cells["item"], cells["index"])), (len(self.items), len(typical)))
+        chosen = sparse.csr_array(
+            (np.ones(len(cells)), (cells["item"], cells["index"])), (len(self.items), len(typical))
+        )
         prototypes = chosen @ unit(embed(vectors, typical["filler"].tolist()))
         predicted = cosines(embed(vectors, self.items["argument"].tolist()), prototypes)
         return {"spearman": Outcome(predicted, self.items["gold"].to_numpy(float))}
 
     def baselines(self) -> dict[str, dict[str, Outcome]]:
-        seen = self.items.merge(self.fillers, "left", left_on=["predicate", "argument"], right_on=["predicate", "filler"])
+        seen = self.items.merge(
+            self.fillers, "left", left_on=["predicate", "argument"], right_on=["predicate", "filler"]
+        )
         outcome = Outcome(seen["count"].fillna(0).to_numpy(float), self.items["gold"].to_numpy(float))
         return {"times seen": {"spearman": outcome}}
 
@@ -91,7 +95,7 @@ class Analogies(Benchmark):
         """The model's answer to each question, or "" where it does not know a, b or c."""
         questions = self.items[list("abc")].to_numpy().tolist()
         key = cache.digest(fingerprint(vectors), questions, self.formula)
-        return cache.table(key, "analogies", lambda: pd.DataFrame({"answer": self._solve(vectors)}))["answer"]
+        return cache.table(key, "analogies", lambda: pd.DataFrame({"answer": self.solve(vectors)}))["answer"]
 
     def outcomes(self, model: Scorable) -> dict[str, Outcome]:
         vectors = self._word_vectors(model)
@@ -105,11 +109,14 @@ class Analogies(Benchmark):
         noise = np.random.default_rng(0).standard_normal((len(words), 20))
         return {"random vectors": self.outcomes(keyed(words, noise, zipf_counts(len(words))))}
 
-    def _solve(self, vectors: KeyedVectors) -> np.ndarray:
+    def solve(self, vectors: KeyedVectors) -> np.ndarray:
         formula = choose("formula", self.formula, FORMULAS)
         rows = np.column_stack([rows_of(vectors, self.items[column].tolist()) for column in "abc"])
         known = np.flatnonzero(((rows >= 0) & (rows < _CANDIDATES)).all(axis=1))
-        candidates, names = unit(vectors.vectors[:_CANDIDATES]), np.array(vectors.index_to_key[:_CANDIDATES], object)
+        candidates, names = (
+            unit(vectors.vectors[:_CANDIDATES]),
+            np.array(vectors.index_to_key[:_CANDIDATES], object),
+        )
         folded = pd.Series(names).str.lower()
         spellings = folded.groupby(folded).indices  # "King" is no new answer to a question about "king"
         answers = np.full(len(rows), "", object)

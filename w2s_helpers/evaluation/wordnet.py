@@ -17,7 +17,18 @@ from ..downloads import nltk_corpus
 Arguments = ParamSpec("Arguments")
 
 RELATIONS = ["inflection", "synonym", "antonym", "hypernym", "co-hyponym", "meronym"]
-_CATEGORIES = ["animal", "body", "food", "person", "time", "feeling", "location", "substance", "plant", "possession"]
+_CATEGORIES = [
+    "animal",
+    "body",
+    "food",
+    "person",
+    "time",
+    "feeling",
+    "location",
+    "substance",
+    "plant",
+    "possession",
+]
 
 
 @functools.cache
@@ -153,7 +164,9 @@ def synonyms_against(other: str) -> pd.DataFrame:
     for part in ("adjectives", "nouns", "verbs"):
         yes, no = ([pair for pair in group if pair[2] == part] for group in groups)
         size = min(len(yes), len(no))
-        rows += [(a, b, gold, part) for gold, pairs in ((1.0, yes), (0.0, no)) for a, b, _ in chance.sample(pairs, size)]
+        rows += [
+            (a, b, gold, part) for gold, pairs in ((1.0, yes), (0.0, no)) for a, b, _ in chance.sample(pairs, size)
+        ]
     return pd.DataFrame(rows, columns=["first", "second", "gold", "part"])
 
 

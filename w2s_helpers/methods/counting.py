@@ -96,9 +96,7 @@ def train_counts(vocabulary: Vocabulary, context: Context, settings: CountSettin
 
 
 def _reduce(table: sparse.csr_array, settings: CountSettings) -> np.ndarray:
-    size = settings.vector_size
-    if size > min(table.shape):
-        raise InputError(f"A table of {table.shape[0]} words by {table.shape[1]} contexts has no {size} dimensions.")
+    size = min(settings.vector_size, *table.shape)  # a small table has no more dimensions to give
     require_memory(4 * sum(table.shape) * size, settings.reduction or "")
     if settings.reduction == "svd":
         left, values, _ = randomized_svd(table, size, n_oversamples=30, n_iter=4, random_state=settings.seed)

@@ -69,7 +69,9 @@ def _offsets(outputs: np.ndarray, step: int, first: int, width: int) -> tuple[in
 
 
 @compiled
-def _score(words: np.ndarray, word: int, contexts: np.ndarray, rows: tuple[int, ...], scores: np.ndarray, i: int) -> None:
+def _score(
+    words: np.ndarray, word: int, contexts: np.ndarray, rows: tuple[int, ...], scores: np.ndarray, i: int
+) -> None:
     """Six dot products in one pass over the word."""
     s0 = s1 = s2 = s3 = s4 = s5 = spread(0.0)
     for at in range(0, words.shape[1], LANES):
@@ -117,10 +119,18 @@ def _update(
     width = words.shape[1]
     for at in range(0, width, LANES):
         if at % LINE:
-            prefetch(contexts, ahead[0] + at), prefetch(contexts, ahead[1] + at), prefetch(contexts, ahead[2] + at)
+            (
+                prefetch(contexts, ahead[0] + at),
+                prefetch(contexts, ahead[1] + at),
+                prefetch(contexts, ahead[2] + at),
+            )
             prefetch(words, newest + at)
         else:
-            prefetch(contexts, ahead[3] + at), prefetch(contexts, ahead[4] + at), prefetch(contexts, ahead[5] + at)
+            (
+                prefetch(contexts, ahead[3] + at),
+                prefetch(contexts, ahead[4] + at),
+                prefetch(contexts, ahead[5] + at),
+            )
         c0, c1, c2 = load(contexts, rows[0] + at), load(contexts, rows[1] + at), load(contexts, rows[2] + at)
         c3, c4, c5 = load(contexts, rows[3] + at), load(contexts, rows[4] + at), load(contexts, rows[5] + at)
         d0 = d1 = d2 = d3 = d4 = d5 = spread(0.0)
@@ -190,7 +200,13 @@ def learn_subwords(
 
 @compiled
 def _average(
-    table: np.ndarray, parts: np.ndarray, start: int, end: int, before: np.ndarray, after: np.ndarray, slot: int
+    table: np.ndarray,
+    parts: np.ndarray,
+    start: int,
+    end: int,
+    before: np.ndarray,
+    after: np.ndarray,
+    slot: int,
 ) -> None:
     width, share = table.shape[1], spread(1 / (end - start))
     for at in range(0, width, LINE):  # across the rows first, so that many are fetched at once
@@ -205,7 +221,13 @@ def _average(
 
 @compiled
 def _move(
-    table: np.ndarray, parts: np.ndarray, start: int, end: int, before: np.ndarray, after: np.ndarray, slot: int
+    table: np.ndarray,
+    parts: np.ndarray,
+    start: int,
+    end: int,
+    before: np.ndarray,
+    after: np.ndarray,
+    slot: int,
 ) -> None:
     width, minus = table.shape[1], spread(-1.0)
     for at in range(0, width, LINE):

@@ -58,7 +58,10 @@ def train_skipgram(vocabulary: Vocabulary, context: Context, settings: KernelSet
 
 
 def _run_epochs(
-    kernel: Callable[..., float], steps: WindowSteps | PairSteps, vocabulary: Vocabulary, settings: KernelSettings
+    kernel: Callable[..., float],
+    steps: WindowSteps | PairSteps,
+    vocabulary: Vocabulary,
+    settings: KernelSettings,
 ) -> list[float]:
     """Train on every shard in every epoch, and return each epoch's mean loss per pair."""
     shards = vocabulary.corpus._shards

@@ -4,11 +4,12 @@ from pathlib import Path
 
 import numpy as np
 from gensim.models import KeyedVectors
+from gensim.models.fasttext import FastTextKeyedVectors
 from scipy import sparse
 
 from ..cache import read_json, write_json
 from ..contexts.window import Subword
-from .vectors import SparseVectors, SubwordVectors, about, keyed
+from .vectors import SparseVectors, SubwordVectors, about, keyed, with_buckets
 
 
 def save(vectors: KeyedVectors, folder: Path) -> None:
@@ -20,6 +21,9 @@ def save(vectors: KeyedVectors, folder: Path) -> None:
         write_json(folder / "contexts.json", vectors.contexts)
         return
     np.save(folder / "vectors.npy", vectors.vectors)
+    if isinstance(vectors, FastTextKeyedVectors):
+        np.save(folder / "buckets.npy", vectors.vectors_ngrams)
+        write_json(folder / "buckets.json", {"min_n": vectors.min_n, "max_n": vectors.max_n})
     if isinstance(vectors, SubwordVectors):
         np.save(folder / "ngrams.npy", vectors.ngram_vectors)
         write_json(folder / "ngrams.json", {"context": vars(vectors.context), "ngrams": vectors.ngrams})
@@ -40,5 +44,7 @@ def load(folder: Path) -> KeyedVectors:
         vectors.set_ngrams(Subword(**stored["context"]), stored["ngrams"], mapped("ngrams.npy"))
     else:
         vectors = keyed(words, mapped("vectors.npy"), counts)
+    if (folder / "buckets.json").exists():
+        vectors = with_buckets(vectors, mapped("buckets.npy"), **read_json(folder / "buckets.json"))
     vectors.about = read_json(folder / "about.json")
     return vectors

@@ -125,6 +125,8 @@ def train_all(corpus: Text, models: Mapping[str, Context | Model], **settings: A
         raise unknown("setting", name, known)
     jobs = {name: _Job(corpus, model, {"workers": 1} | settings) for name, model in named.items()}
     missing = {job.key: job for job in jobs.values() if not cache.find("vectors", job.prepare().key)}
-    slowest_first = sorted(missing.values(), key=lambda job: (job.method == "skipgram", type(job.context) is not Subword))
+    slowest_first = sorted(
+        missing.values(), key=lambda job: (job.method == "skipgram", type(job.context) is not Subword)
+    )
     parallel.run(_Job.run, slowest_first, f"Training {len(missing)} models on {corpus.words:,} words")
     return {name: job.result() for name, job in jobs.items()}

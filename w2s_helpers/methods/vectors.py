@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 from gensim.models import KeyedVectors
+from gensim.models.fasttext import FastTextKeyedVectors
 from scipy import sparse
 
 from .. import cache
@@ -24,8 +25,15 @@ def keyed(words: Sequence[str], matrix: Matrix, counts: np.ndarray, kind: type =
     vectors.next_index = len(words)
     vectors.vectors = matrix if sparse.issparse(matrix) else np.ascontiguousarray(matrix, np.float32)
     vectors.expandos["count"] = counts
-    vectors.about = {}
+    vectors.about = {"counts": "counted"}
     return vectors
+
+
+def with_buckets(vectors: KeyedVectors, buckets: np.ndarray, min_n: int, max_n: int) -> FastTextKeyedVectors:
+    """Vectors from fastText's own files keep its table of hashed n-grams."""
+    result = FastTextKeyedVectors(vectors.vector_size, min_n, max_n, len(buckets))
+    vars(result).update(vars(vectors), vectors_ngrams=buckets)
+    return result
 
 
 def about(vectors: KeyedVectors) -> dict[str, Any]:
@@ -113,5 +121,7 @@ class SparseVectors(KeyedVectors):
         query = self.get_mean_vector(plus + minus, weights, post_normalize=True, ignore_missing=False)
         self.fill_norms()
         cosines = self.vectors @ query / np.maximum(self.norms, 1e-12)
-        best = [row for row in np.argsort(-cosines)[: topn + len(weights)] if self.index_to_key[row] not in plus + minus]
+        best = [
+            row for row in np.argsort(-cosines)[: topn + len(weights)] if self.index_to_key[row] not in plus + minus
+        ]
         return [(self.index_to_key[row], float(cosines[row])) for row in best[:topn]]

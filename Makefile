@@ -1,0 +1,40 @@
+CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool))) $(MAMBA_EXE) $(CONDA_EXE))
+ENV := $(CURDIR)/.conda
+READY := .conda/ready
+IN_ENV := PATH="$(ENV)/bin:$$PATH" PYTHONNOUSERSITE=1
+
+.PHONY: run lab test lint test-browser test-wheel bench notebooks
+
+run: $(READY)
+	$(IN_ENV) w2s run $(ARGS)
+
+lab: $(READY)
+	$(IN_ENV) jupyter lab notebooks
+
+test: $(READY)
+	$(IN_ENV) pytest -n 2 --dist loadfile $(ARGS)
+
+lint: $(READY)
+	$(IN_ENV) ruff check .
+	$(IN_ENV) ruff format --check .
+	$(IN_ENV) mypy
+
+# Needs chromium and chromedriver on the PATH.
+test-browser: $(READY)
+	$(IN_ENV) pytest -m browser $(ARGS)
+
+test-wheel: $(READY)
+	$(IN_ENV) pytest -m wheel $(ARGS)
+
+bench: $(READY)
+	$(IN_ENV) python tests/benchmarks/speed.py $(ARGS)
+
+# The notebooks are committed with the outputs of the classroom preset.
+notebooks: $(READY)
+	$(IN_ENV) jupyter nbconvert --execute --inplace --ExecutePreprocessor.record_timing=False notebooks/*.ipynb
+
+$(READY): environment.yml pyproject.toml
+	@test -n "$(CONDA)" || { echo "Install micromamba, mamba or conda first: see README.md." >&2; exit 1; }
+	cmp -s environment.yml .conda/environment.yml || { rm -rf .conda && "$(CONDA)" env create --yes --quiet --prefix "$(ENV)" --file environment.yml && cp environment.yml .conda/; }
+	$(IN_ENV) python -m pip install --quiet --no-deps --no-build-isolation --editable .
+	touch $@

@@ -1,0 +1,93 @@
+import unicodedata
+from collections import Counter
+
+import pandas as pd
+import pytest
+import spacy
+
+import w2s_helpers as w2s
+from w2s_helpers.corpora import shard
+from w2s_helpers.corpora.load import parse_texts
+
+
+def sentences(source, **options):
+    return list(w2s.load_corpus(source, **options).sentences())
+
+
+def test_strings_are_tokenised_and_not_read_as_letters():
+    assert sentences(["The cat sat. It didn't purr!"]) == [["The", "cat", "sat"], ["It", "did", "n't", "purr"]]
+
+
+def test_token_lists_generators_and_series_agree():
+    expected = [["a", "b"], ["c"]]
+    assert sentences(map(list, [("a", "b"), ("c",)])) == expected
+    assert sentences(pd.Series(["a b", None, "c"])) == expected
+    assert sentences(pd.Series([["a", "b"], [], ["c"]])) == expected
+
+
+@pytest.mark.parametrize("source", [[1, 2], [["a", 3]], pd.DataFrame({"text": ["a"]}), 5])
+def test_what_is_not_text_is_refused(source):
+    with pytest.raises(w2s.InputError):
+        w2s.load_corpus(source)
+
+
+def test_counts_keep_or_fold_case():
+    corpus = w2s.load_corpus(["The cat saw the cat , the end"])
+    assert corpus.words == 7
+    assert corpus.counts().to_dict() == {"cat": 2, "the": 2, "The": 1, "saw": 1, "end": 1}
+    assert corpus.counts(lowercase=True).head(2).to_dict() == {"the": 3, "cat": 2}
+
+
+def test_counts_agree_with_the_sentences_across_shards(brown):
+    assert brown.counts(True).to_dict() == Counter(word for words in brown.sentences(True) for word in words)
+    assert brown.counts().sum() == brown.words
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+def test_samples_are_nested_and_near_their_size(seed):
+    small, large = (w2s.load_corpus("brown", words, seed=seed) for words in (30_000, 150_000))
+    assert 30_000 <= small.words < 30_200
+    first = list(small.sentences())
+    assert list(large.sentences())[: len(first)] == first
+    assert list(large.sample(30_000, seed).sentences()) == first
+
+
+def test_quotes_and_accents_have_one_spelling():
+    plain = 'She said "café" and didn\'t stop.'
+    fancy = unicodedata.normalize("NFD", "She  said\u00a0“café” and didn’t stop.")
+    assert sentences([fancy]) == sentences([plain])
+
+
+def test_one_long_line_gives_the_same_sentences(tmp_path, monkeypatch):
+    lines = [f"Sentence number {n} ends right here." for n in range(40_000)]
+    (tmp_path / "long.txt").write_text(" ".join(lines))  # past spaCy's limit of a million characters
+    assert sentences(tmp_path / "long.txt") == [line[:-1].split() for line in lines]
+
+
+def test_text_without_full_stops_or_spaces_loses_nothing():
+    assert sum(map(len, sentences(["word " * 50_000]))) == 50_000
+    assert "".join(word for words in sentences(["x" * 250_000]) for word in words) == "x" * 250_000
+
+
+def test_the_parse_lines_up_with_spacys_across_batches_and_shards(monkeypatch):
+    monkeypatch.setattr(shard, "SHARD_CHARACTERS", 30_000)
+    texts = [["Dogs", "chase", "cats"], ["The", "old", "man", "slept", "in", "the", "barn"]]
+    nlp = spacy.load("en_core_web_sm")
+    expected = [
+        ([token.head.i for token in doc], [token.dep_ for token in doc]) for doc in map(nlp, map(" ".join, texts))
+    ]
+    assert [(parsed.heads, parsed.labels) for parsed in parse_texts(texts * 800)] == expected * 800
+
+
+def test_another_language_is_tokenised_by_its_own_rules(tmp_path):
+    spacy.blank("fr").to_disk(tmp_path / "french")
+    corpus = w2s.load_corpus(["L'homme dort."], pipeline=str(tmp_path / "french"))
+    assert list(corpus.sentences()) == [["L'", "homme", "dort"]]
+    with pytest.raises(w2s.InputError, match="no dependency parser"):
+        corpus.parse()
+    with pytest.raises(w2s.MissingDataError, match="python -m spacy download xx_no_such_sm"):
+        w2s.load_corpus(["Hallo"], pipeline="xx_no_such_sm")
+
+
+def test_the_display_escapes_words():
+    assert "<script>" not in w2s.load_corpus([["<script>", "x"]])._repr_html_()

@@ -1,0 +1,151 @@
+import os
+import signal
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import w2s_helpers as w2s
+from w2s_helpers.methods import glove, networks
+
+SMALL = {"vector_size": 12, "min_count": 1}
+
+
+@pytest.mark.parametrize(
+    ("context", "method", "settings"),
+    [
+        (w2s.Window(2), "skipgram", {"sample": 0}),
+        (w2s.Window(2), "skipgram", {"sample": 0, "negative": 11, "add_contexts": True}),
+        (w2s.Subword(2), "skipgram", {"sample": 0}),
+        (w2s.Dependency(), "skipgram", {"sample": 0}),
+        (w2s.Window(2), "gensim", {"sample": 0}),
+        (w2s.Subword(2), "gensim", {"sample": 0}),
+        (w2s.Dependency(), "gensim", {"sample": 0}),
+        (w2s.Window(2), "gensim", {"sample": 0, "hs": 1, "negative": 0}),
+        (w2s.Window(2), "cbow", {"sample": 0}),
+        (w2s.Window(2), "count", {}),
+        (w2s.Window(2), "count", {"reduction": None}),
+        (w2s.Window(2), "count", {"reduction": "nmf", "vector_size": 4}),
+        (w2s.Window(2), "count", {"reduction": "lda", "weighting": "raw", "vector_size": 4}),
+        (w2s.Dependency(), "count", {"vector_size": 4}),
+        (w2s.Window(2), "glove", {"epochs": 100}),
+        (w2s.Window(2), "bengio", {"epochs": 5}),
+        (w2s.Window(1), "collobert", {"epochs": 10}),
+    ],
+    ids=str,
+)
+def test_every_method_finds_the_topics_and_returns_only_words(topics, context, method, settings):
+    vectors = w2s.train(topics, context, method, workers=1, **SMALL | settings)
+    assert {word: vectors.get_vecattr(word, "count") for word in vectors.index_to_key} == topics.counts().to_dict()
+    near = w2s.neighbours({"model": vectors}, vectors.index_to_key, topn=3)
+    assert (near["word"].str[0] == near["neighbour"].str[0]).mean() > 0.9
+    if losses := vectors.about.get("losses"):
+        assert 0 < losses[-1] < losses[0]  # per epoch, and not a running total
+
+
+def test_with_equal_settings_our_vectors_agree_with_gensims_as_two_seeds_do(brown):
+    settings = {"vector_size": 24, "min_count": 20, "alpha": 0.025, "sample": 1e-3, "epochs": 5, "add_contexts": False}
+    designs = {"ours": w2s.Window(5), **{seed: w2s.Model(w2s.Window(5), "gensim", seed=seed) for seed in (1, 2)}}
+    models = w2s.train_all(brown, designs, **settings)
+    ours, first, second = ((m.get_normed_vectors() @ m.get_normed_vectors().T).ravel() for m in models.values())
+    assert np.corrcoef(ours, first)[0, 1] > np.corrcoef(second, first)[0, 1] - 0.03
+
+
+def test_one_worker_and_one_seed_give_identical_bytes(topics, tmp_path, monkeypatch):
+    results = []
+    for name, seed in (("a", 0), ("b", 0), ("c", 1)):
+        monkeypatch.setenv("W2S_CACHE", str(tmp_path / name))
+        results.append(w2s.train(topics, w2s.Subword(2), workers=1, seed=seed, **SMALL).vectors.tobytes())
+    assert results[0] == results[1] != results[2]
+
+
+def test_a_model_comes_from_the_cache_and_editing_it_there_is_harmless(topics):
+    first = w2s.train(topics, w2s.Window(3), workers=-1, **SMALL)
+    original, first.vectors[:] = first.vectors.copy(), 0
+    again = w2s.train(topics, w2s.Window(3), workers=-1, **SMALL)
+    assert again.about["seconds"] == first.about["seconds"]
+    assert again.about["workers"] == 2
+    np.testing.assert_array_equal(again.vectors, original)
+
+
+def test_the_end_of_a_very_long_line_is_trained():
+    line = ["x", "y"] * 25_000 + ["late", "word", "other", "word"] * 300
+    vectors = w2s.train([line], w2s.Window(1), sample=0, center=False, **SMALL)
+    assert vectors.similarity("late", "other") > 0.95
+
+
+def test_subword_vectors_spell_unseen_words_and_admit_it(brown):
+    vectors = w2s.train(brown, w2s.Subword(2), vector_size=16, epochs=2)
+    assert "governmentish" not in vectors
+    assert "government" in dict(vectors.most_similar("Governmentish"))
+    with pytest.raises(KeyError):
+        vectors["☃☃"]
+
+
+def test_the_thesis_recipe_keeps_case_and_its_settings(brown):
+    vectors = w2s.train(brown, w2s.Window(2), recipe="thesis", epochs=1)
+    assert {"The", "the"} <= set(vectors.index_to_key)
+    assert (vectors.vector_size, vectors.expandos["count"].min() >= 100, vectors.about["alpha"]) == (300, True, 0.025)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"min_count": 10**6}, r"highest count is \d+"),
+        ({"vector_sise": 3}, "did you mean 'vector_size'"),
+        ({"epochs": 0}, "epochs cannot be 0"),
+        ({"workers": 0}, "-1 for every core"),
+        ({"method": "skipgam"}, "did you mean 'skipgram'"),
+        ({"recipe": "x"}, "choose from thesis, tuned"),
+        ({"vector_size": 10**12}, r"would need about [\d,.]+ GB"),
+        ({"alpha": 10, "sample": 0}, "diverged"),
+    ],
+    ids=str,
+)
+def test_bad_settings_are_named(topics, arguments, message):
+    with pytest.raises(w2s.InputError, match=message):
+        w2s.train(topics, w2s.Window(2), **arguments)
+
+
+def test_joined_vectors_average_the_cosines(vectors_of):
+    joined = w2s.join_vectors(vectors_of(a=[2, 0], b=[0, 3], c=[1, 1]), vectors_of(b=[5], a=[1]))
+    assert joined.index_to_key == ["a", "b"]
+    assert joined.similarity("a", "b") == pytest.approx(0.5)
+
+
+@pytest.mark.parametrize(("objective", "outputs"), [(networks.next_word_loss, 7), (networks.ranking_loss, 1)])
+def test_network_gradients_equal_finite_differences(objective, outputs):
+    weights = networks.initial_weights(words=7, size=3, span=3, hidden=4, outputs=outputs, seed=0)
+    weights["vectors"] *= 50
+    examples = np.random.default_rng(0).integers(0, 7, (9, 4))
+    gradients = objective(weights, examples)[1]
+    for name, array in weights.items():
+        for place in np.ndindex(array.shape):
+            losses = []
+            for change in (1e-6, -2e-6, 1e-6):
+                array[place] += change
+                losses.append(objective(weights, examples)[0])
+            assert gradients[name][place] == pytest.approx((losses[0] - losses[1]) / 2e-6, abs=1e-6)
+
+
+def test_one_glove_step_by_hand():
+    rows = np.float32([[1, 2, 0.5], [3, -1, 0.25]])  # the error is 3 - 2 + 0.75 - 0.75 = 1
+    cell = np.int32([0]), np.int32([1]), np.float32([0.75]), np.float32([0.5])
+    assert glove.descend(rows, np.ones_like(rows), *cell, np.float32(0.1)) == pytest.approx(0.25)
+    np.testing.assert_allclose(rows, [[0.85, 2.05, 0.45], [2.95, -1.1, 0.2]], rtol=1e-5)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs SIGINT")
+def test_an_interrupt_stops_training_and_stores_nothing(empty_cache):
+    code = "import w2s_helpers as w; w.train(['a b c d. ' * 20000], w.Window(5), epochs=20000, sample=0, negative=50)"
+    process = subprocess.Popen([sys.executable, "-c", code], stderr=subprocess.PIPE)
+    try:
+        seen = b""
+        while b"Training" not in seen and process.poll() is None:
+            seen += process.stderr.read1()
+        process.send_signal(signal.SIGINT)
+        assert b"KeyboardInterrupt" in process.communicate(timeout=60)[1]  # all the epochs would take hours
+    finally:
+        process.kill()
+    assert not [path for path in (empty_cache / "vectors").iterdir() if path.is_dir()]

@@ -1,0 +1,51 @@
+from itertools import combinations
+
+import pandas as pd
+import pytest
+from matplotlib.text import Text
+
+import w2s_helpers as w2s
+from w2s_helpers import explore
+
+NASTY = [r"$\frac$", "$x$", "<script>", "=cmd"]
+
+
+@pytest.fixture
+def nasty(vectors_of):
+    return vectors_of(**dict(zip(NASTY, [[1, 0, 1], [1, 1, 0], [0, 1, 1], [1, 2, 3]], strict=True)))
+
+
+def test_dollar_signs_stay_text_in_every_figure(nasty, google):
+    square = pd.DataFrame(1.5, NASTY, NASTY)
+    scores = w2s.compare(dict.fromkeys(NASTY, google), "wordsim353").assign(words=10)
+    for figure in (
+        w2s.plots.neighbours(w2s.neighbours({NASTY[0]: nasty}, NASTY), NASTY[0]),
+        w2s.plots.word_map(nasty, {NASTY[0]: NASTY}, "t", "t-sne"),
+        w2s.plots.offsets(nasty, [NASTY[:2], NASTY[2:]], "t"),
+        w2s.plots.heatmap(square, "t", "l"),
+        w2s.plots.bars(square, "t", "l"),
+        w2s.plots.scores(scores, "t"),
+        w2s.plots.curves(scores, "t"),
+    ):
+        assert figure._repr_png_().startswith(b"\x89PNG")  # as mathematics, \frac with no arguments would raise
+        assert {text.get_parse_math() for text in figure.findobj(Text) if text.get_text() == NASTY[0]} == {False}
+
+
+def test_labels_on_a_map_do_not_overlap(google):
+    groups = {word: [near for near, _ in google.most_similar(word)] for word in ("dog", "red", "Paris", "three")}
+    figure = w2s.plots.word_map(google, groups, "t")
+    figure.draw_without_rendering()
+    boxes = [text.get_window_extent() for text in figure.axes[0].texts if text.get_text()]
+    assert len(boxes) == 40
+    assert not any(a.overlaps(b) for a, b in combinations(boxes, 2))
+
+
+def test_explorers_escape_words_and_suggest_spellings(nasty, google, monkeypatch):
+    shown = []
+    monkeypatch.setattr(explore, "display", lambda page: shown.append(page.data))
+    explore.words({"<b>": nasty}, "$x$")
+    explore.words({"google": google}, "goverment")
+    explore.analogy({"google": google}, "man", "woman", "king")
+    assert "&lt;script&gt;" in shown[0] and "<script>" not in shown[0] and "<b>" not in shown[0]
+    assert "Near spellings: government" in shown[1]
+    assert "queen" in shown[2]

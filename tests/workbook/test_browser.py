@@ -1,0 +1,103 @@
+"""Real JupyterLab in headless Chromium. Screenshots go to runs/browser."""
+
+import json
+import os
+import secrets
+import shutil
+import subprocess
+import sys
+import time
+
+import pytest
+
+from w2s_helpers.paths import PROJECT
+from w2s_helpers.workbook.copies import copy_notebooks
+
+pytestmark = pytest.mark.browser
+
+FLAGS = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking"
+FLAGS += " --disable-component-update --disable-sync --window-size=1400,1300"
+
+
+@pytest.fixture(scope="module")
+def lab(tmp_path_factory):
+    folder, token = tmp_path_factory.mktemp("lab"), secrets.token_hex()
+    copy_notebooks(folder, answers=True)
+    for path in folder.glob("*.ipynb"):
+        path.write_text(path.read_text("utf-8").replace(r"preset = \"classroom\"", r"preset = \"demo\""), "utf-8")
+    settings = folder / "settings" / "@jupyterlab" / "notebook-extension" / "tracker.jupyterlab-settings"
+    settings.parent.mkdir(parents=True)
+    settings.write_text('{"windowingMode": "none"}')  # so that cells off the screen are in the page too
+    own = {
+        "JUPYTER_RUNTIME_DIR": "runtime",
+        "JUPYTERLAB_SETTINGS_DIR": "settings",
+        "JUPYTERLAB_WORKSPACES_DIR": "spaces",
+    }
+    options = ["--no-browser", "--allow-root", "--ip=127.0.0.1", "--expose-app-in-browser", "--LabApp.news_url=None"]
+    options += [
+        "--LabApp.extension_manager=readonly",
+        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+    ]
+    environment = os.environ | {name: str(folder / place) for name, place in own.items()} | {"JUPYTER_TOKEN": token}
+    server = subprocess.Popen([sys.executable, "-m", "jupyterlab", *options], cwd=folder, env=environment)
+    try:
+        while not list(folder.glob("runtime/jpserver-*.html")):
+            assert server.poll() is None
+            time.sleep(0.2)
+        url = json.loads(next(folder.glob("runtime/jpserver-*.json")).read_text())["url"]
+        yield lambda name: f"{url}lab/workspaces/{name[:2]}/tree/{name}.ipynb?token={token}"
+    finally:
+        server.terminate()
+        server.wait()
+
+
+@pytest.fixture
+def browser():
+    from selenium import webdriver
+
+    assert shutil.which("chromedriver"), "Install chromium and chromedriver first."
+    options = webdriver.ChromeOptions()
+    options.binary_location = shutil.which("chromium") or ""
+    for flag in FLAGS.split() + ["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0):
+        options.add_argument(flag)
+    with webdriver.Chrome(options, webdriver.ChromeService(shutil.which("chromedriver"))) as driver:
+        yield driver
+
+
+@pytest.mark.parametrize(
+    ("name", "typed", "expected"),
+    [
+        ("04_contexts", "goverment", "Near spellings: government"),
+        ("05_word_similarity", "<i>mann</i>", "“<i>mann</i>” is not in the vocabulary"),
+        ("06_composition", "Mary laughed at John.", "structured 1.0"),
+        ("07_paraphrase", "The firm acquired a competitor last year.", "alignment 1.0"),
+    ],
+)
+def test_run_all_and_type_into_the_explorer(lab, browser, name, typed, expected):
+    from selenium.webdriver import Keys
+    from selenium.webdriver.support.wait import WebDriverWait
+
+    def until(condition, seconds=60):
+        return WebDriverWait(browser, seconds).until(lambda _: condition())
+
+    def find(selector):
+        return browser.find_elements("css selector", selector)
+
+    browser.get(lab(name))
+    status = "return window.jupyterapp?.shell.currentWidget?.sessionContext?.kernelDisplayStatus"
+    until(lambda: browser.execute_script(status) == "idle")
+    browser.execute_script("jupyterapp.commands.execute('notebook:run-all-cells').then(() => window.finished = true)")
+    until(lambda: browser.execute_script("return window.finished"), 900)
+    assert not find(
+        "[data-mime-type='application/vnd.jupyter.stderr'], [data-mime-type='application/vnd.jupyter.error']"
+    )
+
+    box = until(lambda: find(".widget-text input"))[0]
+    browser.execute_script("arguments[0].scrollIntoView({block: 'center'})", box)
+    (shots := PROJECT / "runs" / "browser").mkdir(parents=True, exist_ok=True)
+    time.sleep(1)
+    browser.save_screenshot(shots / f"{name}_before.png")
+    assert expected not in find(".widget-vbox")[0].text
+    box.send_keys(Keys.CONTROL, "a", Keys.NULL, typed, Keys.ENTER)
+    until(lambda: expected in find(".widget-vbox")[0].text)
+    browser.save_screenshot(shots / f"{name}_after.png")

@@ -1,0 +1,129 @@
+import json
+
+import nbformat
+import pandas as pd
+import papermill
+import pytest
+
+import w2s_helpers as w2s
+from w2s_helpers.paths import NOTEBOOKS
+from w2s_helpers.workbook import cli
+from w2s_helpers.workbook.parameters import resolve
+
+SWEPT = [
+    'preset = "demo"\nseed = None\nvector_size = None\nout = None',
+    'import w2s_helpers as w2s\nrun = w2s.start("own", globals())\nassert run.seed != 2, "unlucky"',
+    'models = run.train(run.load_corpus(30_000), {"BOW2": w2s.Window(2)})\nrun.record(w2s.compare(models, "simlex999"))',
+]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["-p", "corpus", "no/such/folder"], "The corpus 'no/such/folder' is not a file"),
+        (["-p", "corpus", "empty.txt"], "holds no words"),
+        (["--preset", "clasroom"], "did you mean 'classroom'?"),
+        (["-p", "vector_sise", "50"], "did you mean 'vector_size'?"),
+        (["-p", "epochs", "many"], "epochs cannot be 'many'"),
+        (["01", "-p", "epochs", "3"], "not one of 01_corpora's"),
+        (["-p", "vectors", "gone.txt"], "The vectors 'gone.txt' are not a file"),
+        (["-p", "benchmarks", "gone.csv"], "gone.csv does not exist"),
+        (["-p", "compositions", "meen"], "did you mean 'mean'?"),
+        (["08"], "Unknown notebook"),
+    ],
+    ids=lambda value: " ".join(value) if isinstance(value, list) else "",
+)
+def test_a_mistake_stops_the_run_with_one_sentence(tmp_path, monkeypatch, capsys, arguments, message):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "empty.txt").touch()
+    assert cli.main(["run", *arguments]) == 2
+    (line,) = capsys.readouterr().err.splitlines()
+    assert message in line
+    assert not (tmp_path / "runs").exists()
+
+
+def test_parameters_are_coerced_from_text():
+    given = resolve(
+        {"windows": "[2,5]", "transformer": "false", "sample": "1e-5", "sizes": "1M, 2.5e6", "probes": "null"}
+    )
+    assert (given.windows, given.transformer, given.sample) == ([2, 5], False, 1e-5)
+    assert (given.sizes, given.probes) == ([1_000_000, 2_500_000], ["null"])
+
+
+def test_plain_papermill_refuses_a_misspelling(tmp_path):
+    with pytest.raises(papermill.PapermillExecutionError, match="did you mean 'corpus'"):
+        papermill.execute_notebook(
+            NOTEBOOKS / "01_corpora.ipynb", tmp_path / "out.ipynb", {"corpsu": "brown"}, cwd=tmp_path
+        )
+
+
+def test_starting_again_keeps_a_parameter_whose_name_was_reused():
+    namespace = {"corpus": "brown"}
+    namespace |= {"run": w2s.start("x", namespace), "corpus": w2s.load_corpus(["a"])}
+    assert w2s.start("x", namespace).corpus == "brown"
+
+
+def test_users_words_stay_text_in_what_we_write(tmp_path):
+    from w2s_helpers.workbook import outputs, report
+
+    run = w2s.start("own", {"out": tmp_path})
+    run.table(
+        "words", pd.DataFrame({"=head": ["=cmd", "<script>", r"\input{x}_$"], "n": -1}, ["@a", "+b", "c"]), "<script>"
+    )
+    run.answer("<script>")
+    report.write_report(tmp_path, "<script>", outputs.records(tmp_path))
+    assert (tmp_path / "tables/words.csv").read_text().splitlines()[:2] == [",'=head,n", "'@a,'=cmd,-1"]
+    assert r"\input" not in (tmp_path / "tables/words.tex").read_text()
+    assert "<script>" not in (tmp_path / "report.html").read_text()
+    w2s.start("own", {"out": tmp_path})
+    assert not list((tmp_path / "tables").iterdir())  # a new run of a chapter leaves none of the old one's tables
+
+
+def test_checks_say_right_or_not_yet(capsys):
+    from w2s_helpers.workbook.chapter import answer_digest
+
+    for answer in (None, 0.7035, 0.8, object()):
+        w2s.start("x", {}).check(answer, answer_digest(0.70))
+    assert [line[:7] for line in capsys.readouterr().out.splitlines()] == ["Not tri", "Right.", "Not yet", "Not yet"]
+
+
+def test_new_copies_the_notebooks_and_never_overwrites(tmp_path):
+    assert (
+        cli.main(["new", str(tmp_path / "with")]) == cli.main(["new", str(tmp_path / "without"), "--no-answers"]) == 0
+    )
+    for folder, expected in (("with", 7), ("without", 0)):
+        texts = [path.read_text("utf-8") for path in (tmp_path / folder).glob("*.ipynb")]
+        assert (len(texts), sum("<summary>Answer" in text for text in texts)) == (7, expected)
+    assert cli.main(["new", str(tmp_path / "with")]) == 2
+
+
+def test_a_sweep_survives_a_failure_and_skips_what_is_done(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    cells = [nbformat.v4.new_code_cell(source) for source in SWEPT]
+    cells[0].metadata["tags"] = ["parameters"]
+    kernel = {"name": "python3", "language": "python", "display_name": "Python"}
+    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernel}), "own.ipynb")
+    (tmp_path / "grid.yml").write_text(
+        "notebooks: [own.ipynb]\nparameters: {vector_size: 8}\ngrid:\n  seed: [1, 2, 3]\n"
+    )
+
+    assert cli.main(["sweep", "grid.yml", "--out", "out"]) == 1
+    scores = pd.read_csv("out/scores.csv").query("model == 'BOW2'")
+    assert scores["seed"].tolist() == [1, 3]
+    assert scores["score"].nunique() == 2
+    assert "unlucky" in (tmp_path / "out/report.html").read_text()
+    record = json.loads(next(tmp_path.glob("out/seed-1-*/records/own.json")).read_text())
+    assert record["parameters"]["vector_size"] == 8
+
+    capsys.readouterr()
+    assert cli.main(["sweep", "grid.yml", "--out", "out"]) == 1
+    assert capsys.readouterr().err.count("already done") == 2
+
+
+@pytest.mark.parametrize(
+    "grid", ["", "grid: {sead: [1]}", "grid: {seed: [x]}", "grid: {seed: []}", "grid: [", "gird: {}"]
+)
+def test_a_bad_grid_stops_before_any_run(tmp_path, grid):
+    (tmp_path / "grid.yml").write_text(grid)
+    assert cli.main(["sweep", str(tmp_path / "grid.yml"), "--out", str(tmp_path / "out")]) == 2
+    assert not (tmp_path / "out").exists()

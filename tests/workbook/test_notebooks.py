@@ -1,0 +1,109 @@
+"""All seven notebooks on the demo preset, with every exercise solved by its own folded answer."""
+
+import re
+
+import nbformat
+import pandas as pd
+import pytest
+from nbconvert import SlidesExporter
+
+from w2s_helpers.paths import NOTEBOOKS
+from w2s_helpers.workbook.parameters import Parameters
+from w2s_helpers.workbook.runner import declared
+
+PATHS = sorted(NOTEBOOKS.glob("*.ipynb"))
+
+
+def tagged(notebook, tag):
+    return [cell for cell in notebook.cells if tag in cell.metadata.get("tags", [])]
+
+
+@pytest.fixture(scope="module")
+def out(tmp_path_factory, command):
+    folder = tmp_path_factory.mktemp("elsewhere")
+    for path in PATHS:
+        notebook = nbformat.read(path, 4)
+        for exercise, answer in zip(tagged(notebook, "exercise"), tagged(notebook, "answer"), strict=True):
+            solution = re.search(r"```python\n(.*?)```", answer.source, re.DOTALL)[1]
+            exercise.source += "\n" + solution + exercise.source.split("\n", 1)[1]
+        nbformat.write(notebook, folder / path.name)
+    result = command("run", *(path.name for path in PATHS), "--preset", "demo", cwd=folder)
+    assert result.returncode == 0, result.stderr
+    assert result.stderr.count("Left out") == 1 and "msrp" in result.stderr
+    return folder / "runs" / "demo"
+
+
+@pytest.fixture(scope="module")
+def scores(out):
+    return pd.read_csv(out / "scores.csv")
+
+
+def test_scores_are_tidy_and_consistent(scores):
+    assert ",".join(scores) == "corpus,words,model,recipe,composition,benchmark,metric,score,low,high,scored,total"
+    assert set(scores["metric"]) == {"spearman", "pearson", "accuracy", "f1", "auc", "purity"}
+    scored = scores.dropna(subset="score")
+    assert len(scored) > 0.9 * len(scores)
+    assert scored["score"].between(-1, 1).all() and (scored["low"] <= scored["high"]).all()
+    assert (scores["scored"] <= scores["total"]).all()
+    assert set(scores.query("recipe == 'baseline'")["benchmark"]) == set(scores["benchmark"])
+
+
+def test_without_downloads_real_tasks_run_under_their_own_names(scores, out):
+    assert {"wordsim353", "simlex999", "wordnet-phrases", "rte", "lee"} <= set(scores["benchmark"])
+    assert not {"msrp", "mitchell-lapata-2010", "wordsim353-sim"} & set(scores["benchmark"])
+    assert not list(out.glob("tables/table_5_[6-9]*"))
+
+
+def test_the_tables_hold_what_they_should(scores, out):
+    def score(query):
+        return scores.query(query)["score"].iloc[0]
+
+    assert score("model == 'googlenews-sample' and benchmark == 'simlex999'") == pytest.approx(0.44, abs=0.02)
+    assert score("model == 'always yes' and benchmark == 'rte' and metric == 'accuracy'") == pytest.approx(
+        1210 / 2400, abs=1e-3
+    )
+    assert score("composition == 'structured' and benchmark == 'role-swaps'") > 0.8
+    pairs = pd.read_csv(out / "tables/table_4_1_dependency_pairs.csv", index_col="word")["context"]
+    assert pairs["discovers"] == "scientist/nsubj, star/dobj, telescope/prep_with"
+    near = pd.read_csv(out / "tables/table_5_1_neighbours.csv", index_col="word")
+    assert {"BOW2", "BOW5", "BOW10", "DEPS", "FastText2", "Roles"} <= set(near)
+    assert near.loc["city"].str.count(",").eq(4).all()
+    assert {path.name[:9] for path in out.glob("tables/table_5*.tex")} == {f"table_5_{n}" for n in range(1, 6)}
+
+
+def test_the_report_stands_alone(out):
+    report = (out / "report.html").read_text("utf-8")
+    assert report.count('src="data:image/png') == report.count("src=") == len(list(out.glob("figures/*.png"))) > 15
+    assert report.count('class="answer"') == 7
+    assert "http" not in re.sub(r'src="[^"]*"', "", report)
+
+
+@pytest.mark.parametrize("path", PATHS, ids=lambda path: path.stem)
+def test_exercises_run_unedited_and_their_answers_pass(out, path):
+    executed = nbformat.read(out / "notebooks" / path.name, 4)
+    assert 3 <= len(exercises := tagged(executed, "exercise")) <= 5
+    for cell in exercises:
+        printed = "".join(output.get("text", "") for output in cell.outputs)
+        assert printed.startswith("Not tried yet") and printed.endswith("Right.\n"), cell.source
+    assert not [
+        output for cell in executed.cells for output in cell.get("outputs", []) if output.get("name") == "stderr"
+    ]
+
+
+@pytest.mark.parametrize("path", PATHS, ids=lambda path: path.stem)
+def test_the_committed_notebook_is_clean(path):
+    notebook = nbformat.read(path, 4)
+    code = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    assert [cell.execution_count for cell in code] == list(range(1, len(code) + 1))
+    assert notebook.metadata.kernelspec.name == "python3"
+    assert not re.search(r'[ "\'](/home|/root|/tmp|/var|/work|/Users)/', path.read_text("utf-8"))
+    assert declared(path) == set(re.findall(r"^(\w+) =", code[0].source, re.MULTILINE)) <= set(Parameters.model_fields)
+    assert SlidesExporter().from_notebook_node(notebook)[0].count("<section") > 10
+
+
+def test_the_last_chapters_with_the_thesiss_benchmarks(real_data, out, command, tmp_path):
+    result = command("run", "06", "07", "--preset", "demo", "-p", "compositions", "mean", "--out", tmp_path)
+    assert result.returncode == 0, result.stderr
+    assert {path.name[:9] for path in tmp_path.glob("tables/table_5*.csv")} == {f"table_5_{n}" for n in range(6, 10)}
+    table = pd.read_csv(next(tmp_path.glob("tables/table_5_9*.csv")), index_col="model")
+    assert table.loc["always yes", "f1"] == pytest.approx(0.799, abs=0.001)

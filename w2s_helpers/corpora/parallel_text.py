@@ -1,0 +1,118 @@
+"""Corpora whose words are aligned with their translations."""
+
+import os
+import re
+from collections.abc import Iterator
+from itertools import zip_longest
+from pathlib import Path
+
+from .. import cache
+from ..downloads import nltk_corpus
+from ..errors import InputError
+from ..progress import progress
+from .corpus import Corpus, build
+from .members import as_text, members, reading
+from .pipelines import ENGLISH
+from .rows import bounded_lines
+from .source import Sentence, Source
+from .tokens import tokens_of
+
+File = str | os.PathLike[str]
+Aligned = list[tuple[int, int]]
+
+MOST_WORD_PAIRS_TO_ALIGN = 100_000_000  # NLTK's aligner is plain Python
+
+
+def comtrans() -> Iterator[Sentence]:
+    """Each English sentence once, with its French and its German translation where it has them."""
+    corpus, english = nltk_corpus("comtrans"), dict[tuple[str, int], list[tuple[int, str, str]]]()
+    for file, language, side in (("alignment-en-fr.txt", "fr", 1), ("alignment-de-en.txt", "de", -1)):
+        lines, repeats = corpus.raw(file).split("\n"), dict[str, int]()
+        for *texts, links in zip(lines[::3], lines[1::3], lines[2::3], strict=False):
+            own, foreign = texts[::side]
+            words, other = own.split(), foreign.split()
+            repeats[own] = repeats.get(own, 0) + 1
+            pairs = (tuple(map(int, link.split("-")))[::side] for link in links.split())
+            english.setdefault((own, repeats[own]), []).extend(
+                (at, language, other[to]) for at, to in pairs if at < len(words) and to < len(other)
+            )
+    return (Sentence(text.split(), translations=links) for (text, _), links in english.items() if text.split())
+
+
+def load_parallel(
+    text: File,
+    translation: File,
+    alignments: File | None = None,
+    *,
+    language: str = "xx",
+    encoding: str = "utf-8",
+    pipeline: str = ENGLISH,
+) -> Corpus:
+    """Two files with one sentence on each line, for `Translation()` contexts.
+
+    `alignments` has a line of Pharaoh links such as `0-0 1-2` for each sentence, counted over words between
+    spaces. Without it, both sides are tokenised and NLTK's IBM Model 1 aligns them.
+    """
+    files = [Path(file).expanduser() for file in (text, translation, alignments) if file]
+    for file in files:
+        if not file.is_file():
+            raise InputError(f"The file {file} does not exist.")
+
+    def read() -> Iterator[Sentence]:
+        rows = _side_by_side(files, encoding)
+        aligned = _given(rows, files[2]) if alignments else _by_ibm_model(rows, pipeline)
+        for words, foreign, links in aligned:
+            yield Sentence(words, translations=[(at, language, foreign[to]) for at, to in links])
+
+    fingerprint = cache.digest("parallel", [cache.file_digest(file) for file in files], language, encoding)
+    return build(Source(files[0].name, fingerprint, read), pipeline)
+
+
+def _lines(file: Path, encoding: str) -> Iterator[str]:
+    with reading(file, encoding), file.open("rb") as raw:
+        for member in members(str(file), raw):
+            yield from bounded_lines(as_text(member.stream, encoding), member.name)
+
+
+def _side_by_side(files: list[Path], encoding: str) -> Iterator[list[str]]:
+    for number, lines in enumerate(zip_longest(*(_lines(file, encoding) for file in files)), 1):
+        if None in lines and any(line and line.strip() for line in lines):
+            raise InputError(f"{files[lines.index(None)]} has no line {number}: parallel files need equally many.")
+        yield [line or "" for line in lines]
+
+
+def _given(rows: Iterator[list[str]], file: Path) -> Iterator[tuple[list[str], list[str], Aligned]]:
+    for number, row in enumerate(rows, 1):
+        words, foreign, links = (line.split() for line in row)
+        aligned = []
+        for link in links:
+            match = re.fullmatch(r"(\d{1,9})[-?p](\d{1,9})", link)
+            if not match or int(match[1]) >= len(words) or int(match[2]) >= len(foreign):
+                raise InputError(
+                    f"{file}, line {number}: {link!r} is not a link from one of {len(words)} words to one of"
+                    f" {len(foreign)}, counted from 0."
+                )
+            aligned.append((int(match[1]), int(match[2])))
+        yield words, foreign, aligned
+
+
+def _by_ibm_model(rows: Iterator[list[str]], pipeline: str) -> Iterator[tuple[list[str], list[str], Aligned]]:
+    from nltk.translate import AlignedSent, IBMModel1
+
+    sentences, work = [], 0
+    for row in rows:
+        words, foreign = (list(tokens_of(line, pipeline)) for line in row)
+        sentences.append((words, foreign))
+        work += len(words) * len(foreign)
+        if work > MOST_WORD_PAIRS_TO_ALIGN:
+            raise InputError("This is too much text for NLTK to align: run fast_align or eflomal and give alignments.")
+    bitext = [AlignedSent(*([word.lower() for word in side] for side in pair)) for pair in sentences]
+    usable = [pair for pair in bitext if pair.words and pair.mots]
+    if not usable:
+        raise InputError("The parallel files hold no pair of sentences.")
+    model = IBMModel1(usable, 0)
+    for _ in progress("Aligning words", range(5)):
+        model.train(usable)
+    model.align_all(usable)
+    for (words, foreign), pair in zip(sentences, bitext, strict=True):
+        yield words, foreign, sorted((at, to) for at, to in pair.alignment if to is not None)

@@ -1,0 +1,122 @@
+"""Nearest neighbours, and what kind of words they are."""
+
+import difflib
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+from gensim.models import KeyedVectors
+
+from .. import cache
+from ..contexts.dependency import Dependency
+from ..corpora.corpus import Corpus
+from ..corpora.parsing import parse_of
+from ..errors import InputError
+from ..methods.lookup import dense, embed, is_known, row_products, rows_of, unit
+from ..methods.vectors import SparseVectors
+from .wordnet import RELATIONS, relation
+
+Models = Mapping[str, KeyedVectors]
+
+_PROBES, _POOL = 500, 20_000
+_PARTS = {"NN": "noun", "NNS": "noun", "NNP": "name", "NNPS": "name", "NOUN": "noun", "PROPN": "name"}
+_PARTS |= dict.fromkeys(["VB", "VBD", "VBG", "VBN", "VBP", "VBZ", "VERB"], "verb")
+_PARTS |= dict.fromkeys(["JJ", "JJR", "JJS", "ADJ"], "adjective") | dict.fromkeys(["RB", "RBR", "RBS", "ADV"], "adverb")
+
+
+def neighbours(models: Models, words: Sequence[str], topn: int = 5) -> pd.DataFrame:
+    """Rows of (word, model, rank, neighbour, cosine). A model with no vector for a word has no rows for it."""
+    words, rows = [words] if isinstance(words, str) else list(words), []
+    for name, vectors in models.items():
+        queries, lengths = (
+            unit(embed(vectors, words)),
+            np.sqrt(row_products(vectors.vectors, vectors.vectors)),
+        )
+        table = dense(queries @ vectors.vectors.T) / lengths.clip(1e-12)
+        for at in np.flatnonzero(is_known(queries)):
+            best = [row for row in np.argsort(-table[at])[: topn + 1] if row != rows_of(vectors, [words[at]])[0]]
+            rows += [
+                (at, words[at], name, rank, vectors.index_to_key[row], table[at, row])
+                for rank, row in enumerate(best[:topn], 1)
+            ]
+    table = pd.DataFrame(rows, columns=["order", "word", "model", "rank", "neighbour", "cosine"])
+    return table.sort_values("order", kind="stable").drop(columns="order").reset_index(drop=True)
+
+
+def side_by_side(models: Models, words: Sequence[str], topn: int = 5) -> pd.DataFrame:
+    """Neighbours as the thesis prints them: a row for each word and a column for each model."""
+    lists = neighbours(models, words, topn).groupby(["word", "model"])["neighbour"].agg(", ".join).unstack()
+    return lists.reindex(index=list(words), columns=list(models)).fillna("(unknown word)").rename_axis(columns=None)
+
+
+def near_spellings(models: Models, word: str) -> list[str]:
+    known = {name for vectors in models.values() for name in vectors.index_to_key[:100_000]}
+    return difflib.get_close_matches(word.lower()[:100], known, n=5)
+
+
+def shared_contexts(counts: SparseVectors, first: str, second: str, topn: int = 4) -> list[str]:
+    """The contexts that add most to the cosine of two words, from counts with no reduction."""
+    if not isinstance(counts, SparseVectors):
+        raise InputError("Shared contexts need vectors from method='count' with reduction=None.")
+    products = dense(embed(counts, [first, second])).prod(axis=0)
+    return [counts.contexts[column] for column in np.argsort(-products)[:topn] if products[column] > 0]
+
+
+def _parts_of_speech(corpus: Corpus) -> pd.Series:
+    """The commonest part of speech of each lower-cased word."""
+
+    def count() -> pd.DataFrame:
+        found = []
+        for shard in corpus._shards:
+            parse = parse_of(shard)
+            parts = np.array([_PARTS.get(name, "other") for name in parse.names], object)[parse.tags]
+            found.append(
+                pd.DataFrame({"word": shard.types(lowercase=True)[shard.tokens()], "part": parts}).value_counts()
+            )
+        totals = pd.concat(found).groupby(["word", "part"]).sum().sort_values(ascending=False, kind="stable")
+        return totals.reset_index().drop_duplicates("word")
+
+    key = cache.digest("parts of speech", corpus._fingerprint, Dependency().prepare(corpus))
+    return cache.table(key, f"{corpus.name}: parts of speech", count).set_index("word")["part"]
+
+
+def _neighbour_lists(models: Models, corpus: Corpus, topn: int) -> tuple[pd.DataFrame, pd.Series]:
+    """Neighbours of the same content words, out of the same candidates, for every model and for chance."""
+    parts = _parts_of_speech(corpus.sample(5_000_000))
+    pool = parts.index[np.all([rows_of(vectors, parts.index.tolist()) >= 0 for vectors in models.values()], axis=0)]
+    pool, random = pool[pool.str.isalpha()][:_POOL], np.random.default_rng(0)
+    # Common enough for a reliable vector, but not the hundred commonest, which are mostly grammar.
+    content = np.flatnonzero(parts[pool].isin(["noun", "verb", "adjective"]))
+    content = content[(content >= 100) & (content < 5000)]
+    if not len(content):
+        raise InputError("These models share too few words to compare their neighbours.")
+    probes = np.sort(random.choice(content, min(_PROBES, len(content)), replace=False))
+    tables = {}
+    for name, vectors in [*models.items(), ("random words", None)]:
+        matrix = unit(random.standard_normal((len(pool), 8)) if vectors is None else embed(vectors, pool.tolist()))
+        cosines = dense(matrix[probes] @ matrix.T)
+        cosines[np.arange(len(probes)), probes] = -np.inf
+        best = np.sort(np.argpartition(-cosines, topn, axis=1)[:, :topn])
+        tables[name] = pd.DataFrame({"word": pool[probes].repeat(topn), "neighbour": pool[best.ravel()]})
+    return pd.concat(tables, names=["model", None]).reset_index("model").reset_index(drop=True), parts
+
+
+def neighbour_profile(models: Models, corpus: Corpus, topn: int = 10) -> pd.DataFrame:
+    """The share of each model's neighbours in each WordNet relation, and with the word's part of speech."""
+    table, parts = _neighbour_lists(models, corpus, topn)
+    pairs = table[["word", "neighbour"]].to_numpy().tolist()
+    found = cache.table(
+        cache.digest("relations", pairs),
+        "relations of neighbours",
+        lambda: pd.DataFrame({"relation": [relation(*pair) or "" for pair in pairs]}),
+    )
+    marks = pd.DataFrame({name: found["relation"] == name for name in RELATIONS})
+    marks["same part of speech"] = parts[table["word"]].to_numpy() == parts[table["neighbour"]].to_numpy()
+    return marks.groupby(table["model"], sort=False).mean()
+
+
+def neighbour_overlap(models: Models, corpus: Corpus, topn: int = 10) -> pd.DataFrame:
+    """The share of neighbours that each two models have in common."""
+    table, _ = _neighbour_lists(models, corpus, topn)
+    sets = {name: set(map(tuple, table[table["model"] == name].iloc[:, 1:].to_numpy())) for name in models}
+    return pd.DataFrame({a: {b: len(sets[a] & sets[b]) / len(sets[a]) for b in sets} for a in sets})

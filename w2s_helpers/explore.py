@@ -1,0 +1,138 @@
+"""Type and see. In JupyterLab each explorer is a widget. In a headless run it is a still of its first answer."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import pandas as pd
+from IPython.display import HTML, Image, display
+
+from . import plots
+from .compose.detectors import Alignment
+from .compose.pair_model import PairModel
+from .display import table_html, text_html
+from .errors import InputError
+from .evaluation.benchmark import Benchmark
+from .evaluation.neighbours import Models, near_spellings, neighbours, shared_contexts
+from .evaluation.pair_tasks import LabelledPairs
+from .evaluation.word_tasks import FORMULAS, Analogies
+from .methods.lookup import rows_of
+from .progress import is_interactive
+
+__all__ = ["analogy", "sentences", "words"]
+
+_LONGEST_INPUT = 1000  # characters
+
+
+def words(models: Models, word: str, counts: Models | None = None, topn: int = 8) -> None:
+    """A word's neighbours under each model. `counts` are unreduced count vectors under the same names."""
+
+    def answer(word: str) -> str:
+        near = neighbours(models, [word], topn)
+        cells = [
+            f"{row.neighbour} ({row.cosine:.2f})"
+            + (
+                f": {', '.join(shared_contexts(counts[row.model], word, row.neighbour, 3))}"
+                if row.model in (counts or ())
+                else ""
+            )  # type: ignore[index]
+            for row in near.itertuples()
+        ]
+        table = near.assign(cell=cells).pivot(index="rank", columns="model", values="cell")
+        return _unknown(models, [word]) + (table_html(table.filter(list(models)).fillna("")) if len(near) else "")
+
+    _explorer(answer, {"word": word})
+
+
+def analogy(models: Models, a: str, b: str, c: str) -> None:
+    """a is to b as c is to what? Each model answers by each formula."""
+
+    def answer(*given: str) -> str:
+        question = pd.DataFrame([given], columns=list("abc"))
+        table = {
+            formula: {
+                name: Analogies("", question, formula).solve(vectors)[0] or "?" for name, vectors in models.items()
+            }
+            for formula in FORMULAS
+        }
+        return _unknown(models, list(given)) + table_html(pd.DataFrame(table))
+
+    _explorer(answer, {"a": a, "is to b": b, "as c": c})
+
+
+def sentences(models: Mapping[str, PairModel], first: str, second: str, benchmark: Benchmark | None = None) -> None:
+    """How alike two sentences are. With a labelled benchmark to train on, each model also gives its verdict."""
+    train = benchmark.train if isinstance(benchmark, LabelledPairs) else None
+    pairs = [[], [], []] if train is None else [train[column].tolist() for column in ("first", "second", "gold")]
+    fitted = {name: model._for_benchmark(*pairs) for name, model in models.items()}  # type: ignore[arg-type]
+    cuts = {}
+    if isinstance(benchmark, LabelledPairs):
+        cuts = {name: benchmark.verdicts(model)["threshold"].median() for name, model in models.items()}
+
+    def answer(first: str, second: str) -> str:
+        table = pd.DataFrame(
+            {"similarity": {name: model.similarity([first], [second])[0] for name, model in fitted.items()}}
+        )
+        if cuts:
+            table["threshold"] = pd.Series(cuts)
+            verdicts = (table["similarity"] > table["threshold"]).map({True: "yes", False: "no"})
+            table["verdict"] = verdicts.where(table["similarity"].notna())
+        return table_html(table.round(3), na_rep="no known words")
+
+    def heat_map(first: str, second: str) -> bytes:
+        aligner = next((model for model in fitted.values() if isinstance(model, Alignment)), None)
+        if aligner is None or (matches := aligner.matrix(first, second)).empty:
+            return b""
+        return plots.heatmap(matches, "How well each word matches each other word", "cosine")._repr_png_()  # type: ignore[attr-defined]
+
+    _explorer(answer, {"first": first, "second": second}, heat_map)
+
+
+def _unknown(models: Models, given: list[str]) -> str:
+    notes = []
+    for word in given:
+        if lacking := [name for name, vectors in models.items() if rows_of(vectors, [word])[0] < 0]:
+            similar = ", ".join(near_spellings({name: models[name] for name in lacking}, word))
+            notes.append(f"“{word}” is not in the vocabulary of {', '.join(lacking)}.")
+            notes += [f"Near spellings: {similar}."] * bool(similar)
+    return text_html(notes) if notes else ""
+
+
+def _explorer(answer: Callable[..., str], fields: dict[str, str], draw: Callable[..., bytes] = lambda *_: b"") -> None:
+    def respond(*typed: str) -> tuple[str, bytes]:
+        if not all(text.strip() for text in typed) or max(map(len, typed)) > _LONGEST_INPUT:
+            return text_html([f"Type something of up to {_LONGEST_INPUT} characters, and press Enter."]), b""
+        try:
+            return answer(*map(str.strip, typed)), draw(*map(str.strip, typed))
+        except InputError as error:
+            return text_html([str(error)]), b""
+
+    text, image = respond(*fields.values())
+    if not is_interactive():
+        asked = text_html([f"{name}: {value}" for name, value in fields.items()])
+        display(HTML(f"{asked}{text}<p><em>Run this cell in JupyterLab to type your own.</em></p>"))
+        if image:
+            display(Image(image))
+        return
+
+    import ipywidgets as widgets
+
+    layout = {"width": "90%"}
+    boxes = [
+        widgets.Text(value, description=name, continuous_update=False, layout=layout) for name, value in fields.items()
+    ]
+    page, figure = (
+        widgets.HTML(),
+        widgets.Image(format="png", layout={"max_width": "100%", "align_self": "flex-start"}),
+    )
+    page.add_class("jp-RenderedHTMLCommon")  # JupyterLab's own look for tables
+
+    def show(text: str, image: bytes) -> None:
+        page.value, figure.value, figure.layout.display = text, image, None if image else "none"
+
+    def refresh(_: Any) -> None:
+        show(*respond(*(box.value for box in boxes)))
+
+    for box in boxes:
+        box.observe(refresh, "value")
+    show(text, image)
+    display(widgets.VBox([*boxes, page, figure]))

@@ -1,0 +1,184 @@
+"""Charts of tables."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, NullLocator
+
+from ..evaluation.scoring import BASELINE
+from .style import GREY, OTHERS, colours, picture, short_number, styled
+
+_METRICS = {"spearman": "Spearman's ρ", "pearson": "Pearson's r", "f1": "F1", "auc": "AUC"}
+_MARKERS = "osD^vP<X>*"
+_MOST_COLUMNS = 4
+
+
+def _panels(table: pd.DataFrame, title: str, height: float, **sharing: bool) -> list[tuple[Axes, pd.DataFrame, str]]:
+    """A panel for each benchmark and metric, with its rows and the name of its metric."""
+    groups = list(table.groupby(["benchmark", "metric"], sort=False))
+    rows = -(-len(groups) // _MOST_COLUMNS)
+    columns = -(-len(groups) // rows)
+    figure = picture(title, max(7, 2 + 2.3 * columns), 0.4 + height * rows)
+    axes = figure.subplots(rows, columns, squeeze=False, **sharing).ravel()  # type: ignore[call-overload]
+    for unused in axes[len(groups) :]:
+        unused.remove()
+    for ax, ((benchmark, _), _) in zip(axes, groups, strict=False):
+        ax.set_title(benchmark)
+    return [(ax, group, _METRICS.get(metric, metric)) for ax, ((_, metric), group) in zip(axes, groups, strict=False)]
+
+
+@styled
+def scores(table: pd.DataFrame, title: str) -> Figure:
+    """`compare`'s rows as dots with their intervals. Baselines are grey."""
+    composed = (table["composition"] != "") & table.duplicated(["benchmark", "metric", "model"], keep=False)
+    table = table.assign(label=table["model"].astype(str) + (": " + table["composition"]).where(composed, ""))
+    labels = (
+        table.sort_values("recipe", key=lambda recipe: recipe == BASELINE, kind="stable")["label"].unique().tolist()
+    )
+    palette = colours(table["model"].unique())
+    panels = _panels(table, title, 0.9 + 0.24 * len(labels), sharey=True)
+    for ax, rows, metric in panels:
+        for row in rows.itertuples():
+            colour, place = GREY if row.recipe == BASELINE else palette[row.model], labels.index(row.label)
+            ax.plot([row.low, row.high], [place, place], color=colour, linewidth=2, alpha=0.6)
+            ax.plot(row.score, place, "o", color=colour, fillstyle="none" if row.recipe == BASELINE else "full")
+        ax.set(
+            xlabel=f"{metric}, 95% interval",
+            yticks=range(len(labels)),
+            yticklabels=labels,
+            ylim=(len(labels) - 0.4, -0.6),
+        )
+        ax.xaxis.set_major_locator(MaxNLocator(4))
+    return panels[0][0].figure  # type: ignore[return-value]
+
+
+@styled
+def curves(table: pd.DataFrame, title: str, x: str = "words", label: str = "words of text") -> Figure:
+    """Score against a column such as the corpus's size, with a line and a band for each model."""
+    models = table[table["recipe"] != BASELINE]
+    palette, panels = colours(models["model"].unique()), _panels(table, title, 3.4)
+    for ax, rows, metric in panels:
+        for number, (model, colour) in enumerate(palette.items()):
+            line = rows[rows["model"] == model].sort_values(x).astype({x: float})
+            ax.plot(line[x], line["score"], marker=_MARKERS[number % 10], markersize=4, color=colour, label=model)
+            ax.fill_between(line[x], line["low"], line["high"], color=colour, alpha=0.06, linewidth=0)
+        for row in rows[rows["recipe"] == BASELINE].drop_duplicates("model").itertuples():
+            ax.axhline(row.score, color=GREY, linestyle=":", label=f"{row.model} (baseline)")
+        ticks = sorted(set(models[x].astype(float)))
+        ax.set(xscale="log", xlabel=label, ylabel=metric)
+        ax.set_xticks(ticks, [short_number(float(f"{tick:.2g}")) for tick in ticks])
+        ax.xaxis.set_minor_locator(NullLocator())
+    figure = panels[0][0].figure
+    figure.legend(*panels[0][0].get_legend_handles_labels(), loc="outside lower center", ncols=5)
+    return figure  # type: ignore[return-value]
+
+
+@styled
+def lines(table: pd.DataFrame, title: str, ylabel: str, log: str = "") -> Figure:
+    """A line for each column, against the index. `log` holds "x", "y", both or neither."""
+    ax = (figure := picture(title, 7, 3.6)).subplots()
+    for number, (name, colour) in enumerate(colours(table.columns).items()):
+        ax.plot(
+            table[name].dropna(),
+            color=colour,
+            label=name,
+            marker=_MARKERS[number % 10] * (len(table) < 30),
+            markersize=4,
+        )
+    if pd.api.types.is_integer_dtype(table.index):
+        ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+    for letter in log:
+        ax.set(**{f"{letter}scale": "log"})
+        getattr(ax, f"{letter}axis").set_major_formatter(short_number)
+        getattr(ax, f"{letter}axis").set_minor_locator(NullLocator())
+    ax.set(xlabel=table.index.name, ylabel=ylabel)
+    figure.legend(loc="outside right center")
+    return figure
+
+
+@styled
+def bars(values: pd.Series | pd.DataFrame, title: str, xlabel: str) -> Figure:
+    """A bar for each row. The columns of a table are stacked."""
+    ax = (figure := picture(title, 7.5, 1.3 + 0.28 * len(values))).subplots()
+    places = np.arange(len(values))
+    if isinstance(values, pd.Series):
+        drawn = ax.barh(places, values, color=list(colours(values.index).values()))
+        ax.bar_label(drawn, [f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}" for value in values], padding=3)
+        ax.margins(x=0.1)
+    else:
+        starts = values.cumsum(axis=1) - values
+        for name, colour in colours(values.columns).items():
+            ax.barh(places, values[name], left=starts[name], color=colour, label=name)
+        figure.legend(loc="outside right center")
+    ax.set(xlabel=xlabel, yticks=places, yticklabels=values.index.map(str), ylim=(len(values) - 0.4, -0.6))
+    ax.grid(axis="y", visible=False)
+    return figure
+
+
+@styled
+def heatmap(table: pd.DataFrame, title: str, label: str) -> Figure:
+    """A table with its cells shaded. `label` names what the numbers are."""
+    rows, columns = table.shape
+    cell = min(0.55, 11 / max(rows, columns, 1))
+    ax = (figure := picture(title, max(6.5, 2.6 + cell * columns), 1.9 + 0.75 * cell * rows)).subplots()
+    whole = bool((table == table.round()).all(axis=None))
+    options = {
+        "annot": cell > 0.45,
+        "fmt": ".0f" if whole else ".2f",
+        "xticklabels": True,
+        "yticklabels": True,
+    }
+    sns.heatmap(table, ax=ax, cmap="Blues", linewidths=0.5, cbar_kws={"label": label}, **options)
+    ax.set_xticklabels(ax.get_xticklabels(), rotation=40, ha="right", rotation_mode="anchor")
+    ax.tick_params(axis="y", rotation=0)
+    return figure
+
+
+@styled
+def neighbours(table: pd.DataFrame, title: str) -> Figure:
+    """The rows of `w2s.neighbours`, with a panel for each word under each model."""
+    words, palette = table["word"].unique(), colours(table["model"].unique())
+    height = 0.35 + 0.17 * table["rank"].max() if len(table) else 1
+    figure = picture(title, max(7, 0.5 + 1.6 * len(palette)), 1.1 + height * len(words))
+    axes = figure.subplots(max(len(words), 1), max(len(palette), 1), squeeze=False, sharex=True)
+    for row, word in zip(axes, words, strict=False):
+        for ax, (model, colour) in zip(row, palette.items(), strict=True):
+            near = table[(table["word"] == word) & (table["model"] == model)]
+            ax.barh(near["rank"], near["cosine"], color=colour, alpha=0.3)
+            for rank, neighbour in zip(near["rank"], near["neighbour"], strict=True):
+                ax.text(0.03, rank, neighbour, va="center", clip_on=True)
+            ax.set(
+                yticks=[],
+                xticks=[0, 0.5, 1],
+                xticklabels=["0", ".5", "1"],
+                xlim=(0, 1),
+                ylim=(table["rank"].max() + 0.6, 0.4),
+            )
+            ax.set_title(model if word == words[0] else "")
+            ax.grid(False)
+        row[0].set_ylabel(word, fontweight="bold")
+    figure.supxlabel("cosine with the word on the left", fontsize=9)
+    return figure
+
+
+@styled
+def similarities(verdicts: pd.DataFrame, title: str, names: Sequence[str] = ("no", "yes")) -> Figure:
+    """How far a threshold can part the two classes, from a labelled benchmark's `verdicts`."""
+    ax = (figure := picture(title, 7, 3.3)).subplots()
+    edges = np.histogram_bin_edges(verdicts["similarity"].dropna(), 40).tolist()
+    for gold, (name, colour) in enumerate(zip(names, OTHERS[1::-1], strict=True)):
+        ax.hist(
+            verdicts.loc[verdicts["gold"] == gold, "similarity"].dropna(),
+            edges,
+            color=colour,
+            alpha=0.6,
+            label=name,
+        )
+    ax.axvline(max(edges[0], verdicts["threshold"].median()), color="black", linestyle="--", label="threshold")
+    ax.set(xlabel="similarity", ylabel="pairs")
+    figure.legend(loc="outside right center")
+    return figure

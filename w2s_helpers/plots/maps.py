@@ -1,0 +1,108 @@
+"""Words as labelled points in a plane."""
+
+from collections.abc import Mapping, Sequence
+from itertools import product
+
+import numpy as np
+import pandas as pd
+from gensim.models import KeyedVectors
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.transforms import Bbox
+from sklearn.decomposition import PCA
+from sklearn.manifold import TSNE
+
+from ..errors import choose
+from ..methods.lookup import dense, embed, is_known, unit
+from .style import GREY, OTHERS, colours, picture, styled
+
+_SIDES = [(1, 0), (-1, 0), (0, 1), (0, -1), (0.7, 0.7), (-0.7, 0.7), (0.7, -0.7), (-0.7, -0.7)]
+_REACHES = [5, 12, 22, 34, 48]  # points
+
+
+def _label(ax: Axes, points: np.ndarray, words: Sequence[str]) -> None:
+    """Put each word at the nearest place where it covers no point and no other word."""
+    if not len(points):
+        ax.text(0.5, 0.5, "Fewer than three of these words have vectors.", ha="center", transform=ax.transAxes)
+    ax.margins(0.15)
+    ax.figure.draw_without_rendering()  # type: ignore[union-attr]
+    ax.set_autoscale_on(False)
+    taken = [Bbox([centre - 3, centre + 3]) for centre in ax.transData.transform(points)]
+    for point, word in zip(points, words, strict=True):
+        text = ax.annotate(word, point, (0, 0), textcoords="offset points", in_layout=False)
+        for reach, (right, up) in product(_REACHES, _SIDES):
+            text.set(position=(reach * right, reach * up), ha=["center", "left", "right"][int(np.sign(right))])
+            text.set(va=["center", "bottom", "top"][int(np.sign(up))])
+            box = text.get_window_extent()
+            if not box.count_overlaps(taken) and ax.bbox.count_contains(box.corners()) == 4:
+                break
+        taken.append(box.padded(1))
+        if reach > _REACHES[0]:
+            line = {"arrowstyle": "-", "color": "#bbbbbb", "linewidth": 0.6, "shrinkA": 0}
+            ax.annotate("", point, text.get_position(), textcoords="offset points", arrowprops=line, in_layout=False)
+
+
+def _project(vectors: KeyedVectors, words: Sequence[str], method: str) -> pd.DataFrame:
+    """Two coordinates for each word that has a vector."""
+    distinct = np.array(list(dict.fromkeys(words)), object)
+    matrix = dense(unit(embed(vectors, distinct.tolist())))
+    known = is_known(matrix)
+    if known.sum() < 3:
+        return pd.DataFrame(np.empty((0, 2)))
+    perplexity = min(10, (known.sum() - 1) / 3)
+    projections = {
+        "pca": PCA(2, random_state=0),
+        "t-sne": TSNE(perplexity=perplexity, method="exact", random_state=0),
+    }
+    return pd.DataFrame(choose("projection", method.lower(), projections).fit_transform(matrix[known]), distinct[known])
+
+
+def _plane(title: str, method: str) -> tuple[Figure, Axes]:
+    ax = (figure := picture(title, 8, 5.5)).subplots()
+    kind = "principal component" if method.lower() == "pca" else "t-SNE dimension"
+    ax.set(xlabel=f"{kind} 1", ylabel=f"{kind} 2", xticks=[], yticks=[])
+    return figure, ax
+
+
+@styled
+def word_map(vectors: KeyedVectors, groups: Mapping[str, Sequence[str]], title: str, method: str = "pca") -> Figure:
+    """Named groups of words, projected by "pca" or "t-sne". Unknown words are left out."""
+    points = _project(vectors, [word for words in groups.values() for word in words], method)
+    figure, ax = _plane(title, method)
+    for number, (name, colour) in enumerate(colours(groups).items()):
+        ax.scatter(
+            *points[points.index.isin(groups[name])].to_numpy().T,
+            color=colour,
+            marker="osD^v"[number % 5],
+            label=name,
+        )
+    figure.legend(loc="outside right center")
+    _label(ax, points.to_numpy(), points.index.tolist())
+    return figure
+
+
+@styled
+def offsets(vectors: KeyedVectors, pairs: Sequence[tuple[str, str]], title: str) -> Figure:
+    """An arrow for each pair, after PCA. Parallel arrows mean that one offset serves for the relation."""
+    points = _project(vectors, [word for pair in pairs for word in pair], "pca")
+    figure, ax = _plane(title, "pca")
+    ax.scatter(*points.to_numpy().T, color=GREY, s=12)
+    for start, end in (pair for pair in pairs if set(pair) <= set(points.index)):
+        arrow = {"arrowstyle": "-|>", "color": OTHERS[0], "linewidth": 1.4}
+        ax.annotate("", tuple(points.loc[end]), tuple(points.loc[start]), arrowprops=arrow)
+    _label(ax, points.to_numpy(), points.index.tolist())
+    return figure
+
+
+@styled
+def snapshots(frames: Mapping[str, pd.DataFrame], title: str) -> Figure:
+    """Tables of words by two coordinates, side by side on the same axes."""
+    figure = picture(title, max(6, 3.4 * len(frames)), 4)
+    axes = figure.subplots(1, len(frames), squeeze=False, sharex=True, sharey=True)[0]
+    for ax, (name, points) in zip(axes, frames.items(), strict=True):
+        ax.scatter(*points.to_numpy().T, color=OTHERS[0], s=14)
+        ax.set(title=name, xlabel=points.columns[0])
+    axes[0].set_ylabel(points.columns[1])
+    for ax, points in zip(axes, frames.values(), strict=True):
+        _label(ax, points.to_numpy(), points.index.tolist())
+    return figure

@@ -1,0 +1,85 @@
+"""One look for every figure, and one colour for each model."""
+
+import functools
+import io
+import textwrap
+import warnings
+from collections.abc import Callable, Iterable
+from typing import Any, ParamSpec
+
+import matplotlib as mpl
+import seaborn as sns
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from matplotlib.text import Text
+
+Arguments = ParamSpec("Arguments")
+
+GREY = "#777777"
+# Okabe and Ito's and Paul Tol's colours, which colour-blind readers can tell apart.
+_MODELS = {
+    "BOW2": "#56B4E9",
+    "BOW5": "#0072B2",
+    "BOW10": "#332288",
+    "DEPS": "#D55E00",
+    "FastText2": "#44AA99",
+    "FastText5": "#117733",
+    "Roles": "#CC79A7",
+    "PPMI-SVD": "#E69F00",
+    "Translation": "#882255",
+    "googlenews-sample": "#000000",
+}
+OTHERS = ["#4477AA", "#EE6677", "#228833", "#CCBB44", "#66CCEE", "#AA3377", "#555555"]
+_STYLE = sns.axes_style("whitegrid", {"grid.color": "#e8e8e8"}) | {
+    "font.family": "DejaVu Sans",
+    "font.size": 9,
+    "axes.titlesize": 10,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.frameon": False,
+    "text.parse_math": False,  # a word such as $x$ is a word
+}
+
+
+class Picture(Figure):
+    """A Figure that shows itself in a notebook, with no need for pyplot and its global state."""
+
+    def _repr_png_(self) -> bytes:
+        self.savefig(image := io.BytesIO(), format="png", dpi=100)
+        return image.getvalue()
+
+    def draw(self, renderer: Any) -> None:
+        with warnings.catch_warnings():  # a letter that the font lacks shows as a box, which says it well enough
+            warnings.filterwarnings("ignore", "Glyph .* missing")
+            super().draw(renderer)
+
+
+def picture(title: str, width: float, height: float) -> Figure:
+    figure = Picture((width, height), layout="constrained")
+    FigureCanvasAgg(figure)
+    figure.suptitle(textwrap.fill(title, int(11 * width)), fontsize=11, fontweight="bold")
+    return figure
+
+
+def styled(plot: Callable[Arguments, Figure]) -> Callable[Arguments, Figure]:
+    @functools.wraps(plot)
+    def with_style(*arguments: Arguments.args, **options: Arguments.kwargs) -> Figure:
+        with mpl.rc_context(_STYLE):
+            figure = plot(*arguments, **options)
+            for text in figure.findobj(Text):  # also makes the ticks, while the style holds
+                text.set_parse_math(False)
+        return figure
+
+    return with_style
+
+
+def colours(names: Iterable[Any]) -> dict[Any, str]:
+    """A variant such as "DEPS, case kept" has the colour of its model."""
+    own = {name: _MODELS.get(str(name).split(",")[0]) for name in names}
+    others = [name for name, colour in own.items() if colour is None]
+    return {name: colour or OTHERS[others.index(name) % len(OTHERS)] for name, colour in own.items()}
+
+
+def short_number(value: float, _: object = None) -> str:
+    size, suffix = next((step for step in ((1e9, "B"), (1e6, "M"), (1e3, "k")) if value >= step[0]), (1, ""))
+    return f"{value / size:.3g}{suffix}"

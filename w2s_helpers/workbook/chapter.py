@@ -1,0 +1,250 @@
+"""What a notebook gets from `w2s.start`: its checked parameters, and a place to put what it finds."""
+
+import functools
+import json
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from gensim.models import KeyedVectors
+from IPython.display import HTML, display
+from matplotlib.figure import Figure
+
+from .. import cache
+from ..contexts.context import Context
+from ..corpora.corpus import Corpus
+from ..corpora.load import load_corpus
+from ..display import table_html, text_html
+from ..errors import MissingDataError, unknown
+from ..evaluation.benchmark import Benchmark
+from ..evaluation.catalogue import load_benchmark
+from ..evaluation.pair_tasks import PairTask
+from ..methods.files import load_vectors
+from ..methods.lookup import rows_of
+from ..methods.training import Model, train_all
+from . import outputs
+from .parameters import Parameters, resolve
+
+_INHERITED = {name: os.environ.get(name, "") for name in ("W2S_WORKERS", "W2S_SCHEDULER")}
+_TRAINING = {"recipe", "vector_size", "min_count", "epochs", "negative", "alpha", "sample", "seed"}
+
+
+def start(name: str, namespace: Mapping[str, Any]) -> "Chapter":
+    """Check a notebook's parameters and fill in the preset's. Call it with `globals()`, after the parameters cell."""
+    _refuse_misspellings(namespace.get("In", []))
+    # A later cell may reuse a name such as `corpus`. If this cell runs again, the value from before still holds.
+    earlier = next((value.given for value in namespace.values() if isinstance(value, Chapter)), {})
+    given = {
+        field: namespace[field] if _is_plain(namespace[field]) else earlier.get(field)
+        for field in Parameters.model_fields
+        if field in namespace
+    }
+    pd.options.display.html.use_mathjax = False
+    pd.options.display.max_colwidth = 200
+    pd.options.display.precision = 3
+    return Chapter(name, given)
+
+
+def _is_plain(value: Any) -> bool:
+    if isinstance(value, list | tuple):
+        return all(map(_is_plain, value))
+    return value is None or isinstance(value, str | int | float | os.PathLike)
+
+
+def _refuse_misspellings(history: Sequence[str]) -> None:
+    """papermill only warns of a parameter that the notebook lacks, and then runs the default."""
+    declared: set[str] = set()
+    for cell in history:
+        names = set(re.findall(r"^(\w+)\s*[:=]", cell, re.MULTILINE))
+        if cell.startswith("# Parameters\n") and declared:
+            for name in sorted(names - declared):
+                raise unknown("parameter", name, declared)
+            return
+        declared |= names
+
+
+def use_workers(parameters: Parameters) -> None:
+    for variable, value in (("W2S_WORKERS", parameters.workers), ("W2S_SCHEDULER", parameters.scheduler)):
+        os.environ[variable] = str(value or _INHERITED[variable])
+
+
+def answer_digest(answer: Any) -> str:
+    """An exercise is checked against this, so that its check gives nothing away. Numbers count to two decimals."""
+    if isinstance(answer, str):
+        return cache.digest(answer.strip().lower())[:6]
+    if isinstance(answer, set | frozenset):
+        return cache.digest(sorted(map(answer_digest, answer)))[:6]
+    if isinstance(answer, Iterable):
+        return cache.digest([answer_digest(part) for part in answer])[:6]
+    return cache.digest(round(float(answer), 2) + 0.0)[:6]
+
+
+class Chapter:
+    """Parameters are attributes: `run.probes`. Nothing is written unless the parameter `out` names a folder."""
+
+    def __init__(self, name: str, given: dict[str, Any]) -> None:
+        self.name, self.given, self._parameters = name, given, resolve(given)
+        use_workers(self._parameters)
+        self._out = Path(self.out).expanduser() if self.out else None
+        self._record: dict[str, Any] = {
+            "format": outputs.RUN_FORMAT,
+            "chapter": name,
+            "parameters": {field: self._recorded(field) for field in given if field not in ("out", "scheduler")},
+            "missing": {},
+            "answer": [],
+            "parts": [],
+            "scores": [],
+        }
+        if self._out:
+            outputs.forget(self._out, name)
+            self._record |= outputs.environment()
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in Parameters.model_fields:
+            raise AttributeError(f"No parameter {name!r}")
+        return getattr(self._parameters, name)
+
+    def __repr__(self) -> str:
+        return f"{self.name}, with the {self.preset} preset"
+
+    def _recorded(self, field: str) -> Any:
+        """Files by name alone, so that a published record holds no one's folders."""
+        value = getattr(self, field)
+        if field in ("vectors", "benchmarks", "parallel_files"):
+            return [Path(item).name if Path(item).exists() else item for item in value]
+        return Path(value).resolve().name if field == "corpus" and Path(value).exists() else value
+
+    def train(self, corpus: Corpus, models: Mapping[str, Context | Model], **settings: Any) -> dict[str, KeyedVectors]:
+        """`train_all` with this run's settings, less any model that this corpus cannot have."""
+        named = {name: model if isinstance(model, Model) else Model(model) for name, model in models.items()}
+        usable = {name: named[name] for name in self._at_hand(named, lambda name: named[name].context.prepare(corpus))}
+        takes = set().union(*(model._takes for model in usable.values()))
+        own = self._parameters.model_dump(include=_TRAINING & takes, exclude_none=True)
+        return train_all(corpus, usable, **own | settings)
+
+    def probes_in(self, vectors: KeyedVectors) -> list[str]:
+        """The `probes` that these vectors know, as they spell them. If they know none, some of their own words."""
+        rows = [row for row in rows_of(vectors, self.probes) if row >= 0]
+        fallback = np.geomspace(min(150, len(vectors) / 2), min(1500, len(vectors) - 0.5), 4).astype(int).tolist()
+        return [vectors.index_to_key[row] for row in dict.fromkeys(rows or fallback)]
+
+    def load_corpus(self, words: int | None = None) -> Corpus:
+        """The run's corpus, or a smaller nested sample of it."""
+        corpus = load_corpus(
+            self.corpus, self.words, encoding=self.encoding, column=self.column, pipeline=self.pipeline
+        )
+        return corpus.sample(words) if words and 1.1 * words < corpus.words else corpus
+
+    def samples(self) -> list[Corpus]:
+        """The nested samples that `sizes` asks for, and then the whole."""
+        return list({sample.words: sample for sample in map(self.load_corpus, [*sorted(self.sizes), None])}.values())
+
+    def load_vectors(self) -> dict[str, KeyedVectors]:
+        """The off-the-shelf vectors that `vectors` names, less those that cannot be had."""
+        loaded = self._at_hand(self.vectors, functools.partial(load_vectors, limit=self.vector_limit))
+        names = [vectors.about["corpus"] for vectors in loaded.values()]
+        return {
+            name if names.count(name) == 1 else source: loaded[source]
+            for name, source in zip(names, loaded, strict=True)
+        }
+
+    def available(self, *names: str, **options: Any) -> list[Benchmark]:
+        """These benchmarks, less those that cannot be had, which are mentioned once."""
+        return list(self._at_hand(names, functools.partial(load_benchmark, **options)).values())
+
+    def own_benchmarks(self, *levels: str) -> list[Benchmark]:
+        """Those of `benchmarks` that are about words, phrases or sentences."""
+        tasks = self.available(*self.benchmarks)
+        return [task for task in tasks if (task.level if isinstance(task, PairTask) else "word") in levels]
+
+    def _at_hand(self, names: Iterable[str], load: Callable[[str], Any]) -> dict[str, Any]:
+        found, missing = {}, {}
+        for name in names:
+            try:
+                found[name] = load(name)
+            except MissingDataError as error:
+                missing[name] = str(error)
+        self._mention(missing)
+        return found
+
+    @contextmanager
+    def optional(self, name: str) -> Iterator[None]:
+        """Pass over the rest of a block if something that it needs cannot be had."""
+        try:
+            yield
+        except MissingDataError as error:
+            self._mention({name: str(error)})
+
+    def _mention(self, missing: dict[str, str]) -> None:
+        if new := {name: why for name, why in missing.items() if name not in self._record["missing"]}:
+            display(HTML(text_html([missing_note(new)])))
+            self._record["missing"] |= new
+
+    def record(self, scores: pd.DataFrame) -> pd.DataFrame:
+        """Add rows from `compare` to scores.csv, and return them."""
+        self._record["scores"] += json.loads(scores[outputs.COLUMNS].to_json(orient="values"))
+        self._save()
+        return scores
+
+    def table(self, name: str, table: pd.DataFrame, caption: str, thesis: str | bool = False) -> None:
+        """Show a table that has any rows, and save it as CSV and LaTeX. `thesis` numbers its counterpart there."""
+        if table.empty:
+            return
+        if isinstance(thesis, str):
+            name, caption = (
+                f"table_{thesis.replace('.', '_')}_{name}",
+                f"{caption} Compare the thesis's Table {thesis}.",
+            )
+        markup = table_html(
+            table,
+            float_format="{:.3f}".format,
+            na_rep="",
+            index=table.index.names != [None] or table.index.dtype != np.int64,
+        )
+        display(HTML(text_html([caption]) + markup))
+        if self._out:
+            self._keep(name, caption, outputs.write_table(self._out, name, table), html=markup)
+
+    def figure(self, name: str, figure: Figure) -> None:
+        """Show a figure, and save it as PNG and PDF."""
+        display(figure)
+        if self._out:
+            self._keep(name, " ".join(figure.get_suptitle().split()), outputs.write_figure(self._out, name, figure))
+
+    def answer(self, *paragraphs: str) -> None:
+        """Show the chapter's conclusion, which also heads its part of the report."""
+        self._record["answer"] = [paragraph for paragraph in paragraphs if paragraph]
+        display(HTML(text_html(self._record["answer"])))
+        self._save()
+
+    def check(self, answer: Any, expected: str | Callable[[Any], bool]) -> None:
+        """Tell a student whether an exercise is right. `expected` is a digest of the answer, or a test of it."""
+        if answer is None:
+            print("Not tried yet: replace None with your answer.")
+            return
+        try:
+            right = expected(answer) if callable(expected) else answer_digest(answer) == expected
+        except (TypeError, ValueError, KeyError, AttributeError):
+            right = False
+        print("Right." if right else "Not yet: try again.")
+
+    def _keep(self, name: str, caption: str, files: list[str], **more: str) -> None:
+        others = [part for part in self._record["parts"] if part["files"] != files]
+        self._record["parts"] = [*others, {"name": name, "caption": caption, "files": files, **more}]
+        self._save()
+
+    def _save(self) -> None:
+        if self._out:
+            outputs.write_text(outputs.record_path(self._out, self.name), json.dumps(self._record, ensure_ascii=False))
+            outputs.write_csv(self._out / "scores.csv", outputs.scores(self._out))
+
+
+def missing_note(missing: Mapping[str, str]) -> str:
+    return (
+        f"Left out, because they could not be had: {', '.join(missing)}. For instance, {next(iter(missing.values()))}"
+    )

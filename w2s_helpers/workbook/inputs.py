@@ -1,0 +1,54 @@
+"""Look at the files and names that parameters refer to."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from .. import cache
+from ..compose.composer import COMPOSITIONS
+from ..corpora.load import load_corpus
+from ..corpora.members import files_under
+from ..errors import InputError, MissingDataError, choose, validated
+from ..evaluation.catalogue import load_benchmark
+from ..methods.counting import CountSettings
+from ..methods.files import find_vectors
+from ..methods.recipes import RECIPES
+from ..methods.settings import SkipGramSettings
+from .chapter import use_workers
+from .parameters import Parameters
+
+
+def check_inputs(parameters: Parameters) -> None:
+    """So that a mistake which only the last notebook would meet stops the run before the first."""
+    for recipe in filter(None, [parameters.recipe, parameters.second_recipe]):
+        choose("recipe", recipe, RECIPES)
+    validated(
+        SkipGramSettings,
+        parameters.model_dump(include={"alpha", "sample", "negative"}, exclude_none=True),
+        "parameter",
+    )
+    for name in parameters.compositions:
+        choose("composition", name, COMPOSITIONS)
+    for setting, values in (("weighting", parameters.weightings), ("reduction", parameters.reductions)):
+        for value in values:
+            validated(CountSettings, {setting: value}, "parameter")
+    for load, names in ((find_vectors, parameters.vectors), (load_benchmark, parameters.benchmarks)):
+        for name in names:
+            with suppress(MissingDataError):  # the notebook leaves it out, and says so
+                load(name)
+    for name in parameters.parallel_files:
+        if not Path(name).expanduser().is_file():
+            raise InputError(f"The parallel file {name} does not exist.")
+    use_workers(parameters)
+    load_corpus(
+        parameters.corpus,
+        encoding=parameters.encoding,
+        column=parameters.column,
+        pipeline=parameters.pipeline,
+    )
+
+
+def input_digests(parameters: Parameters) -> list[str]:
+    """Of the files that the parameters name, so that a sweep notices an edited one."""
+    named = [parameters.corpus, *parameters.vectors, *parameters.benchmarks, *parameters.parallel_files]
+    paths = [Path(name).expanduser() for name in named]
+    return [cache.file_digest(file) for path in paths if path.exists() for file in files_under(path)]

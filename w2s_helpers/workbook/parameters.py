@@ -1,0 +1,121 @@
+"""Every parameter of every notebook, with its type, and the presets that fill those left at None."""
+
+import re
+from collections.abc import Mapping
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, NonNegativeInt, PositiveInt
+
+from ..errors import choose, validated
+
+T = TypeVar("T")
+
+
+def _as_list(value: Any) -> Any:
+    """The command line gives text: "[2, 5]", "2,5" and "2" are all lists."""
+    if not isinstance(value, str):
+        return value if isinstance(value, list | tuple) else [value]
+    return [item.strip(" '\"") for item in value.strip().removeprefix("[").removesuffix("]").split(",") if item.strip()]
+
+
+def _as_count(value: Any) -> Any:
+    """10M, 500k, 1e7 and 10_000_000 are all counts."""
+    match = (
+        re.fullmatch(r"(\d[\d_]*(?:\.\d+)?(?:e\d\d?)?)([km]?)", value.strip().lower())
+        if isinstance(value, str)
+        else None
+    )
+    return round(float(match[1].replace("_", "")) * {"": 1, "k": 1e3, "m": 1e6}[match[2]], 3) if match else value
+
+
+Count = Annotated[PositiveInt, BeforeValidator(_as_count)]
+Many = Annotated[list[T], BeforeValidator(_as_list)]
+Text = Annotated[str, BeforeValidator(lambda value: str(value) if hasattr(value, "__fspath__") else value)]
+
+
+class Parameters(BaseModel):
+    """docs/reference.md describes each."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True, allow_inf_nan=False)
+
+    preset: str = "classroom"
+    corpus: Text = "nltk-prose"
+    words: Count | None = None
+    sizes: Many[Count] = [500_000, 1_500_000]
+    encoding: str | None = None
+    column: str | None = None
+    pipeline: str = "en_core_web_sm"
+
+    recipe: str = "tuned"
+    vector_size: PositiveInt | None = None
+    min_count: PositiveInt | None = None
+    epochs: PositiveInt | None = None
+    negative: PositiveInt | None = None
+    alpha: float | None = None
+    sample: float | None = None
+    seed: NonNegativeInt = 0
+    windows: Annotated[Many[Annotated[int, Field(ge=1, le=100)]], Field(min_length=1)] = [2, 5, 10]
+
+    vectors: Many[Text] = ["googlenews-sample"]
+    vector_limit: Count | None = None
+    benchmarks: Many[Text] = []
+    probes: Annotated[Many[str], Field(min_length=1)] = [
+        "Florida",
+        "driving",
+        "not",
+        "written",
+        "church",
+        "oil",
+    ]
+    small_words: Count = 1_100_000
+    side_words: Count = 1_500_000
+    weightings: Annotated[Many[str], Field(min_length=1)] = ["raw", "tfidf", "pmi", "ppmi", "lmi"]
+    reductions: Many[str] = ["svd", "nmf"]
+    dimensions: Annotated[Many[PositiveInt], Field(min_length=1)] = [10, 30, 100]
+    replicas: Many[str] = ["DEPS"]
+    second_recipe: str | None = None
+    seeds: Many[NonNegativeInt] = []
+    parallel_files: Annotated[Many[Text], Field(max_length=3)] = []
+    compositions: Annotated[Many[str], Field(min_length=1)] = ["mean", "sif", "structured"]
+    transformer: bool = False
+
+    workers: PositiveInt | None = None
+    scheduler: str | None = None
+    out: Text | None = None
+
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "demo": {
+        "corpus": "brown",
+        "words": 200_000,
+        "small_words": 200_000,
+        "sizes": [60_000],
+        "side_words": 60_000,
+        "vector_size": 32,
+        "min_count": 5,
+        "dimensions": [8, 32],
+        "probes": ["city", "going", "not", "written"],
+    },
+    "classroom": {"vector_size": 100, "min_count": 10},
+    "thesis": {
+        "corpus": "wikicorpus",
+        "words": 100_000_000,
+        "small_words": 3_000_000,
+        "sizes": [1_000_000, 3_000_000, 10_000_000, 30_000_000],
+        "probes": ["Batman", "Hogwarts", "Turing", "Florida", "driving", "not"],
+        "side_words": 10_000_000,
+        "second_recipe": "thesis",
+        "dimensions": [25, 100, 300],
+        "replicas": ["BOW2", "DEPS", "FastText2"],
+        "seeds": [1, 2],
+        "compositions": ["mean", "sif", "structured", "paragraph"],
+    },
+}
+
+
+def resolve(given: Mapping[str, Any]) -> Parameters:
+    chosen = {name: value for name, value in given.items() if value is not None and value != "None"}
+    preset = choose("preset", str(chosen.get("preset", "classroom")), PRESETS)
+    if chosen.get("recipe") == "thesis":  # a recipe that means "exactly its settings" outranks the preset
+        preset = {name: value for name, value in preset.items() if name not in ("vector_size", "min_count")}
+    return validated(Parameters, preset | chosen, "parameter")
