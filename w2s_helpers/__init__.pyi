@@ -1,7 +1,7 @@
+from . import detectors as detectors
 from . import explore as explore
 from . import plots as plots
 from . import tables as tables
-from .compose import detectors as detectors
 from .compose.composer import Composer as Composer
 from .contexts.dependency import Dependency as Dependency
 from .contexts.roles.context import Roles as Roles

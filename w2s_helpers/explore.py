@@ -26,17 +26,13 @@ _LONGEST_INPUT = 1000  # characters
 def words(models: Models, word: str, counts: Models | None = None, topn: int = 8) -> None:
     """A word's neighbours under each model. `counts` are unreduced count vectors under the same names."""
 
+    def describe(model: str, word: str, neighbour: str, cosine: float) -> str:
+        why = shared_contexts(counts[model], word, neighbour, 3) if counts and model in counts else []
+        return f"{neighbour} ({cosine:.2f})" + (f": {', '.join(why)}" if why else "")
+
     def answer(word: str) -> str:
         near = neighbours(models, [word], topn)
-        cells = [
-            f"{row.neighbour} ({row.cosine:.2f})"
-            + (
-                f": {', '.join(shared_contexts(counts[row.model], word, row.neighbour, 3))}"
-                if row.model in (counts or ())
-                else ""
-            )  # type: ignore[index]
-            for row in near.itertuples()
-        ]
+        cells = [describe(*row) for row in near[["model", "word", "neighbour", "cosine"]].to_numpy()]
         table = near.assign(cell=cells).pivot(index="rank", columns="model", values="cell")
         return _unknown(models, [word]) + (table_html(table.filter(list(models)).fillna("")) if len(near) else "")
 

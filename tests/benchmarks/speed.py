@@ -164,8 +164,8 @@ def our_parser(texts, workers):
 
 
 def parsing(corpus, _):
-    texts = [" ".join(words) + "." for words in corpus.sample(1_150_000).sentences()]
-    rates = {"spaCy by default": alone(spacy_by_default, texts[: len(texts) // 10])}
+    texts = [" ".join(words) + "." for words in corpus.sample(3_000_000).sentences()]
+    rates = {"spaCy by default": alone(spacy_by_default, texts[: len(texts) // 30])}
     rates |= {f"ours on {workers}": alone(our_parser, texts, workers) for workers in (1, 2)}
     rates = pd.Series(rates)
     show("parsing", {"tokens a second": rates, "times the one before": rates / rates.shift()})
@@ -200,14 +200,18 @@ def main():
     parser.add_argument(
         "--corpus", type=Path, default=data_folders()[0] / "wikipedia-100m", help="a folder of text files"
     )
+    parser.add_argument("--words", type=int, help="use a sample of the folder's first file")
+    parser.add_argument("--only", choices=CONTEXTS, nargs="+", default=CONTEXTS, help="train on these contexts only")
     options = parser.parse_args()
+    for name in CONTEXTS.keys() - options.only:
+        del CONTEXTS[name]
     if not options.corpus.is_dir():
         print(
             "No folder of text was given, so NLTK's prose stands in, and the scale is not tested.",
             file=sys.stderr,
         )
         del parts["scale"], parts["counting"]
-    corpus = w2s.load_corpus(min(options.corpus.iterdir()) if options.corpus.is_dir() else "nltk-prose")
+    corpus = w2s.load_corpus(min(options.corpus.iterdir()) if options.corpus.is_dir() else "nltk-prose", options.words)
     print(corpus, SETTINGS)
     for name in options.parts or parts:
         parts[name](corpus, options.corpus)

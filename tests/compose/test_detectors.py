@@ -15,8 +15,8 @@ def test_word_overlap_is_jaccard():
 def test_alignment_by_hand(vectors_of):
     aligner = detectors.Alignment(vectors_of(cat=[1, 0], kitten=[0.8, 0.6], car=[0, 1]))
     np.testing.assert_allclose(aligner.matrix("cat Zed", "kitten car Zed"), [[0.8, 0, 0], [0, 0, 1]], atol=1e-6)
-    match = (0.8 - features.FLOOR) / (1 - features.FLOOR)
-    assert aligner.similarity(["cat"], ["kitten car"])[0] == pytest.approx((match + match / 2) / 2)
+    assert aligner.similarity(["cat"], ["kitten car"])[0] == pytest.approx(0.8 / 2)
+    assert aligner.similarity(["cat car"], ["kitten kitten"])[0] == pytest.approx((0.8 + 0.6) / 2)
 
 
 def test_tf_kld_by_hand(monkeypatch):

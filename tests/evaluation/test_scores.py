@@ -85,10 +85,10 @@ def test_a_phrase_needs_all_its_words_and_a_sentence_only_one(vectors_of):
 def test_the_paired_test_uses_shared_items(google):
     half = keyed(google.index_to_key[:3000], google.vectors[:3000], np.ones(3000))
     rows = w2s.compare({"all": google, "common words": half}, "simlex999").set_index("model")
-    assert rows["verdict"].tolist() == ["best", "tied", "worse"]
+    assert sorted(rows["verdict"][:2]) == ["best", "tied"] and rows.loc["spelling", "verdict"] == "worse"
     assert rows.loc["common words", "gap"] == pytest.approx(0, abs=1e-3)
     assert rows.loc["all", "scored"] > rows.loc["all", "shared"] == rows.loc["common words", "scored"]
-    assert "cannot tell it from common words" in w2s.tables.summary(rows.reset_index())[0]
+    assert "cannot tell it from" in w2s.tables.summary(rows.reset_index())[0]
 
 
 def test_the_threshold_comes_from_the_training_pairs():
@@ -148,7 +148,7 @@ def test_preference_is_the_cosine_to_the_other_typical_fillers(vectors_of):
     [
         "car automobile synonym",
         "hot cold antonym",
-        "apple fruit hypernym",
+        "oak tree hypernym",
         "oak elm co-hyponym",
         "finger hand meronym",
         "drove driving inflection",

@@ -21,8 +21,9 @@ def counted(corpus, **settings):
 def test_the_lectures_magazine_and_newspaper():
     vectors = counted(LECTURE, weighting="raw", reduction=None)
     columns = [
-        vectors.contexts.index(word) for word in "reading a this published my buys the an every month day".split()
-    ]  # noqa: SIM905
+        vectors.contexts.index(word)
+        for word in ["reading", "a", "this", "published", "my", "buys", "the", "an", "every", "month", "day"]
+    ]
     assert vectors["magazine"][columns].tolist() == [1, 2, 1, 1, 1, 1, 0, 0, 1, 1, 0]
     assert vectors["newspaper"][columns].tolist() == [1, 1, 1, 1, 0, 1, 1, 1, 1, 0, 1]
     assert vectors.most_similar("magazine")[0] == ("newspaper", pytest.approx(7 / 99**0.5))

@@ -101,7 +101,10 @@ def test_the_googlenews_sample_has_real_counts(google):
 
 
 def test_fasttext_keeps_its_subwords():
-    ours, gensims = w2s.load_vectors(datapath("lee_fasttext.bin")), load_facebook_vectors(datapath("lee_fasttext.bin"))
+    ours, gensims = (
+        w2s.load_vectors(datapath("lee_fasttext_new.bin")),
+        load_facebook_vectors(datapath("lee_fasttext_new.bin")),
+    )
     for word in ("the", "unseenword"):
         np.testing.assert_allclose(ours[word], gensims[word], rtol=1e-6)
 

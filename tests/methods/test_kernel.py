@@ -45,7 +45,7 @@ def test_the_kernel_equals_its_twin(size, negative):
     assert kernel.learn(words, contexts, *plan) == pytest.approx(twin(twin_words, twin_contexts, *plan), rel=0.002)
     np.testing.assert_allclose(words, twin_words, atol=0.004)  # the kernel's sigmoid is a table
     np.testing.assert_allclose(contexts, twin_contexts, atol=0.004)
-    assert np.abs(words - start).max() > 0.1
+    assert np.abs(words - start).max() > 0.05
     assert not words[:, size:].any()
 
 

@@ -27,7 +27,7 @@ SMALL = {"vector_size": 12, "min_count": 1}
         (w2s.Window(2), "count", {}),
         (w2s.Window(2), "count", {"reduction": None}),
         (w2s.Window(2), "count", {"reduction": "nmf", "vector_size": 4}),
-        (w2s.Window(2), "count", {"reduction": "lda", "weighting": "raw", "vector_size": 4}),
+        (w2s.Window(2), "count", {"reduction": "lda", "vector_size": 8}),
         (w2s.Dependency(), "count", {"vector_size": 4}),
         (w2s.Window(2), "glove", {"epochs": 100}),
         (w2s.Window(2), "bengio", {"epochs": 5}),
@@ -76,7 +76,7 @@ def test_the_end_of_a_very_long_line_is_trained():
 
 
 def test_subword_vectors_spell_unseen_words_and_admit_it(brown):
-    vectors = w2s.train(brown, w2s.Subword(2), vector_size=16, epochs=2)
+    vectors = w2s.train(brown, w2s.Subword(2), vector_size=32, sample=1e-3, alpha=0.1)
     assert "governmentish" not in vectors
     assert "government" in dict(vectors.most_similar("Governmentish"))
     with pytest.raises(KeyError):

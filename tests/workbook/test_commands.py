@@ -13,7 +13,8 @@ from w2s_helpers.workbook.parameters import resolve
 SWEPT = [
     'preset = "demo"\nseed = None\nvector_size = None\nout = None',
     'import w2s_helpers as w2s\nrun = w2s.start("own", globals())\nassert run.seed != 2, "unlucky"',
-    'models = run.train(run.load_corpus(30_000), {"BOW2": w2s.Window(2)})\nrun.record(w2s.compare(models, "simlex999"))',
+    'models = run.train(run.load_corpus(30_000), {"BOW2": w2s.Window(2)})',
+    'run.record(w2s.compare(models, "simlex999"))',
 ]
 
 

@@ -81,7 +81,8 @@ def test_the_report_stands_alone(out):
 @pytest.mark.parametrize("path", PATHS, ids=lambda path: path.stem)
 def test_exercises_run_unedited_and_their_answers_pass(out, path):
     executed = nbformat.read(out / "notebooks" / path.name, 4)
-    assert 3 <= len(exercises := tagged(executed, "exercise")) <= 5
+    exercises = tagged(executed, "exercise")
+    assert 3 <= len(exercises) <= 5
     for cell in exercises:
         printed = "".join(output.get("text", "") for output in cell.outputs)
         assert printed.startswith("Not tried yet") and printed.endswith("Right.\n"), cell.source

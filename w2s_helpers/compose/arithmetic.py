@@ -1,27 +1,29 @@
-"""Compositions that are a formula over the word vectors. Each takes the texts and one vector per type."""
+"""Compositions that are a formula over the word vectors."""
 
 import numpy as np
+from gensim.models import KeyedVectors
 from scipy import sparse
 
 from ..errors import InputError
-from ..methods.lookup import is_known, row_products
+from ..methods.lookup import embed, is_known, row_products, table_for
 from ..methods.settings import require_memory
 from ..methods.vectors import Matrix
 from .texts import Texts
 
 
-def summed(texts: Texts, words: Matrix) -> Matrix:
-    return texts.bag(np.ones(len(texts.types))) @ words
+def summed(texts: Texts, vectors: KeyedVectors, weights: np.ndarray | float = 1, average: bool = False) -> Matrix:
+    """Sum, mean and SIF are all one sparse product: texts by words, times words by dimensions."""
+    table, rows = table_for(vectors, texts.types)
+    known = (rows >= 0)[texts.ids]
+    ids, bounds = texts.ids[known], np.concatenate([[0], np.cumsum(known)])[texts.bounds]
+    shares = np.broadcast_to(weights, len(rows)).astype(np.float32)[ids]
+    if average:  # over the words that have a vector
+        shares /= np.repeat(np.diff(bounds).astype(np.float32), np.diff(bounds))
+    return sparse.csr_array((shares, rows[ids], bounds), (len(texts), table.shape[0])) @ table
 
 
-def averaged(texts: Texts, words: Matrix, weights: np.ndarray | float = 1) -> Matrix:
-    """Over the words that have a vector."""
-    known = is_known(words)
-    sizes = texts.bag(known).sum(axis=1).clip(1)
-    return sparse.diags_array(1 / sizes) @ texts.bag(known * weights) @ words
-
-
-def multiplied(texts: Texts, words: np.ndarray) -> np.ndarray:
+def multiplied(texts: Texts, vectors: KeyedVectors) -> np.ndarray:
+    words = embed(vectors, texts.types)
     known = is_known(words)
     result, started = np.ones((len(texts), words.shape[1])), np.zeros(len(texts), bool)
     for place in range(np.diff(texts.bounds).max(initial=0)):
@@ -36,8 +38,9 @@ def multiplied(texts: Texts, words: np.ndarray) -> np.ndarray:
     return (result * started[:, None]).astype(np.float32)
 
 
-def joined(texts: Texts, words: np.ndarray, length: int) -> np.ndarray:
+def joined(texts: Texts, vectors: KeyedVectors, length: int) -> np.ndarray:
     """The words side by side, padded with zeros to `length` words."""
+    words = embed(vectors, texts.types)
     if (longest := np.diff(texts.bounds).max(initial=0)) > length:
         raise InputError(f"This composition has room for {length} words, and one text has {longest}.")
     require_memory(len(texts) * length * words.shape[1], "Concatenation", "compose fewer or shorter texts")

@@ -16,7 +16,7 @@ from ..corpora.load import load_corpus
 from ..corpora.pipelines import ENGLISH
 from ..display import facts_html
 from ..errors import InputError, choose
-from ..methods.lookup import cosines, embed, is_known
+from ..methods.lookup import cosines, is_known
 from ..methods.vectors import Matrix, about
 from . import arithmetic
 from .pair_model import PairModel
@@ -86,7 +86,7 @@ class Composer(TransformerMixin, PairModel):
         elif self.method == "paragraph":
             self.paragraphs_ = Paragraphs(texts, self.vectors.vector_size)
         elif self.method in ("sif", "structured"):
-            means = self._weighted_means(texts, embed(self.vectors, texts.types))
+            means = self._weighted_means(texts)
             # One sentence shares its direction with nothing, and removing it would leave nothing.
             self.common_ = np.linalg.eigh(means.T @ means)[1][:, -1] * (is_known(means).sum() > 1)
         self.fitted_on_ = cache.digest(texts.types, texts.ids.tolist(), texts.bounds.tolist())
@@ -96,23 +96,22 @@ class Composer(TransformerMixin, PairModel):
         if not self.__sklearn_is_fitted__():
             raise NotFittedError(f"The composition {self.method} learns from text: call fit(sentences) first.")
         texts = Texts(sentences, self.pipeline)
-        words = embed(self.vectors, texts.types)
         match self.method:
-            case "sum":
-                return arithmetic.summed(texts, words)
-            case "mean":
-                return arithmetic.averaged(texts, words)
+            case "sum" | "mean":
+                return arithmetic.summed(texts, self.vectors, average=self.method == "mean")
             case "product":
-                return arithmetic.multiplied(texts, words)
+                return arithmetic.multiplied(texts, self.vectors)
             case "concat":
-                return arithmetic.joined(texts, words, getattr(self, "length_", np.diff(texts.bounds).max(initial=0)))
+                return arithmetic.joined(
+                    texts, self.vectors, getattr(self, "length_", np.diff(texts.bounds).max(initial=0))
+                )
             case "sif":
-                return self._sif(texts, words)
+                return self._sif(texts)
             case "structured":
-                return structured(texts, self._sif(texts, words), self.vectors, self.pipeline)
+                return structured(texts, self._sif, self.vectors, self.pipeline)
             case "paragraph":
                 return self.paragraphs_.infer(texts)
-        return self._two_words(texts, words)
+        return self._two_words(texts)
 
     def similarity(self, first: Sequence[str], second: Sequence[str]) -> np.ndarray:
         """The cosine of each pair of texts, or NaN where one has no vector."""
@@ -121,16 +120,17 @@ class Composer(TransformerMixin, PairModel):
         composed = self.transform([*first, *second])
         return cosines(composed[: len(first)], composed[len(first) :])
 
-    def _weighted_means(self, texts: Texts, words: np.ndarray) -> np.ndarray:
-        return arithmetic.averaged(texts, words, rarity(self.vectors, texts.types))
+    def _weighted_means(self, texts: Texts) -> np.ndarray:
+        return arithmetic.summed(texts, self.vectors, rarity(self.vectors, texts.types), average=True)
 
-    def _sif(self, texts: Texts, words: np.ndarray) -> np.ndarray:
-        means = self._weighted_means(texts, words)
-        means -= np.outer(means @ self.common_, self.common_)
+    def _sif(self, texts: Texts) -> np.ndarray:
+        means = self._weighted_means(texts)
+        for block in np.array_split(means, len(means) // 1000 + 1):  # in place, and within the processor's cache
+            block -= np.outer(block @ self.common_, self.common_)
         return means
 
-    def _two_words(self, texts: Texts, words: np.ndarray) -> np.ndarray:
-        first, second = np.hsplit(arithmetic.joined(texts, words, 2), 2)
+    def _two_words(self, texts: Texts) -> np.ndarray:
+        first, second = np.hsplit(arithmetic.joined(texts, self.vectors, 2), 2)
         both = is_known(first) & is_known(second)
         result = first + second  # a lone word stands for itself
         if not both.any():

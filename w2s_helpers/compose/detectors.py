@@ -1,4 +1,4 @@
-"""Ways to compare two sentences other than by the cosine of two composed vectors."""
+"""Detectors, which look inside a pair of sentences."""
 
 from collections.abc import Sequence
 from typing import ClassVar, Self
@@ -18,8 +18,6 @@ from ..methods.lookup import cosines
 from .features import GROUPS, aligned, alignment_scores, words_of
 from .pair_model import PairModel
 
-__all__ = ["Alignment", "Classifier", "SentenceTransformer", "TfKld", "WordOverlap"]
-
 
 class WordOverlap(PairModel):
     """The share of their words that two sentences have in common (Jaccard). It needs no vectors."""
@@ -30,7 +28,7 @@ class WordOverlap(PairModel):
 
 
 class Alignment(PairModel):
-    """Match each word with the most similar word of the other sentence, and average how good the matches are."""
+    """Match the words of two sentences one to one by their cosines, and average how good the matches are."""
 
     def __init__(self, vectors: KeyedVectors) -> None:
         self.vectors = vectors

@@ -7,6 +7,7 @@ from difflib import SequenceMatcher
 
 import numpy as np
 from gensim.models import KeyedVectors
+from scipy.optimize import linear_sum_assignment
 
 from ..corpora.pipelines import ENGLISH
 from ..corpora.tokens import is_word, tokens_of
@@ -17,7 +18,7 @@ from .texts import rarity
 
 Features = Callable[[KeyedVectors, Sequence[str], Sequence[str]], np.ndarray]
 
-FLOOR, RARITY_POWER = 0.3, 0.25  # chosen on MSRP train
+_RARITY_POWER, _NUMBER_WEIGHT, _NO_MATCH = 0.25, 2, 0.3  # chosen on MSRP train
 
 
 def words_of(text: str) -> list[str]:
@@ -27,44 +28,34 @@ def words_of(text: str) -> list[str]:
 def aligned(
     vectors: KeyedVectors, first: Sequence[str], second: Sequence[str]
 ) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
-    """For each pair, the cosines of its words, and each side's rarities. A word matches itself even if unknown."""
+    """For each pair, the cosines of its words, and each side's weights. A word matches itself even if unknown."""
     numbers: dict[str, int] = {}
     texts = [[numbers.setdefault(word, len(numbers)) for word in words_of(text)] for text in [*first, *second]]
-    words, rarities = unit(embed(vectors, list(numbers))), rarity(vectors, list(numbers))
+    words, weights = unit(embed(vectors, list(numbers))), rarity(vectors, list(numbers)) ** _RARITY_POWER
+    weights[[any(map(str.isdigit, word)) for word in numbers]] *= _NUMBER_WEIGHT
     for a, b in zip(texts[: len(first)], texts[len(first) :], strict=True):
-        yield np.where(np.equal.outer(a, b), 1.0, dense(words[a] @ words[b].T)), rarities[a], rarities[b]
+        yield np.where(np.equal.outer(a, b), 1.0, dense(words[a] @ words[b].T).clip(0)), weights[a], weights[b]
 
 
-def _coverage(matches: np.ndarray, rarities: np.ndarray, floor: float, power: float) -> float:
-    """How much of the first sentence the second accounts for. Cosines below `floor` are no match at all."""
-    return float(np.average(((matches.max(axis=1) - floor) / (1 - floor)).clip(0), weights=rarities**power))
+def _coverage(matches: np.ndarray, first: np.ndarray, second: np.ndarray) -> list[float]:
+    """How much of each sentence the other accounts for, when each word may be used once. The smaller comes first."""
+    rows, columns = linear_sum_assignment(matches, maximize=True)
+    quality = matches[rows, columns]
+    return sorted([first[rows] @ quality / first.sum(), second[columns] @ quality / second.sum()])
 
 
 def alignment_scores(vectors: KeyedVectors, first: Sequence[str], second: Sequence[str]) -> np.ndarray:
-    return np.array(
-        [
-            (_coverage(matches, a, FLOOR, RARITY_POWER) + _coverage(matches.T, b, FLOOR, RARITY_POWER)) / 2
-            if matches.size
-            else np.nan
-            for matches, a, b in aligned(vectors, first, second)
-        ]
-    )
+    """A paraphrase must say all that the other sentence says, so the side that is covered worse decides."""
+    return np.array([_coverage(*pair)[0] if pair[0].size else np.nan for pair in aligned(vectors, first, second)])
 
 
 def _vector_features(vectors: KeyedVectors, first: Sequence[str], second: Sequence[str]) -> np.ndarray:
     rows = np.zeros((len(first), 8))
     for row, (matches, a, b) in zip(rows, aligned(vectors, first, second), strict=True):
         if matches.size:
-            sides = [
-                [
-                    _coverage(m, r, 0, 0),
-                    _coverage(m, r, FLOOR, 1),
-                    r @ (1 - m.max(axis=1)),
-                    r @ (m.max(axis=1) < FLOOR),
-                ]
-                for m, r in ((matches, a), (matches.T, b))
-            ]
-            row[:] = np.sort(sides, axis=0).ravel()
+            best = [(matches.max(axis=1), a), (matches.max(axis=0), b)]
+            sides = [[each.mean(), weights @ (1 - each), weights @ (each < _NO_MATCH)] for each, weights in best]
+            row[:] = *_coverage(matches, a, b), *np.sort(sides, axis=0).ravel()
     return np.column_stack([rows, Composer(vectors, "mean").similarity(first, second)])
 
 
@@ -93,7 +84,7 @@ def _overlap(first: str, second: str) -> list[float]:
         *(share for n in (1, 2, 3, 4) for share in _shares(_ngrams(a, n), _ngrams(b, n))),
         *(share for n in (1, 3) for share in _shares(_ngrams(" ".join(a), n), _ngrams(" ".join(b), n))),
         *_shares(*map(Counter, stems)),
-        SequenceMatcher(None, *stems, autojunk=False).ratio(),
+        SequenceMatcher(None, stems[0], stems[1], autojunk=False).ratio(),
         *sorted([len(a), len(b)]),
         abs(len(a) - len(b)),
         *_unshared(*numbers),

@@ -9,14 +9,17 @@ in a way fixed for each relation, makes the pair ordered. The sentence's vector 
     neighbours   words bound to the next word and to the one after
 """
 
+import functools
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import islice
 
 import numpy as np
 from gensim.models import KeyedVectors
 
 from ..corpora.load import parse_texts
 from ..corpora.source import Sentence
+from ..downloads import nltk_path
 from ..methods.jit import compiled
 from ..methods.lookup import embed, is_known, unit
 from ..methods.settings import require_memory
@@ -24,15 +27,19 @@ from .texts import Texts, rarity
 
 # Chosen on PAWS dev, STS dev, MSRP train and generated sentences; one setting for every task.
 CODE_SIZE = 1024
-ROLE_SHARE, NEIGHBOUR_SHARE = 0.08, 0.15  # of the squared length, and so of a cosine
+ROLE_SHARE, NEIGHBOUR_SHARE = 0.12, 0.15  # of the squared length, and so of a cosine
 SPELLING = 1.0  # how far a code follows the spelling and not the vector, which keeps similar names apart
 RARITY_POWER = 0.5
 
 _DOER, _UNDERGOER, _NEXT, _NEXT_BUT_ONE = range(4)
 
 
-def structured(texts: Texts, meaning: np.ndarray, vectors: KeyedVectors, pipeline: str) -> np.ndarray:
-    require_memory((3 * len(texts) + len(texts.types)) * 2 * CODE_SIZE, "This composition", "compose fewer texts")
+def structured(written: Texts, sif: Callable[[Texts], np.ndarray], vectors: KeyedVectors, pipeline: str) -> np.ndarray:
+    require_memory((3 * len(written) + len(written.types)) * 2 * CODE_SIZE, "This composition", "compose fewer texts")
+    sentences = list(parse_texts(written.tokens, pipeline))
+    tokens = (token for sentence in sentences for token in _regular(sentence))
+    texts = Texts([list(islice(tokens, len(text))) for text in written.tokens], pipeline)
+    meaning = sif(texts)
     codes, weights = _codes(vectors, texts.types), rarity(vectors, texts.types) ** RARITY_POWER
     codes *= weights[:, None]
     shuffles = np.array([np.random.default_rng(relation).permutation(CODE_SIZE) for relation in range(4)])
@@ -47,10 +54,24 @@ def structured(texts: Texts, meaning: np.ndarray, vectors: KeyedVectors, pipelin
 
     parts = [
         np.sqrt(1 - ROLE_SHARE - NEIGHBOUR_SHARE) * unit(meaning),
-        np.sqrt(ROLE_SHARE) * bound(_role_links(texts, pipeline)),
+        np.sqrt(ROLE_SHARE) * bound(_role_links(texts, sentences)),
         np.sqrt(NEIGHBOUR_SHARE) * bound(_neighbour_links(texts)),
     ]
     return np.hstack(parts, dtype=np.float32) * is_known(meaning)[:, None]
+
+
+@functools.cache
+def _irregular_verbs() -> dict[str, str]:
+    with nltk_path("corpora/wordnet").join("verb.exc").open(encoding="utf-8") as lines:
+        return {form: base for form, base, *_ in map(str.split, lines)}
+
+
+def _regular(sentence: Sentence) -> list[str]:
+    """A passive turns "saw" into "seen". Both become "see", so that the voice leaves no trace in the verb."""
+    return [
+        _irregular_verbs().get(token.lower(), token) if tag in ("VBD", "VBN") else token
+        for token, tag in zip(sentence.tokens, sentence.tags, strict=True)
+    ]
 
 
 def _codes(vectors: KeyedVectors, words: list[str]) -> np.ndarray:
@@ -80,10 +101,10 @@ def _neighbour_links(texts: Texts) -> np.ndarray:
     return np.concatenate(links)
 
 
-def _role_links(texts: Texts, pipeline: str) -> np.ndarray:
+def _role_links(texts: Texts, sentences: list[Sentence]) -> np.ndarray:
     """Rows of (verb, participant, relation)."""
     links, start = [], 0
-    for sentence in parse_texts(texts.tokens, pipeline):
+    for sentence in sentences:
         links += [(start + verb, start + word, role) for verb, word, role in _participants(sentence)]
         start += len(sentence.tokens)
     rows = np.array(links, int).reshape(-1, 3)

@@ -6,7 +6,6 @@ from itertools import chain
 import numpy as np
 import pandas as pd
 from gensim.models import KeyedVectors
-from scipy import sparse
 
 from ..corpora.corpus import Corpus
 from ..corpora.tokens import is_word, tokens_of
@@ -39,18 +38,12 @@ class Texts:
         lengths = np.fromiter(map(len, self.tokens), np.int64, len(self.tokens))
         ids, types = pd.factorize(np.fromiter(chain.from_iterable(self.tokens), object, lengths.sum()))
         self.types: list[str] = types.tolist()
-        self.kept = np.array([is_word(name) for name in self.types], bool)[ids]  # for each token
+        self.kept = np.array(list(map(is_word, self.types)), bool)[ids]  # for each token
         self.ids = ids[self.kept]
         self.bounds = np.concatenate([[0], np.cumsum(self.kept)])[np.concatenate([[0], np.cumsum(lengths)])]
 
     def __len__(self) -> int:
         return len(self.tokens)
-
-    def bag(self, weights: np.ndarray) -> sparse.csr_array:
-        """Texts by types, each occurrence with its type's weight. Times word vectors, this gives their sums."""
-        return sparse.csr_array(
-            (weights.astype(np.float32)[self.ids], self.ids, self.bounds), (len(self), len(self.types))
-        )
 
     def owners(self) -> np.ndarray:
         """The text that each word is in."""

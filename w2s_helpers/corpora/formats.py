@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from itertools import chain, groupby, islice
-from typing import IO, TextIO
+from typing import IO, Any, TextIO
 from xml.etree.ElementTree import ParseError
 
 from lxml import etree
@@ -85,7 +85,7 @@ def in_memory(text: object, where: str) -> list[Passage]:
         return list(text.splitlines())
     if text is None or str(text) in ("nan", "<NA>"):
         return []
-    tokens = list(text) if hasattr(text, "__iter__") and not isinstance(text, dict) else [None]
+    tokens: list[Any] = list(text) if hasattr(text, "__iter__") and not isinstance(text, dict) else [None]
     if not all(isinstance(token, str) for token in tokens):
         raise InputError(f"{where}: {str(text)[:60]} is neither text nor a list of words.")
     return [Sentence(tokens)]

@@ -55,7 +55,7 @@ def parse_sentences(sentences: Iterable[tuple[list[str], list[bool]]], pipeline:
     if "parser" not in nlp.pipe_names:
         raise InputError(f"The spaCy pipeline {pipeline!r} has no dependency parser.")
     docs = (
-        Doc(nlp.vocab, words, spaces, sent_starts=[True] + [False] * (len(words) - 1)) for words, spaces in sentences
+        Doc(nlp.vocab, words, spaces, sent_starts=[at == 0 for at in range(len(words))]) for words, spaces in sentences
     )
     for batch in minibatch_by_words(docs, _BATCH_TOKENS):
         for doc in nlp.pipe(batch, batch_size=len(batch)):

@@ -48,8 +48,8 @@ def _fresh(load: "functools._lru_cache_wrapper[Language]", pipeline: str) -> "La
 def _tokenizer(pipeline: str) -> "Language":
     import spacy
 
-    nlp = spacy.blank("en" if pipeline == ENGLISH else parser(pipeline).lang)
-    nlp.tokenizer.max_cache_size = _MOST_STRINGS  # type: ignore[attr-defined]
+    nlp = spacy.blank("en" if pipeline == ENGLISH else str(parser(pipeline).lang))
+    nlp.tokenizer.max_cache_size = _MOST_STRINGS  # type: ignore[union-attr]
     nlp.add_pipe("sentencizer")
     return nlp
 

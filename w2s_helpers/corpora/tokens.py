@@ -28,7 +28,7 @@ def _plain(text: str) -> str:
 
 def is_word(token: str) -> bool:
     """Punctuation stays in a corpus for the parser, but is neither counted nor given a vector."""
-    return _LETTER_OR_DIGIT.search(token) is not None
+    return token.isalnum() or _LETTER_OR_DIGIT.search(token) is not None
 
 
 def likely_spaces(tokens: Sequence[str]) -> list[bool]:

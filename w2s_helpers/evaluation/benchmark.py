@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,7 @@ from ..display import table_html
 from ..errors import InputError
 from ..methods.vectors import keyed, zipf_counts
 
-Scorable = KeyedVectors | PairModel
+Scorable: TypeAlias = KeyedVectors | PairModel
 
 
 class Outcome(NamedTuple):

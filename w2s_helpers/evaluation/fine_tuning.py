@@ -46,7 +46,7 @@ def _predictions(vectors: KeyedVectors, seed: int) -> pd.DataFrame:
     sides = [corpus.raw(categories=side).strip().split("\n") for side in ("neg", "pos")]
     texts, labels = (
         np.array(sides[0] + sides[1]),
-        np.repeat(np.float32([0, 1]), [len(side) for side in sides]),
+        np.repeat(np.arange(2, dtype=np.float32), [len(side) for side in sides]),
     )
     test, dev, train = np.split(np.random.default_rng(0).permutation(len(texts)), [2000, 3000])
     words = CountVectorizer(min_df=2, dtype=np.float32).fit(texts[train])

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-_NAMES = "John Mary Peter Susan David Anna Robert Helen Thomas Laura".split()  # noqa: SIM905
-_NOUNS = "doctor teacher lawyer farmer soldier judge student driver artist neighbor dog horse".split()  # noqa: SIM905
+_NAMES = "John Mary Peter Susan David Anna Robert Helen Thomas Laura".split()
+_NOUNS = "doctor teacher lawyer farmer soldier judge student driver artist neighbor dog horse".split()
 _ADJECTIVES = ["young", "old", "tall", "angry", "quiet", "famous"]
 _ENDINGS = ["", " yesterday", " in the garden", " after the meeting"]
 _VERBS = {

@@ -118,7 +118,7 @@ def _places(path: Path, header: list[str], body: list[Row], columns: Sequence[st
     if (len(texts), len(values)) in ((2, 1), (4, 0)):
         return texts + values
     raise InputError(
-        f"{path}, row {body[0][0]}: it is unclear which of {header or body[0][1]} to use (a decimal comma needs quotes):"
+        f"{path}, row {body[0][0]}: unclear which of {header or body[0][1]} to use (a decimal comma needs quotes):"
         " head them word1, word2 and score, or give columns."
     )
 

@@ -44,7 +44,9 @@ def summary(scores: pd.DataFrame) -> list[str]:
             sentences.append(f"On {benchmark}, the models share too few items to be compared.")
             continue
         leader, tied = rows[leads].iloc[0], names[rows["verdict"] == "tied"].tolist()
-        others = ", ".join(tied[:4]) + (f" and {len(tied) - 4} more" if len(tied) > 4 else "")
+        others = ("; " if "," in "".join(tied) else ", ").join(tied[:4]) + (
+            f" and {len(tied) - 4} more" if len(tied) > 4 else ""
+        )
         sentences.append(
             f"On {benchmark}, {names[leads].iloc[0]} leads ({metric} {leader['shared_score']:.3f} on"
             f" {leader['shared']:,} shared items)"
@@ -86,6 +88,6 @@ def thresholds(models: Mapping[str, Scorable], benchmark: Benchmark) -> pd.DataF
     return pd.DataFrame(rows, columns=columns).set_index(["model", "choice"])
 
 
-def _detection(gold: pd.Series, said: Sequence[float]) -> tuple[float, ...]:
+def _detection(gold: pd.Series, said: pd.Series | np.ndarray) -> tuple[float, ...]:
     measures = precision_recall_fscore_support(gold, said, average="binary", zero_division=0)[:3]
     return *measures, accuracy_score(gold, said)

@@ -1,5 +1,6 @@
 """Benchmarks of word vectors that are not pairs: categories, selectional preference and analogies."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -79,7 +80,11 @@ def _multiplied(a: np.ndarray, b: np.ndarray, c: np.ndarray, *_: np.ndarray) -> 
 
 
 # Each ranks candidates by their cosines to a, b and c, given those of c to a and to b.
-FORMULAS = {"3cosadd": _offset_added, "direction": _offsets_parallel, "3cosmul": _multiplied}
+FORMULAS: dict[str, Callable[..., np.ndarray]] = {
+    "3cosadd": _offset_added,
+    "direction": _offsets_parallel,
+    "3cosmul": _multiplied,
+}
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -16,7 +16,7 @@ from ..downloads import nltk_corpus
 
 Arguments = ParamSpec("Arguments")
 
-RELATIONS = ["inflection", "synonym", "antonym", "hypernym", "co-hyponym", "meronym"]
+RELATIONS = ["inflection", "synonym", "antonym", "hypernym", "meronym", "co-hyponym"]
 _CATEGORIES = [
     "animal",
     "body",
@@ -147,7 +147,7 @@ def synonym_questions() -> pd.DataFrame:
 @_kept
 def phrase_questions() -> pd.DataFrame:
     """Pick a two-word term's one-word synonym out of four, after Turney (2012). It is neither of the two words."""
-    common, stems = _common_words(), {}
+    common, stems = _common_words(), dict[str, str]()
     for word in common:
         for sense in _wordnet().synsets(word, "n") if _part(common[word]) == "nouns" else ():
             for parts in (name.split("_") for name in sense.lemma_names() if word in sense.lemma_names()):

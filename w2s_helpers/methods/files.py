@@ -70,7 +70,7 @@ def load_vectors(source: str | os.PathLike[str], limit: int | None = None, *, en
 
 
 def _read(path: Path, encoding: str, limit: int | None) -> KeyedVectors:
-    found = []
+    found: list[KeyedVectors] = []
     with (
         reading(path, encoding),
         path.open("rb") as raw,
@@ -88,6 +88,8 @@ def _read(path: Path, encoding: str, limit: int | None) -> KeyedVectors:
 def _from_member(member: Member, encoding: str, limit: int | None, advance: Callable[[], object]) -> KeyedVectors:
     if member.head().startswith(_FASTTEXT_MAGIC):
         return _fasttext(member, encoding, limit)
+    if member.suffix == ".bin" and b"\0" in member.head()[:4]:
+        raise InputError(f"{member.name} is neither word2vec's format nor that of fastText since 2017.")
     if member.head()[:2] in (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05"):
         raise InputError(f"{member.name} is a pickle, which can run code: if you trust it, rename it to end in .kv.")
     words: dict[str, None] = {}

@@ -1,5 +1,7 @@
 """Compile loops with Numba, once per machine."""
 
+from typing import Any
+
 import numba
 import platformdirs
 
@@ -7,4 +9,4 @@ import platformdirs
 # only, so it does not belong in W2S_CACHE either, which people share.
 numba.config.CACHE_DIR = numba.config.CACHE_DIR or str(platformdirs.user_cache_path("w2s") / "numba")  # type: ignore[attr-defined]
 
-compiled = numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+compiled: Any = numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")

@@ -5,6 +5,8 @@ gradients are then small matrix products, whose operands stay in registers and t
 Nothing here is random: `steps.py` decides what to learn, and this file only does the arithmetic.
 """
 
+from typing import Any
+
 import numpy as np
 
 from .jit import compiled
@@ -89,14 +91,15 @@ def _score(
 @compiled
 def _differentiate(scores: np.ndarray, size: int, outputs: np.ndarray, step: int, first: int, rate: float) -> float:
     """Replace each score with `rate * (label - sigmoid(score))`, and return the loss."""
-    loss = np.float32(0)
+    loss: Any = np.float32(0)
     for j in range(GROUP):
         is_true = first + j == 0
         # Padding is no negative, and nor is a random draw of the true context.
         counts = is_true or (first + j < outputs.shape[1] and outputs[step, first + j] != outputs[step, 0])
         sign, weight = np.float32(-1 if is_true else 1), np.float32(counts)
         for i in range(size):
-            tick = np.int32(sign * scores[i, j] * np.float32(_TICKS) + np.float32(_LIMIT * _TICKS))
+            score = min(sign * scores[i, j], np.float32(_LIMIT))
+            tick: Any = np.int32(score * np.float32(_TICKS) + np.float32(_LIMIT * _TICKS))
             index = np.uint32(min(max(tick, 0), len(_SIGMOID) - 1))
             scores[i, j] = -sign * weight * rate * _SIGMOID[index]
             loss += weight * _SOFTPLUS[index]

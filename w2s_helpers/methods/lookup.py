@@ -1,6 +1,7 @@
 """Find the vectors of words as people write them. Every score and composition goes through here."""
 
 from collections.abc import Sequence
+from itertools import repeat
 
 import numpy as np
 from gensim.models import KeyedVectors
@@ -13,14 +14,12 @@ from .vectors import Matrix, SubwordVectors
 
 def rows_of(vectors: KeyedVectors, words: Sequence[str]) -> np.ndarray:
     """Each word's row, or -1. The exact spelling wins, so `apple` is never scored with `Apple` if it has its own."""
-    index = vectors.key_to_index
-
-    def row(word: str) -> int:
-        if word in index:
-            return index[word]
-        return next((index[form] for form in (word.lower(), word.capitalize(), word.upper()) if form in index), -1)
-
-    return np.fromiter(map(row, words), np.int64, len(words))
+    find = vectors.key_to_index.get
+    rows = np.fromiter(map(find, words, repeat(-1)), np.int64, len(words))
+    for respell in (str.lower, str.capitalize, str.upper):
+        missing = np.flatnonzero(rows < 0).tolist()
+        rows[missing] = [find(respell(words[at]), -1) for at in missing]
+    return rows
 
 
 def embed(vectors: KeyedVectors, words: Sequence[str]) -> Matrix:
@@ -28,14 +27,22 @@ def embed(vectors: KeyedVectors, words: Sequence[str]) -> Matrix:
     rows = rows_of(vectors, words)
     if sparse.issparse(vectors.vectors):
         return sparse.diags_array((rows >= 0).astype(np.float32)) @ vectors.vectors[rows]
-    matrix = np.array(vectors.vectors[rows], np.float32)
+    matrix = np.asarray(vectors.vectors[rows], np.float32)
     matrix[rows < 0] = 0
     if isinstance(vectors, SubwordVectors | FastTextKeyedVectors):
         spell = vectors.spell if isinstance(vectors, SubwordVectors) else vectors.get_vector
-        for at in np.flatnonzero(rows < 0):
+        for at in np.flatnonzero(rows < 0).tolist():
             if (vector := spell(words[at])) is not None:
                 matrix[at] = vector
     return matrix
+
+
+def table_for(vectors: KeyedVectors, words: Sequence[str]) -> tuple[Matrix, np.ndarray]:
+    """A matrix and each word's row in it, or -1. Unlike `embed`, it copies nothing unless words must be spelled."""
+    if not isinstance(vectors, SubwordVectors | FastTextKeyedVectors):
+        return vectors.vectors, rows_of(vectors, words)
+    matrix = embed(vectors, words)
+    return matrix, np.where(is_known(matrix), np.arange(len(words)), -1)
 
 
 def unit(matrix: Matrix) -> Matrix:
@@ -54,7 +61,7 @@ def row_products(first: Matrix, second: Matrix) -> np.ndarray:
 
 
 def is_known(matrix: Matrix) -> np.ndarray:
-    return row_products(matrix, matrix) > 0
+    return row_products(matrix, matrix) > 0 if sparse.issparse(matrix) else matrix.any(axis=1)
 
 
 def cosines(first: Matrix, second: Matrix) -> np.ndarray:

@@ -1,9 +1,9 @@
-"""Named sets of settings. docs/results.md says how the tuned ones were found."""
+"""Named sets of settings. docs/methods.md says how the tuned ones were found."""
 
 from typing import Any
 
 from ..contexts.context import Context
-from ..contexts.window import Subword, Window
+from ..contexts.window import Window
 from ..errors import choose
 
 
@@ -19,11 +19,9 @@ def _tuned(method: str, context: Context) -> dict[str, Any]:
         return common | {"x_max": 10, "center": True}
     if method not in ("skipgram", "gensim", "cbow"):
         return common
-    if isinstance(context, Subword):
-        return common | {"center": True, "alpha": 0.05, "sample": 1e-4}
-    if isinstance(context, Window):
-        return common | {"center": True, "alpha": 0.05, "sample": 1e-4}
-    return common | {"center": True, "alpha": 0.075, "sample": 1e-4}
+    # The fewer pairs a context gives each word, the larger each step should be.
+    alpha = 0.1 if not isinstance(context, Window) else 0.075 if context.window <= 2 else 0.05
+    return common | {"center": True, "alpha": alpha, "sample": 1e-4}
 
 
 def recipe_settings(recipe: str, method: str, context: Context) -> dict[str, Any]:

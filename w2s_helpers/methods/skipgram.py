@@ -89,4 +89,7 @@ def _run_epochs(
     losses, pairs = np.reshape(results, (settings.epochs, -1, 2)).sum(axis=1).T
     if not pairs.any():
         raise InputError(f"{vocabulary.corpus.name} gives no pairs to learn from: lower min_count or set sample=0.")
-    return (losses / np.maximum(pairs, 1)).tolist()
+    losses /= np.maximum(pairs, 1)
+    if losses.max() > 1.1 * (1 + settings.negative) * np.log(2):  # worse than no training at all
+        raise InputError(f"Training diverged with alpha={settings.alpha}: lower alpha, or lower sample.")
+    return losses.tolist()

@@ -8,7 +8,8 @@ from ..contexts.stream import Pairs, Vocabulary, keep_rates
 from ..corpora.shard import Shard
 from .jit import compiled
 
-MOST_WORDS_PER_STEP = 4  # for pairs; more would be quicker, but more words would share their negatives
+# The words of a step all push on its contexts at once. Too many would overshoot, as a high learning rate does.
+MOST_WORDS_PER_WINDOW, MOST_WORDS_PER_GROUP = 10, 4
 
 
 class Steps(NamedTuple):
@@ -36,17 +37,19 @@ class WindowSteps:
 
 @compiled
 def _windows(words: np.ndarray, sentences: np.ndarray, reaches: np.ndarray) -> tuple[np.ndarray, ...]:
-    inputs, targets = np.empty(2 * reaches.sum(), np.int32), np.empty_like(words)
-    bounds = np.zeros(len(words) + 1, np.int64)
+    inputs = np.empty(2 * reaches.sum(), np.int32)
+    targets = np.empty(len(words) + len(inputs) // MOST_WORDS_PER_WINDOW, np.int32)
+    bounds = np.zeros(len(targets) + 1, np.int64)
     steps = size = 0
     for centre in range(len(words)):
-        for near in range(max(0, centre - reaches[centre]), min(len(words), centre + reaches[centre] + 1)):
+        last = min(len(words) - 1, centre + reaches[centre])
+        for near in range(max(0, centre - reaches[centre]), last + 1):
             if near != centre and sentences[near] == sentences[centre]:
                 inputs[size] = words[near]
                 size += 1
-        if size > bounds[steps]:
-            targets[steps], bounds[steps + 1] = words[centre], size
-            steps += 1
+            if size - bounds[steps] >= (1 if near == last else MOST_WORDS_PER_WINDOW):
+                targets[steps], bounds[steps + 1] = words[centre], size
+                steps += 1
     return inputs[:size], bounds[: steps + 1], targets[:steps]
 
 
@@ -68,12 +71,12 @@ class PairSteps:
 @compiled
 def _grouped(words: np.ndarray, contexts: np.ndarray, context_count: int) -> tuple[np.ndarray, ...]:
     """Each pair joins the open step of its context, or opens a new one when that is full."""
-    members, sizes = np.empty((len(words), MOST_WORDS_PER_STEP), np.int32), np.zeros(len(words), np.int64)
+    members, sizes = np.empty((len(words), MOST_WORDS_PER_GROUP), np.int32), np.zeros(len(words), np.int64)
     open_step, targets = np.full(context_count, -1, np.int32), np.empty_like(contexts)
     steps = 0
     for k in range(len(words)):
         step = open_step[contexts[k]]
-        if step < 0 or sizes[step] == MOST_WORDS_PER_STEP:
+        if step < 0 or sizes[step] == MOST_WORDS_PER_GROUP:
             step = open_step[contexts[k]] = steps
             targets[step] = contexts[k]
             steps += 1

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from gensim.models import KeyedVectors
+from numba.core.event import install_timer
 from threadpoolctl import threadpool_limits
 
 from .. import cache, parallel
@@ -85,7 +86,12 @@ class _Job:
     def fit(self) -> KeyedVectors:
         started, settings = time.perf_counter(), self.settings
         vocabulary = Vocabulary(self.corpus, settings.min_count, settings.lowercase)
-        with threadpool_limits(settings.workers), np.errstate(over="ignore", invalid="ignore"):
+        compiling: list[float] = []  # happens once per machine, so it is no part of a model's time
+        with (
+            threadpool_limits(settings.workers),
+            np.errstate(over="ignore", invalid="ignore"),
+            install_timer("numba:compiler_lock", compiling.append),
+        ):
             vectors = METHODS[self.method].train(vocabulary, self.context, settings)
             if not isinstance(vectors, SparseVectors) and not np.isfinite(np.linalg.norm(vectors.vectors)):
                 raise InputError(f"Training on {self.context} diverged: lower alpha.")
@@ -94,7 +100,7 @@ class _Job:
             vectors.vectors -= mean
             if isinstance(vectors, SubwordVectors):
                 vectors.ngram_vectors -= mean
-        vectors.about |= settings.model_dump() | {"seconds": time.perf_counter() - started}
+        vectors.about |= settings.model_dump() | {"seconds": time.perf_counter() - started - sum(compiling)}
         return vectors
 
     def result(self) -> KeyedVectors:

@@ -86,7 +86,7 @@ def offsets(vectors: KeyedVectors, pairs: Sequence[tuple[str, str]], title: str)
     """An arrow for each pair, after PCA. Parallel arrows mean that one offset serves for the relation."""
     points = _project(vectors, [word for pair in pairs for word in pair], "pca")
     figure, ax = _plane(title, "pca")
-    ax.scatter(*points.to_numpy().T, color=GREY, s=12)
+    ax.plot(*points.to_numpy().T, ".", color=GREY)
     for start, end in (pair for pair in pairs if set(pair) <= set(points.index)):
         arrow = {"arrowstyle": "-|>", "color": OTHERS[0], "linewidth": 1.4}
         ax.annotate("", tuple(points.loc[end]), tuple(points.loc[start]), arrowprops=arrow)
@@ -100,7 +100,7 @@ def snapshots(frames: Mapping[str, pd.DataFrame], title: str) -> Figure:
     figure = picture(title, max(6, 3.4 * len(frames)), 4)
     axes = figure.subplots(1, len(frames), squeeze=False, sharex=True, sharey=True)[0]
     for ax, (name, points) in zip(axes, frames.items(), strict=True):
-        ax.scatter(*points.to_numpy().T, color=OTHERS[0], s=14)
+        ax.plot(*points.to_numpy().T, "o", markersize=4, color=OTHERS[0])
         ax.set(title=name, xlabel=points.columns[0])
     axes[0].set_ylabel(points.columns[1])
     for ax, points in zip(axes, frames.values(), strict=True):

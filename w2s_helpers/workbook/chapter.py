@@ -140,6 +140,10 @@ class Chapter:
         )
         return corpus.sample(words) if words and 1.1 * words < corpus.words else corpus
 
+    def side_corpus(self) -> Corpus:
+        """The sample for side experiments: `side_words`, or else a tenth of the corpus but no less than 1.5 million."""
+        return self.load_corpus(self.side_words or max(1_500_000, round(self.load_corpus().words // 10, -5)))
+
     def samples(self) -> list[Corpus]:
         """The nested samples that `sizes` asks for, and then the whole."""
         return list({sample.words: sample for sample in map(self.load_corpus, [*sorted(self.sizes), None])}.values())

@@ -68,7 +68,7 @@ class Parameters(BaseModel):
         "oil",
     ]
     small_words: Count = 1_100_000
-    side_words: Count = 1_500_000
+    side_words: Count | None = None
     weightings: Annotated[Many[str], Field(min_length=1)] = ["raw", "tfidf", "pmi", "ppmi", "lmi"]
     reductions: Many[str] = ["svd", "nmf"]
     dimensions: Annotated[Many[PositiveInt], Field(min_length=1)] = [10, 30, 100]
@@ -100,10 +100,8 @@ PRESETS: dict[str, dict[str, Any]] = {
     "thesis": {
         "corpus": "wikicorpus",
         "words": 100_000_000,
-        "small_words": 3_000_000,
         "sizes": [1_000_000, 3_000_000, 10_000_000, 30_000_000],
         "probes": ["Batman", "Hogwarts", "Turing", "Florida", "driving", "not"],
-        "side_words": 10_000_000,
         "second_recipe": "thesis",
         "dimensions": [25, 100, 300],
         "replicas": ["BOW2", "DEPS", "FastText2"],

@@ -86,8 +86,8 @@ def describe(forest: Forest, verbs: list[int]) -> tuple[np.ndarray, np.ndarray, 
                 seen.add(word)
                 rows.append((verb, word, above))
                 paths.append(path)
-    verb, word, above = np.fromiter(chain.from_iterable(rows), np.int64).reshape(-1, 3).T
-    return verb, word, _features(forest, verb, word, above, hashed(paths))
+    predicates, arguments, heads = np.fromiter(chain.from_iterable(rows), np.int64).reshape(-1, 3).T
+    return predicates, arguments, _features(forest, predicates, arguments, heads, hashed(paths))
 
 
 def _features(forest: Forest, verb: np.ndarray, word: np.ndarray, above: np.ndarray, path: np.ndarray) -> np.ndarray:

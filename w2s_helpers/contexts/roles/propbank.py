@@ -44,7 +44,7 @@ def annotated() -> tuple[Forest, pd.DataFrame]:
 
 
 def _parsed(sentences: list[list[str]]) -> Forest:
-    words, heads, labels, tags = [], [], [], []
+    words, heads, labels, tags = (list[np.ndarray]() for _ in range(4))
     for shard in load_corpus(sentences).parse()._shards:
         parse = parse_of(shard)
         heads.append(parse.heads + sum(map(len, words)))
@@ -52,7 +52,7 @@ def _parsed(sentences: list[list[str]]) -> Forest:
         labels.append(np.array(parse.names)[parse.labels])
         tags.append(np.array(parse.names)[parse.tags])
     names, numbers = np.unique([np.concatenate(labels), np.concatenate(tags)], return_inverse=True)
-    return Forest(np.concatenate(words), Parse(np.concatenate(heads), *numbers, names.tolist()))
+    return Forest(np.concatenate(words), Parse(np.concatenate(heads), numbers[0], numbers[1], names.tolist()))
 
 
 def _arguments(
