@@ -24,6 +24,9 @@ from gensim.models.word2vec import LineSentence
 from threadpoolctl import threadpool_limits
 
 import w2s_helpers as w2s
+from w2s_helpers.contexts.roles.context import label_shard
+from w2s_helpers.corpora.parsing import parse_sentences, words_and_spaces
+from w2s_helpers.corpora.pipelines import ENGLISH
 from w2s_helpers.methods.gensim_calls import Sentences
 from w2s_helpers.methods.training import _Job
 from w2s_helpers.paths import data_folders
@@ -171,6 +174,18 @@ def parsing(corpus, _):
     show("parsing", {"tokens a second": rates, "times the one before": rates / rates.shift()})
 
 
+def roles(corpus, _):
+    shards = corpus.sample(300_000)._shards
+    w2s.Roles().prepare(corpus.sample(300_000))
+    with threadpool_limits(1):
+        rows = [
+            (timed(list, parse_sentences(words_and_spaces(shard), ENGLISH))[0], timed(label_shard, shard)[0])
+            for shard in shards
+        ]
+    parsing, labelling = np.sum(rows[1:], axis=0)  # the first shard also loads the models
+    print(f"\nlabelling roles adds {labelling / parsing:.0%} to parsing")
+
+
 def from_text(path, words):
     os.environ["W2S_CACHE"] = tempfile.mkdtemp()
     seconds, corpus = timed(w2s.load_corpus, path)
@@ -194,7 +209,7 @@ def counting(_, folder):
 
 
 def main():
-    parts = {part.__name__: part for part in (training, threads, sentences, parsing, quality, scale, counting)}
+    parts = {part.__name__: part for part in (training, threads, sentences, parsing, roles, quality, scale, counting)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; by default all")
     parser.add_argument(

@@ -28,13 +28,14 @@ def load(folder, content, name="vectors.txt", **options):
         ("a.vec", "2 3\n" + ROWS.replace("\n", " \n")),
         ("glove.txt", ROWS),
         ("windows.txt", ("2 3\n" + ROWS + "\n").replace("\n", "\r\n").encode("utf-8-sig")),
+        ("old-mac.txt", ("2 3\n" + ROWS).replace("\n", "\r")),
         ("tabs.tsv", ROWS.replace(" ", "\t")),
         ("text.bin", "2 3\n" + ROWS),
         ("a.txt.gz", gzip.compress(ROWS.encode())),
         ("a.bin", BINARY),
         ("binary.gz", gzip.compress(BINARY + b"\n")),
     ],
-    ids=lambda value: value if isinstance(value, str) and "\n" not in value else "",
+    ids=lambda value: value if isinstance(value, str) and " " not in value and "\t" not in value else "",
 )
 def test_every_form_gives_the_same_vectors(tmp_path, name, content):
     vectors = load(tmp_path, content, name)

@@ -77,7 +77,7 @@ def reading(name: object, encoding: str) -> Iterator[None]:
         yield
     except UnicodeError:
         raise InputError(
-            f"{name} is not {encoding} text: set the parameter encoding, say to cp1252 or utf-16."
+            f"{name} is not {encoding} text, or has NUL bytes: set the parameter encoding, say to cp1252 or utf-16."
         ) from None
     except (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError) as error:
         raise InputError(f"{name} cannot be read: {error}.") from None

@@ -38,12 +38,15 @@ def _stored(shard: Shard) -> Path | None:
 
 def _parse(shard: Shard) -> Path:
     def build(folder: Path) -> None:
-        # All of the shard is parsed even when a sample ends within it, so that a larger sample can reuse it.
-        words, spaces = shard.types()[shard.array("tokens")].tolist(), shard.array("spaces").tolist()
-        sentences = ((words[start:end], spaces[start:end]) for start, end in pairwise(shard.array("bounds").tolist()))
-        write_parse(folder, list(parse_sentences(sentences, shard.pipeline)))
+        write_parse(folder, list(parse_sentences(words_and_spaces(shard), shard.pipeline)))
 
     return cache.entry("parses", parse_key(shard), cache.label_of(shard.folder), build)
+
+
+def words_and_spaces(shard: Shard) -> Iterator[tuple[list[str], list[bool]]]:
+    """Of all the shard's sentences, even if a sample ends within it, so that a larger sample can reuse the parse."""
+    words, spaces = shard.types()[shard.array("tokens")].tolist(), shard.array("spaces").tolist()
+    return ((words[start:end], spaces[start:end]) for start, end in pairwise(shard.array("bounds").tolist()))
 
 
 def parse_sentences(sentences: Iterable[tuple[list[str], list[bool]]], pipeline: str) -> Iterator[Sentence]:

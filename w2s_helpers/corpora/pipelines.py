@@ -16,6 +16,7 @@ _UNUSED = ["ner", "lemmatizer", "trainable_lemmatizer", "attribute_ruler", "sent
 _MOST_STRINGS = 500_000
 
 
+@functools.cache
 def version(pipeline: str) -> str:
     """Read without importing spaCy, which a warm cache never needs."""
     if (meta := Path(pipeline) / "meta.json").is_file():

@@ -19,7 +19,7 @@ Entry = tuple[str, np.ndarray]
 
 MOST_WORDS, MOST_DIMENSIONS = 50_000_000, 100_000
 _LONGEST_WORD = 4000  # bytes
-_HEADER = re.compile(r"[\s\ufeff]*(\d+)[ \t]+(\d+)[ \t\r]*\n")
+_HEADER = re.compile(r"[\s\ufeff]*(\d+)[ \t]+(\d+)[ \t]*[\r\n]")
 
 
 def entries(member: Member, encoding: str, limit: int | None) -> Iterator[Entry]:
