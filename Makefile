@@ -31,7 +31,7 @@ bench: $(READY)
 
 # The notebooks are committed with the outputs of the classroom preset.
 notebooks: $(READY)
-	$(IN_ENV) jupyter nbconvert --execute --inplace --ExecutePreprocessor.record_timing=False notebooks/*.ipynb
+	$(IN_ENV) python tools/refresh_notebooks.py
 
 $(READY): environment.yml pyproject.toml
 	@test -n "$(CONDA)" || { echo "Install micromamba, mamba or conda first: see README.md." >&2; exit 1; }

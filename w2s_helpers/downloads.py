@@ -22,7 +22,7 @@ def registry() -> dict[str, dict[str, str]]:
     return tomllib.loads(REGISTRY.read_text(encoding="utf-8"))
 
 
-def _offline() -> bool:
+def is_offline() -> bool:
     return os.environ.get("W2S_OFFLINE", "") not in ("", "0")
 
 
@@ -37,7 +37,7 @@ def fetch(name: str) -> Path:
     url, checksum = registry()[name]["url"], registry()[name].get("sha256")
     host, target = urlsplit(url).netloc, data_folders()[-1] / name
     advice = f"save {url} as {name} in the folder that W2S_DATA names"
-    if _offline() or host in _unreachable:
+    if is_offline() or host in _unreachable:
         raise MissingDataError(f"{name} is not here and there is no network: {advice}.")
     pooch.get_logger().setLevel("ERROR")
     try:
@@ -59,7 +59,7 @@ def gensim_data(name: str) -> Path:
     from gensim import downloader
 
     stored = Path(downloader.BASE_DIR, name, f"{name}.gz")
-    if not stored.exists() and not _offline():
+    if not stored.exists() and not is_offline():
         with suppress(OSError, ValueError):
             return Path(downloader.load(name, return_path=True))
     if not stored.exists():
@@ -80,7 +80,7 @@ def nltk_path(resource: str) -> Any:
         return None
 
     package = resource.split("/")[1]
-    if found := find() or (not _offline() and nltk.download(package, quiet=True) and find()):
+    if found := find() or (not is_offline() and nltk.download(package, quiet=True) and find()):
         return found
     raise MissingDataError(f"NLTK's {package} is not installed: run `python -m nltk.downloader {package}`.")
 

@@ -13,6 +13,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from .. import cache
+from ..downloads import is_offline
 from ..errors import InputError, MissingDataError, choose
 from ..methods.lookup import cosines
 from .features import GROUPS, aligned, alignment_scores, words_of
@@ -117,7 +118,9 @@ class SentenceTransformer(PairModel):
             try:
                 import sentence_transformers
 
-                self._model = sentence_transformers.SentenceTransformer(self.name, device="cpu")
+                self._model = sentence_transformers.SentenceTransformer(
+                    self.name, device="cpu", local_files_only=is_offline()
+                )
             except ImportError:
                 raise MissingDataError("The transformer needs `pip install sentence-transformers`.") from None
             except OSError as error:

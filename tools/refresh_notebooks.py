@@ -1,0 +1,17 @@
+"""Run the notebooks in place with their default parameters, which is how they are committed."""
+
+import nbclient
+import nbformat
+
+from w2s_helpers.paths import NOTEBOOKS
+
+NOTE = "These rows belong to the benchmark's authors, so they are not saved here. Run the notebook to see them."
+
+for path in sorted(NOTEBOOKS.glob("*.ipynb")):
+    notebook = nbformat.read(path, as_version=4)
+    nbclient.execute(notebook, record_timing=False, store_widget_state=False, coalesce_streams=True)
+    for cell in notebook.cells:
+        if "quotes-data" in cell.metadata.get("tags", []):
+            cell.outputs = [nbformat.v4.new_output("display_data", {"text/plain": NOTE})]
+    nbformat.write(notebook, path)
+    print(path.name)
