@@ -69,6 +69,14 @@ def test_a_model_comes_from_the_cache_and_editing_it_there_is_harmless(topics):
     np.testing.assert_array_equal(again.vectors, original)
 
 
+@pytest.mark.parametrize("method", ["skipgram", "glove"])
+def test_a_word_in_no_pair_gets_no_vector(method):
+    assert set(w2s.train(["Dogs bark.", "Hello."] * 3000, w2s.Dependency(), method, **SMALL).index_to_key) == {
+        "dogs",
+        "bark",
+    }
+
+
 def test_the_end_of_a_very_long_line_is_trained():
     line = ["x", "y"] * 25_000 + ["late", "word", "other", "word"] * 300
     vectors = w2s.train([line], w2s.Window(1), sample=0, center=False, **SMALL)

@@ -45,7 +45,8 @@ def train_glove(vocabulary: Vocabulary, context: Context, settings: GloveSetting
     if isinstance(context, Window):  # the paper's final vector is the word's plus its vector as a context
         row_of = {word: row for row, word in enumerate(vocabulary.words)}
         matrix[[row_of[name] for name in pairs.context_names()]] += rows[len(vocabulary) :, :size]
-    vectors = keyed(vocabulary.words, matrix, vocabulary.counts)
+    kept = np.unique(words)  # the others still have their random start
+    vectors = keyed([vocabulary.words[row] for row in kept], matrix[kept], vocabulary.counts[kept])
     vectors.about["losses"] = losses.tolist()
     return vectors
 

@@ -52,7 +52,9 @@ def train_skipgram(vocabulary: Vocabulary, context: Context, settings: KernelSet
         if settings.add_contexts:
             table += contexts
         del contexts
-        vectors = keyed(vocabulary.words, table[:, :size], vocabulary.counts)
+        # A word in no pair, as a stop word is with roles, still has its random start. That is no vector.
+        kept = np.flatnonzero(steps.is_paired) if isinstance(steps, PairSteps) else np.arange(len(vocabulary))
+        vectors = keyed([vocabulary.words[row] for row in kept], table[kept, :size], vocabulary.counts[kept])
     vectors.about["losses"] = losses
     return vectors
 

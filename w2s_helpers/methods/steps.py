@@ -58,11 +58,13 @@ class PairSteps:
 
     def __init__(self, pairs: Pairs, sample: float) -> None:
         self.pairs, self.context_counts = pairs, pairs.context_counts
+        self.is_paired = np.zeros(len(pairs.vocabulary), bool)  # filled in as the shards go by
         self.keep_word = keep_rates(pairs.word_counts, sample)
         self.keep_context = keep_rates(pairs.context_counts, sample)
 
     def of(self, shard: Shard, random: np.random.Generator) -> Steps:
         words, contexts = self.pairs.of(shard)
+        self.is_paired[words] = True
         chances = self.keep_word[words] * self.keep_context[contexts]
         kept = random.permutation(np.flatnonzero(random.random(len(words), np.float32) < chances))
         return Steps(*_grouped(words[kept], contexts[kept], len(self.context_counts)))
