@@ -88,9 +88,8 @@ def test_run_all_and_type_into_the_explorer(lab, browser, name, typed, expected)
     until(lambda: browser.execute_script(status) == "idle")
     browser.execute_script("jupyterapp.commands.execute('notebook:run-all-cells').then(() => window.finished = true)")
     until(lambda: browser.execute_script("return window.finished"), 900)
-    assert not find(
-        "[data-mime-type='application/vnd.jupyter.stderr'], [data-mime-type='application/vnd.jupyter.error']"
-    )
+    problems = find(", ".join(f"[data-mime-type='application/vnd.jupyter.{kind}']" for kind in ("stderr", "error")))
+    assert not problems, [problem.get_attribute("textContent") for problem in problems]
 
     box = until(lambda: find(".widget-text input"))[0]
     browser.execute_script("arguments[0].scrollIntoView({block: 'center'})", box)
