@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Sized
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from contextlib import contextmanager, suppress
@@ -94,6 +95,8 @@ def _executor() -> Iterator[tuple[Executor, int]]:
         with _connect(address) as client:
             yield client.get_executor(pure=False), max(len(client.nthreads()), 64)  # a cluster may still grow
         return
+    # loky retires a worker that is idle or has grown, starts another, and loses nothing.
+    warnings.filterwarnings("ignore", "A worker stopped while some jobs")
     executor = get_reusable_executor(cores(), timeout=10, env=_ONE_THREAD)
     try:
         yield executor, cores()
