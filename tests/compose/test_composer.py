@@ -103,8 +103,8 @@ def test_each_learned_composition_fits_the_observed_phrases_better_than_the_last
     assert fits[0] < fits[1] < fits[2]
 
 
-def test_paragraph_vectors_repeat_and_find_the_topic(topics, toy):
-    composer = w2s.Composer(toy, "paragraph").fit(topics)
+def test_paragraph_vectors_repeat_and_find_the_topic(topics, google):
+    composer = w2s.Composer(google, "paragraph").fit(topics)
     same, near, far = composer.similarity(["a1 a2 a3"] * 3, ["a1 a2 a3", "a4 a5 a6", "b1 b2 b3"])
     assert same == 1
     assert near > far + 0.3

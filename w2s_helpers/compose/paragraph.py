@@ -22,18 +22,15 @@ class Paragraphs:
 
     def infer(self, texts: Texts) -> np.ndarray:
         """`infer_vector`, but from zero and with fixed negatives: gensim's own differs in every process."""
-        result, unlocked = np.zeros((len(texts), self.model.vector_size), np.float32), np.ones(1, np.float32)
-        frozen = {
-            "learn_words": False,
-            "learn_hidden": False,
-            "doctag_vectors": result,
-            "doctags_lockf": unlocked,
-        }
-        for number, words in enumerate(progress("Inferring paragraph vectors", _lowered(texts))):
+        result = np.zeros((len(texts), 1, self.model.vector_size), np.float32)
+        # gensim keeps only a pointer to its scratch space, so we must hold the array ourselves.
+        work, unlocked = np.zeros(self.model.vector_size, np.float32), np.ones(1, np.float32)
+        frozen = {"learn_words": False, "learn_hidden": False, "doctags_lockf": unlocked}
+        for vector, words in zip(result, progress("Inferring paragraph vectors", _lowered(texts)), strict=True):
             self.model.random.seed(0)
             for rate in np.linspace(_RATE, self.model.min_alpha, _EPOCHS):
-                train_document_dbow(self.model, words, [number], rate, **frozen)
-        return result
+                train_document_dbow(self.model, words, [0], rate, work, doctag_vectors=vector, **frozen)
+        return result[:, 0]
 
 
 def _lowered(texts: Texts) -> list[list[str]]:
