@@ -33,13 +33,12 @@ def _prose() -> Iterator[Passage]:
         "state_union": r"\n",
         "inaugural": r"\n",
         "gutenberg": r"\n\s*\n",
-        "reuters": r"\n {5,}|\A.*\n",  # and no headlines, which are in capitals
     }
     for name, paragraph_break in paragraph_breaks.items():
         corpus = nltk_corpus(name)
         files = [file for file in corpus.fileids() if name != "gutenberg" or file.startswith(_NOVELISTS)]
         for file in progress(f"Reading {name}", files):
-            yield from re.split(paragraph_break, corpus.raw(file).replace("&lt;", "<").replace("_", ""))
+            yield from re.split(paragraph_break, corpus.raw(file).replace("_", ""))
 
 
 def _named(name: str, read: Callable[[], Iterator[Passage]]) -> Callable[[], Source]:

@@ -41,7 +41,7 @@ class Parameters(BaseModel):
     preset: str = "classroom"
     corpus: Text = "nltk-prose"
     words: Count | None = None
-    sizes: Many[Count] = [500_000, 1_500_000]
+    sizes: Many[Count] = [300_000, 1_000_000]
     encoding: str | None = None
     column: str | None = None
     pipeline: str = "en_core_web_sm"
@@ -67,7 +67,7 @@ class Parameters(BaseModel):
         "church",
         "oil",
     ]
-    small_words: Count = 1_100_000
+    small_words: Count = 600_000
     side_words: Count | None = None
     weightings: Annotated[Many[str], Field(min_length=1)] = ["raw", "tfidf", "pmi", "ppmi", "lmi"]
     reductions: Many[str] = ["svd", "nmf"]
@@ -96,10 +96,11 @@ PRESETS: dict[str, dict[str, Any]] = {
         "dimensions": [8, 32],
         "probes": ["city", "going", "not", "written"],
     },
-    "classroom": {"vector_size": 100, "min_count": 10},
+    "classroom": {"vector_size": 100, "min_count": 10, "side_words": 400_000},
     "thesis": {
         "corpus": "wikicorpus",
         "words": 100_000_000,
+        "small_words": 1_100_000,
         "sizes": [1_000_000, 3_000_000, 10_000_000, 30_000_000],
         "probes": ["Batman", "Hogwarts", "Turing", "Florida", "driving", "not"],
         "second_recipe": "thesis",
