@@ -147,6 +147,8 @@ def test_one_glove_step_by_hand():
 @pytest.mark.skipif(os.name == "nt", reason="needs SIGINT")
 def test_an_interrupt_stops_training_and_stores_nothing(empty_cache):
     code = "import w2s_helpers as w; w.train(['a b c d. ' * 20000], w.Window(5), epochs=20000, sample=0, negative=50)"
+    # A test run started in the background inherits SIGINT as ignored.
+    code = f"import signal; signal.signal(signal.SIGINT, signal.default_int_handler); {code}"
     process = subprocess.Popen([sys.executable, "-c", code], stderr=subprocess.PIPE)
     try:
         seen = b""
