@@ -55,7 +55,7 @@ def test_a_long_argument_keeps_its_first_two_content_words():
 @pytest.mark.parametrize(
     ("sentence", "verb", "expected"),
     [
-        ("The company bought the land and built the houses.", "built", {"company/A0", "houses/A1"}),
+        ("The company raised prices and fired workers.", "fired", {"company/A0", "workers/A1"}),
         ("The investor who bought the shares left.", "bought", {"investor/A0", "shares/A1"}),
         ("The bank agreed to sell the unit.", "sell", {"bank/A0", "unit/A1"}),
     ],
