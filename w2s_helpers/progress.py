@@ -39,6 +39,6 @@ def progress(description: str, items: Iterable[Any] | None = None, total: float 
         return widget(leave=False, **style)
     # A headless kernel's stderr goes into the notebook. The descriptor that it replaced is the terminal.
     descriptor = getattr(sys.stderr, "_original_stdstream_copy", None)
-    terminal = os.fdopen(descriptor, "w", closefd=False, encoding="utf-8") if descriptor else None
-    terminal = terminal or sys.__stderr__ or sys.stderr  # a kernel does not always capture the descriptor
+    original = sys.__stderr__ or sys.stderr  # a kernel does not always capture the descriptor
+    terminal = os.fdopen(descriptor, "w", closefd=False, encoding="utf-8") if descriptor else original
     return tqdm.tqdm(file=terminal, leave=False, mininterval=0.2 if terminal.isatty() else 15, **style)
