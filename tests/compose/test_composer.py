@@ -107,4 +107,4 @@ def test_paragraph_vectors_repeat_and_find_the_topic(topics, google):
     composer = w2s.Composer(google, "paragraph").fit(topics)
     same, near, far = composer.similarity(["a1 a2 a3"] * 3, ["a1 a2 a3", "a4 a5 a6", "b1 b2 b3"])
     assert same == 1
-    assert near > far + 0.3
+    assert near > 0.95 > far
