@@ -17,7 +17,7 @@ from filelock import FileLock
 from .errors import choose
 from .paths import cache_folders
 
-# The format version of each kind of entry. docs/formats.md describes them, and what a change requires.
+# The format version of each kind of entry. docs/architecture.md describes them, and what a change requires.
 FORMATS = {"corpora": 1, "parses": 1, "roles": 1, "vectors": 1, "tables": 1}
 
 

@@ -13,7 +13,7 @@ from .display import table_html, text_html
 from .errors import InputError
 from .evaluation.benchmark import Benchmark
 from .evaluation.neighbours import Models, near_spellings, neighbours, shared_contexts
-from .evaluation.pair_tasks import LabelledPairs
+from .evaluation.pair_tasks import LabelledPairs, fitted
 from .evaluation.word_tasks import FORMULAS, Analogies
 from .methods.lookup import rows_of
 from .progress import is_interactive
@@ -58,15 +58,14 @@ def analogy(models: Models, a: str, b: str, c: str) -> None:
 def sentences(models: Mapping[str, PairModel], first: str, second: str, benchmark: Benchmark | None = None) -> None:
     """How alike two sentences are. With a labelled benchmark to train on, each model also gives its verdict."""
     train = benchmark.train if isinstance(benchmark, LabelledPairs) else None
-    pairs = [[], [], []] if train is None else [train[column].tolist() for column in ("first", "second", "gold")]
-    fitted = {name: model._for_benchmark(*pairs) for name, model in models.items()}  # type: ignore[arg-type]
+    judges = {name: fitted(model, train) for name, model in models.items()}
     cuts = {}
     if isinstance(benchmark, LabelledPairs):
         cuts = {name: benchmark.verdicts(model)["threshold"].median() for name, model in models.items()}
 
     def answer(first: str, second: str) -> str:
         table = pd.DataFrame(
-            {"similarity": {name: model.similarity([first], [second])[0] for name, model in fitted.items()}}
+            {"similarity": {name: model.similarity([first], [second])[0] for name, model in judges.items()}}
         )
         if cuts:
             table["threshold"] = pd.Series(cuts)
@@ -75,7 +74,7 @@ def sentences(models: Mapping[str, PairModel], first: str, second: str, benchmar
         return table_html(table.round(3), na_rep="no known words")
 
     def heat_map(first: str, second: str) -> bytes:
-        aligner = next((model for model in fitted.values() if isinstance(model, Alignment)), None)
+        aligner = next((model for model in judges.values() if isinstance(model, Alignment)), None)
         if aligner is None or (matches := aligner.matrix(first, second)).empty:
             return b""
         return plots.heatmap(matches, "How well each word matches each other word", "cosine")._repr_png_()  # type: ignore[attr-defined]

@@ -5,7 +5,7 @@ import tempfile
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sized
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TypeVar
@@ -53,7 +53,7 @@ def run(function: Callable[[Job], Result], jobs: Iterable[Job], description: str
     with (
         tempfile.TemporaryDirectory(prefix="progress-", dir=cache, ignore_cleanup_errors=True) as reports,
         _executor() as (executor, width),
-        progress.progress(description, total=total) as bar,
+        progress.progress(description, total=total) if total else nullcontext() as bar,
     ):
 
         def wait_until_at_most(limit: int) -> None:
@@ -61,7 +61,7 @@ def run(function: Callable[[Job], Result], jobs: Iterable[Job], description: str
                 for finished in wait(running, timeout=0.5, return_when=FIRST_COMPLETED).done:
                     finished.result()  # a failure stops the rest at once
                     del running[finished]
-                if total:
+                if bar is not None:
                     done = len(futures) - len(running) + sum(map(_share_done, running.values()))
                     bar.update(max(0, done - bar.n))
 

@@ -1,9 +1,11 @@
-"""Vary the settings of a model, and score each variant on development sets only.
+"""Vary the settings of models, and score each variant on development sets only.
 
-python tests/benchmarks/tuning.py CORPUS BOW2 alpha=0.025 negative=11 alpha=0.1,sample=1e-5
+python tests/benchmarks/tuning.py CORPUS --words 30000000 BOW5 BOW5:alpha=0.025 DEPS:negative=11,sample=1e-5
 """
 
-import sys
+import argparse
+
+import pandas as pd
 
 import w2s_helpers as w2s
 
@@ -19,15 +21,26 @@ MODELS = {
 }
 
 
-def main(corpus, name, *changes):
-    variants = {change: dict(setting.split("=") for setting in change.split(",")) for change in changes}
-    designs = {label: w2s.Model(*MODELS[name], **settings) for label, settings in ({"as tuned": {}} | variants).items()}
-    models = w2s.train_all(corpus, designs)
-    scores = w2s.compare(models, ["men-dev", "simverb-dev", "stsb-dev"], baselines=False).query("metric == 'spearman'")
-    table = scores.pivot_table("score", "model", "benchmark", sort=False).rename_axis(name)
+def design(variant):
+    name, _, changes = variant.partition(":")
+    return w2s.Model(*MODELS[name], **dict(change.split("=") for change in changes.split(",") if change))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus")
+    parser.add_argument("variants", nargs="+", metavar="MODEL[:SETTING=VALUE,...]")
+    parser.add_argument("--words", type=int, help="use a sample of this size")
+    options = parser.parse_args()
+    corpus = w2s.load_corpus(options.corpus, options.words)
+    models = w2s.train_all(corpus, {variant: design(variant) for variant in options.variants})
+    composers = {name: w2s.Composer(model, "sif") for name, model in models.items()}
+    scores = pd.concat([w2s.compare(models, ["men-dev", "simverb-dev"]), w2s.compare(composers, "stsb-dev")])
+    ours = scores.query("metric == 'spearman' and recipe != 'baseline'")
+    table = ours.pivot_table("score", "model", "benchmark", sort=False)
     seconds = [model.about["seconds"] for model in models.values()]
     print(table.assign(mean=table.mean(axis=1), seconds=seconds).round(3).to_string(), flush=True)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()

@@ -1,14 +1,15 @@
 """Measures of how two sentences differ. Each is the same whichever sentence comes first."""
 
-import functools
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from difflib import SequenceMatcher
 
 import numpy as np
+import pandas as pd
 from gensim.models import KeyedVectors
 from scipy.optimize import linear_sum_assignment
 
+from .. import cache
 from ..corpora.pipelines import ENGLISH
 from ..corpora.tokens import is_word, tokens_of
 from ..methods.lookup import dense, embed, unit
@@ -19,6 +20,7 @@ from .texts import rarity
 Features = Callable[[KeyedVectors, Sequence[str], Sequence[str]], np.ndarray]
 
 _RARITY_POWER, _NUMBER_WEIGHT, _NO_MATCH = 0.25, 2, 0.3  # chosen on MSRP train
+_MANY_PAIRS = 1000
 
 
 def words_of(text: str) -> list[str]:
@@ -92,12 +94,15 @@ def _overlap(first: str, second: str) -> list[float]:
     ]
 
 
-@functools.lru_cache(maxsize=4)  # an ablation asks for the same pairs again
-def _overlap_table(pairs: tuple[tuple[str, str], ...]) -> np.ndarray:
-    return np.array([_overlap(*pair) for pair in progress("Measuring overlap", pairs)])
+def _overlap_features(_: KeyedVectors, first: Sequence[str], second: Sequence[str]) -> np.ndarray:
+    pairs = list(zip(first, second, strict=True))
+
+    def measure() -> pd.DataFrame:
+        return pd.DataFrame([_overlap(*pair) for pair in progress("Measuring overlap", pairs)]).add_prefix("measure ")
+
+    # They do not depend on the vectors, so every classifier on a benchmark can share them.
+    worth_keeping = len(pairs) >= _MANY_PAIRS
+    return (cache.table(cache.digest("overlap", pairs), "overlap", measure) if worth_keeping else measure()).to_numpy()
 
 
-GROUPS: dict[str, Features] = {
-    "overlap": lambda _, first, second: _overlap_table(tuple(zip(first, second, strict=True))),
-    "vectors": _vector_features,
-}
+GROUPS: dict[str, Features] = {"overlap": _overlap_features, "vectors": _vector_features}

@@ -52,8 +52,9 @@ class PhraseRegression:
 
 def observed_phrases(vectors: KeyedVectors, corpus: Corpus) -> tuple[np.ndarray, np.ndarray]:
     """The frequent adjective-noun, noun-noun and verb-object phrases as pairs of rows, and a vector for each."""
-    shards, size = corpus.sample(_MOST_WORDS).parse()._shards, len(vectors)
-    found = [_occurrences(shard, vectors) for shard in progress("Finding phrases", shards)]
+    shards, size, spellings = corpus.sample(_MOST_WORDS).parse()._shards, len(vectors), corpus._spellings(False)
+    rows = rows_of(vectors, spellings.names.tolist())
+    found = [_occurrences(shard, rows[spellings.of(shard)], size) for shard in progress("Finding phrases", shards)]
     keys, company = (np.concatenate(column) for column in zip(*found, strict=True))
     numbers, distinct = pd.factorize(keys)
     frequent = np.flatnonzero(np.bincount(numbers) >= _FEWEST_OCCURRENCES)
@@ -69,10 +70,10 @@ def observed_phrases(vectors: KeyedVectors, corpus: Corpus) -> tuple[np.ndarray,
     return np.column_stack(np.divmod(distinct[frequent], size)), unit(observed - observed.mean(axis=0))
 
 
-def _occurrences(shard: Shard, vectors: KeyedVectors) -> tuple[np.ndarray, np.ndarray]:
+def _occurrences(shard: Shard, rows_of_types: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
     """A key for each occurrence of a phrase, and the rows of the words on either side of it."""
     parse, sentences = parse_of(shard), shard.sentence_numbers()
-    rows = np.where(shard.is_word(), rows_of(vectors, shard.types().tolist())[shard.tokens()], -1)
+    rows = np.where(shard.is_word(), rows_of_types[shard.tokens()], -1)
     dependents = np.flatnonzero(named(parse, parse.labels, {"amod", "compound", "dobj", "obj"}))
     ends = np.sort([dependents, parse.heads[dependents]], axis=0)
     left, right = ends[:, (rows[ends] >= 0).all(axis=0)]
@@ -80,4 +81,4 @@ def _occurrences(shard: Shard, vectors: KeyedVectors) -> tuple[np.ndarray, np.nd
     wanted = np.hstack([left[:, None] - steps, right[:, None] + steps])
     near = wanted.clip(0, len(rows) - 1)
     inside = (near == wanted) & (sentences[near] == sentences[left, None])
-    return rows[left] * len(vectors) + rows[right], np.where(inside, rows[near], -1).astype(np.int32)
+    return rows[left] * size + rows[right], np.where(inside, rows[near], -1).astype(np.int32)

@@ -26,6 +26,11 @@ def _brown() -> Iterator[Passage]:
             yield text
 
 
+def brown_tagged() -> Iterator[tuple[str, str]]:
+    """Brown's own tokens and tags, much sooner than NLTK's reader gives them."""
+    return (token.rpartition("/")[::2] for token in nltk_corpus("brown").raw().split())
+
+
 def _prose() -> Iterator[Passage]:
     yield from _brown()
     paragraph_breaks = {

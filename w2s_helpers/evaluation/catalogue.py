@@ -100,7 +100,7 @@ def _analogies(name: str, formula: str = "3cosadd") -> Benchmark:
         items = _fields(fetch("analogies/msr.csv"), ",", 1, a=2, b=3, c=4, d=5, part=1)
     else:
         sections = Path(datapath("questions-words.txt")).read_text(encoding="utf-8").split(": ")[1:]
-        rows = [[*line.split(), section.split()[0]] for section in sections for line in section.splitlines()[1:]]
+        rows = [[*line.split(), part] for part, *lines in map(str.splitlines, sections) for line in lines]
         items = pd.DataFrame(rows, columns=[*"abcd", "part"])
     return Analogies(name if formula == "3cosadd" else f"{name}:{formula}", items, formula)
 

@@ -19,14 +19,23 @@ Metric = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
 def resamples(units: np.ndarray) -> np.ndarray:
     """Row 0 is the data as they are. Items of one unit, such as the ratings of one pair, are drawn together."""
     distinct, unit_of = np.unique(units, return_inverse=True)
-    return _draws(len(distinct)).take(unit_of, axis=1)
+    draws = _draws(len(distinct))
+    return draws if np.array_equal(unit_of, np.arange(len(units))) else draws.take(unit_of, axis=1)
 
 
-@functools.lru_cache(maxsize=8)
+@functools.lru_cache(maxsize=16)
 def _draws(units: int) -> np.ndarray:
-    random = np.random.default_rng(0)
-    drawn = (np.bincount(random.integers(0, units, units), minlength=units).astype(np.uint8) for _ in range(RESAMPLES))
-    return np.array([np.ones(units, np.uint8), *drawn])
+    draws = np.zeros((1 + RESAMPLES, units), np.uint8)
+    draws[0] = 1
+    _draw(draws[1:], np.random.default_rng(0))
+    return draws
+
+
+@compiled
+def _draw(draws: np.ndarray, random: np.random.Generator) -> None:
+    for row in draws:
+        for _ in range(len(row)):
+            row[int(random.random() * len(row))] += 1
 
 
 def _ratio(above: np.ndarray, below: np.ndarray) -> np.ndarray:

@@ -1,6 +1,7 @@
 """Benchmarks that show a model two words, phrases or sentences and ask how alike they are."""
 
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,7 @@ from ..compose.detectors import WordOverlap
 from ..compose.pair_model import PairModel
 from ..corpora.pipelines import ENGLISH
 from ..corpora.tokens import is_word, tokens_of
-from ..methods.lookup import cosines, embed
+from ..methods.lookup import cosines, embed, is_known
 from .benchmark import Benchmark, Outcome, Scorable, distinct
 from .metrics import best_threshold
 
@@ -39,7 +40,7 @@ class PairTask(Benchmark):
         result = _remembered(judge, train, pairs)
         if self.level == "phrase" and isinstance(judge, Composer):
             # With one word missing, a sum would quietly score the other word alone.
-            result[~(_all_known(judge.vectors, pairs["first"]) & _all_known(judge.vectors, pairs["second"]))] = np.nan
+            result[~_all_known(judge.vectors, pairs["first"] + " " + pairs["second"])] = np.nan
         return result
 
     def words(self) -> list[str]:
@@ -52,14 +53,18 @@ class PairTask(Benchmark):
         return {"word overlap": self.outcomes(WordOverlap())} if self.level == "sentence" else super().baselines()
 
 
+def fitted(judge: PairModel, train: pd.DataFrame | None) -> PairModel:
+    train = _NO_PAIRS if train is None else train
+    return judge._for_benchmark(train["first"].tolist(), train["second"].tolist(), train["gold"].to_numpy())
+
+
 def _remembered(judge: PairModel, train: pd.DataFrame, pairs: pd.DataFrame) -> np.ndarray:
-    columns = [train["first"].tolist(), train["second"].tolist(), train["gold"].tolist()]
+    columns = [train[name].tolist() for name in _NO_PAIRS]
     unique = pairs[["first", "second"]].drop_duplicates()
     asked = unique["first"].tolist(), unique["second"].tolist()
 
     def compute() -> pd.DataFrame:
-        fitted = judge._for_benchmark(columns[0], columns[1], np.array(columns[2]))
-        return pd.DataFrame({"similarity": np.asarray(fitted.similarity(*asked), float)})
+        return pd.DataFrame({"similarity": np.asarray(fitted(judge, train).similarity(*asked), float)})
 
     # A class written in a notebook can change under the same name, so its answers are never kept.
     ours = type(judge).__module__.startswith("w2s_helpers.")
@@ -69,12 +74,15 @@ def _remembered(judge: PairModel, train: pd.DataFrame, pairs: pd.DataFrame) -> n
 
 
 def _all_known(vectors: KeyedVectors, phrases: pd.Series) -> np.ndarray:
-    words = phrases.str.split().reset_index(drop=True).explode()
-    names = words.unique().tolist()
-    matrix = embed(vectors, names)
-    return (
-        words.map(dict(zip(names, ~np.isnan(cosines(matrix, matrix)), strict=True))).groupby(level=0).all().to_numpy()
-    )
+    numbers, texts = pd.factorize(phrases)
+    words = list({word for text in texts for word in text.split()})
+    known = set(compress(words, is_known(embed(vectors, words))))
+    return np.array([known.issuperset(text.split()) for text in texts], bool)[numbers]
+
+
+def threshold_of(model: Scorable, on_train: np.ndarray, train: pd.DataFrame) -> float:
+    own = getattr(model, "threshold", None)
+    return best_threshold(on_train, train["gold"].to_numpy()) if own is None else own
 
 
 class RatedPairs(PairTask):
@@ -100,8 +108,7 @@ class LabelledPairs(PairTask):
         result = self.items.assign(similarity=np.nan, threshold=np.nan)
         for train, tested in self._splits():
             on_train, result.loc[tested, "similarity"] = self.train_and_test(model, train, self.items[tested])
-            own = getattr(model, "threshold", None)
-            result.loc[tested, "threshold"] = best_threshold(on_train, train["gold"].to_numpy()) if own is None else own
+            result.loc[tested, "threshold"] = threshold_of(model, on_train, train)
         above = (result["similarity"] > result["threshold"]).astype(float)
         return result.assign(verdict=above.where(result["similarity"].notna()))
 

@@ -26,8 +26,7 @@ _FEWEST_ITEMS = 3
 def evaluate(model: Scorable, benchmark: Named, **options: Any) -> pd.DataFrame:
     """One row per metric. `benchmark` is a name or a file, and `options` go to `load_benchmark`."""
     task = load_benchmark(benchmark, **options)
-    rows = [_score(task.name, metric, outcome) for metric, outcome in task.outcomes(_checked(model)).items()]
-    return pd.DataFrame(rows, columns=SCORE)
+    return tabulate(task.name, {"": task.outcomes(checked(model))}, {"": {}})[SCORE]
 
 
 def compare(
@@ -46,7 +45,7 @@ def compare(
     tables = []
     for named in [benchmarks] if isinstance(benchmarks, Named) else benchmarks:
         task = load_benchmark(named)
-        answers = {name: task.outcomes(_checked(model)) for name, model in models.items()}
+        answers = {name: task.outcomes(checked(model)) for name, model in models.items()}
         trivial = task.baselines() if baselines else {}
         origins = {name: baseline(name) for name in trivial}
         origins |= {name: origin(name, model) for name, model in models.items()}
@@ -66,12 +65,18 @@ def tabulate(
     rows = []
     for metric in next(iter(answers.values()), ()):
         outcomes = {name: by_metric[metric] for name, by_metric in answers.items()}
-        paired = _paired(metric, outcomes, against)
-        rows += [origins[name] | _score(benchmark, metric, outcomes[name]) | paired[name] for name in outcomes]
+        covered = {name: ~np.isnan(outcome.predicted) for name, outcome in outcomes.items()}
+        shared = np.all(list(covered.values()), axis=0)
+        on_shared = {name: resampled(metric, outcome, shared) for name, outcome in outcomes.items()}
+        for name, paired in _paired(on_shared, against).items():
+            items = covered[name]
+            own = on_shared[name] if items.sum() == shared.sum() else resampled(metric, outcomes[name], items)
+            row = [benchmark, metric, *with_interval(own), int(items.sum()), len(items), int(shared.sum()), *paired]
+            rows.append(origins[name] | dict(zip(SCORE + PAIRED, row, strict=True)))
     return pd.DataFrame(rows, columns=ORIGIN + SCORE + PAIRED).astype({"words": "Int64"})
 
 
-def _checked(model: Any) -> Scorable:
+def checked(model: Any) -> Scorable:
     if not isinstance(model, KeyedVectors | PairModel):
         raise InputError(f"Only word vectors, a Composer or a detector can be scored, not {type(model).__name__}.")
     return model
@@ -95,7 +100,7 @@ def origin(name: Hashable, model: Scorable) -> dict[str, Any]:
     return dict(zip(ORIGIN, row, strict=True))
 
 
-def _resampled(metric: str, outcome: Outcome, items: np.ndarray) -> np.ndarray:
+def resampled(metric: str, outcome: Outcome, items: np.ndarray) -> np.ndarray:
     """The score on some items, and then on each resample of them."""
     if items.sum() < (_FEWEST_ITEMS if metric in ("spearman", "pearson") else 1):
         return np.full(2, np.nan)
@@ -103,35 +108,23 @@ def _resampled(metric: str, outcome: Outcome, items: np.ndarray) -> np.ndarray:
     return METRICS[metric](outcome.predicted[items], outcome.gold[items], resamples(units[items]))
 
 
-def _with_interval(scores: np.ndarray) -> list[float]:
+def with_interval(scores: np.ndarray) -> list[float]:
     defined = scores[1:][~np.isnan(scores[1:])]
     return [scores[0], *(np.quantile(defined, [0.025, 0.975]) if len(defined) else [np.nan, np.nan])]
 
 
-def _score(benchmark: str, metric: str, outcome: Outcome) -> dict[str, Any]:
-    covered = ~np.isnan(outcome.predicted)
-    row = [
-        benchmark,
-        metric,
-        *_with_interval(_resampled(metric, outcome, covered)),
-        int(covered.sum()),
-        len(covered),
-    ]
-    return dict(zip(SCORE, row, strict=True))
+def verdict(gap: float, low: float, high: float) -> str:
+    return "better" if low > 0 else "worse" if high < 0 else "untested" if np.isnan(gap) else "tied"
 
 
-def _paired(metric: str, outcomes: Mapping[Any, Outcome], against: Hashable | None) -> dict[Any, dict[str, Any]]:
+def _paired(scores: Mapping[Any, np.ndarray], against: Hashable | None) -> dict[Any, list[Any]]:
     """Every model meets the same resamples, so luck in the draw of the items cancels out of a gap."""
-    shared = np.all([~np.isnan(outcome.predicted) for outcome in outcomes.values()], axis=0)
-    scores = {name: _resampled(metric, outcome, shared) for name, outcome in outcomes.items()}
-    reference = (
-        max(scores, key=lambda name: np.nan_to_num(scores[name][0], nan=-np.inf)) if against is None else against
-    )
-    result = {}
+    best = max(scores, key=lambda name: np.nan_to_num(scores[name][0], nan=-np.inf))
+    reference, result = best if against is None else against, {}
     for name, own in scores.items():
-        gap, low, high = _with_interval(own - scores[reference])
-        verdict = "better" if low > 0 else "worse" if high < 0 else "untested" if np.isnan(gap) else "tied"
-        if name == reference and verdict == "tied":
-            verdict = "best" if against is None else "reference"
-        result[name] = dict(zip(PAIRED, [int(shared.sum()), own[0], gap, low, high, verdict], strict=True))
+        interval = with_interval(own - scores[reference])
+        found = verdict(*interval)
+        if name == reference and found == "tied":
+            found = "best" if against is None else "reference"
+        result[name] = [own[0], *interval, found]
     return result

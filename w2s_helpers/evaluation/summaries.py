@@ -9,7 +9,7 @@ from sklearn.metrics import accuracy_score, f1_score, precision_recall_fscore_su
 from ..corpora.corpus import Corpus
 from ..errors import InputError
 from .benchmark import Benchmark, Scorable
-from .pair_tasks import LabelledPairs
+from .pair_tasks import LabelledPairs, threshold_of
 from .scoring import BASELINE
 
 THESIS_THRESHOLDS = (0.69, 0.79, 0.89)
@@ -75,12 +75,12 @@ def thresholds(models: Mapping[str, Scorable], benchmark: Benchmark) -> pd.DataF
     """
     if not isinstance(benchmark, LabelledPairs) or benchmark.train is None:
         raise InputError(f"The benchmark {benchmark.name} has no labelled training pairs to choose a threshold on.")
-    rows = []
+    rows, train = [], benchmark.train
     for name, model in models.items():
-        train, test = benchmark.train, benchmark.verdicts(model).dropna()
-        on_train = benchmark.train_and_test(model, train, benchmark.items)[0]
+        on_train, on_test = benchmark.train_and_test(model, train, benchmark.items)
+        test = benchmark.items.assign(similarity=on_test).dropna(subset="similarity")
         thesis = max(THESIS_THRESHOLDS, key=lambda cut: f1_score(train["gold"], on_train > cut))
-        for way, cut in (("thesis's three", thesis), ("searched", test["threshold"].max())):
+        for way, cut in (("thesis's three", thesis), ("searched", threshold_of(model, on_train, train))):
             rows.append((name, way, cut, *_detection(test["gold"], test["similarity"] > cut), len(test)))
     gold = benchmark.items["gold"]
     rows.append(("always yes", "", np.nan, *_detection(gold, np.ones(len(gold))), len(gold)))

@@ -122,14 +122,13 @@ class Analogies(Benchmark):
             unit(vectors.vectors[:_CANDIDATES]),
             np.array(vectors.index_to_key[:_CANDIDATES], object),
         )
-        folded = pd.Series(names).str.lower()
-        spellings = folded.groupby(folded).indices  # "King" is no new answer to a question about "king"
+        folded = pd.factorize(pd.Series(names).str.lower())[0]  # "King" is no new answer to a question about "king"
         answers = np.full(len(rows), "", object)
         # A batch has few distinct words, so their cosines to the candidates are worked out once.
         for batch in progress("Solving analogies", _batches(known, rows, len(names))):
             words, local = np.unique(rows[batch], return_inverse=True)
             table = dense(candidates[words] @ candidates.T)
-            same = [spellings[name.lower()] for name in names[words]]
+            same = [np.flatnonzero(folded == folded[word]) for word in words]
             for question, (a, b, c) in zip(batch, local.reshape(-1, 3), strict=True):
                 scores = formula(table[a], table[b], table[c], table[a, words[c]], table[b, words[c]])
                 scores[same[a]] = scores[same[b]] = scores[same[c]] = -np.inf

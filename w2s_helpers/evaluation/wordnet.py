@@ -12,6 +12,7 @@ from typing import Any, ParamSpec
 import pandas as pd
 
 from .. import cache
+from ..corpora.builtin import brown_tagged
 from ..downloads import nltk_corpus
 
 Arguments = ParamSpec("Arguments")
@@ -89,8 +90,7 @@ def _kept(build: Callable[Arguments, pd.DataFrame]) -> Callable[Arguments, pd.Da
 @functools.cache
 def _common_words() -> dict[str, Any]:
     """Words that Brown has ten times or more, each with its first sense in its usual part of speech."""
-    brown, stop = nltk_corpus("brown"), set(nltk_corpus("stopwords").words("english"))
-    tagged = Counter(tuple(token.rpartition("/")[::2]) for token in brown.raw().split())
+    tagged, stop = Counter(brown_tagged()), set(nltk_corpus("stopwords").words("english"))
     parts, senses = {"nn": "n", "vb": "v", "jj": "a"}, {}
     for (word, tag), count in tagged.most_common():
         usable = count >= 10 and tag in parts and word.isalpha() and word.islower() and len(word) > 2

@@ -15,8 +15,9 @@ from gensim.models.fasttext import load_facebook_vectors
 from gensim.utils import SaveLoad
 
 from .. import cache
+from ..corpora.builtin import brown_tagged
 from ..corpora.members import Member, members, reading
-from ..downloads import fetch, gensim_data, nltk_corpus, nltk_path
+from ..downloads import fetch, gensim_data, nltk_path
 from ..errors import InputError
 from ..progress import progress
 from . import store
@@ -143,7 +144,7 @@ def _first(loaded: KeyedVectors, limit: int | None) -> KeyedVectors:
 
 def _with_browns_counts(vectors: KeyedVectors) -> KeyedVectors:
     """NLTK kept the words of Brown, in no order, so their places in the file say nothing of their frequency."""
-    brown = Counter(token.rpartition("/")[0] for token in nltk_corpus("brown").raw().split())
+    brown = Counter(word for word, _ in brown_tagged())
     counts = np.array([max(1, brown[word]) for word in vectors.index_to_key])
     order = np.argsort(-counts, kind="stable")
     result = keyed([vectors.index_to_key[row] for row in order], vectors.vectors[order], counts[order])

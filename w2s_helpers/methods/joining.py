@@ -5,18 +5,27 @@ from gensim.models import KeyedVectors
 from scipy import sparse
 
 from ..errors import InputError
-from .lookup import embed, is_known, unit
+from .lookup import embed, is_known, row_products
 from .vectors import about, keyed, word_counts
 
 
 def join_vectors(first: KeyedVectors, *others: KeyedVectors) -> KeyedVectors:
-    """For the words that all the models know. Each part has length 1, so a cosine is the mean of the models'."""
+    """For the words that all the models know. A word's parts are equally long, so a cosine is the models' mean."""
     models = first, *others
     if any(sparse.issparse(model.vectors) for model in models):
         raise InputError("Sparse counts are too wide to join: train with a reduction or with max_contexts.")
-    parts = [unit(embed(model, first.index_to_key)) for model in models]
-    rows = np.flatnonzero(np.all([is_known(part) for part in parts], axis=0))
-    joined = keyed([first.index_to_key[row] for row in rows], np.hstack(parts)[rows], word_counts(first)[rows])
+    rows = np.flatnonzero(np.all([is_known(embed(model, first.index_to_key)) for model in models], axis=0))
+    if not len(rows):
+        raise InputError("These models have no word in common.")
+    words, widths = [first.index_to_key[row] for row in rows], [model.vector_size for model in models]
+    matrix, lengths = np.empty((len(words), sum(widths)), np.float32), []
+    for model, part in zip(models, np.hsplit(matrix, np.cumsum(widths[:-1])), strict=True):
+        part[:] = embed(model, words)
+        lengths.append(np.sqrt(row_products(part, part)))
+        part /= lengths[-1][:, None]
+    # Length is a word's weight in a sum: skip-gram keeps "the" short. So each word keeps its usual length.
+    matrix *= np.mean([each / each.mean() for each in lengths], axis=0)[:, None]
+    joined = keyed(words, matrix, word_counts(first)[rows])
     for field in ("corpus", "words", "recipe", "counts"):
         if len({about(model).get(field) for model in models}) == 1 and field in about(first):
             joined.about[field] = about(first)[field]

@@ -122,18 +122,14 @@ def _update(
     width = words.shape[1]
     for at in range(0, width, LANES):
         if at % LINE:
-            (
-                prefetch(contexts, ahead[0] + at),
-                prefetch(contexts, ahead[1] + at),
-                prefetch(contexts, ahead[2] + at),
-            )
+            prefetch(contexts, ahead[0] + at)
+            prefetch(contexts, ahead[1] + at)
+            prefetch(contexts, ahead[2] + at)
             prefetch(words, newest + at)
         else:
-            (
-                prefetch(contexts, ahead[3] + at),
-                prefetch(contexts, ahead[4] + at),
-                prefetch(contexts, ahead[5] + at),
-            )
+            prefetch(contexts, ahead[3] + at)
+            prefetch(contexts, ahead[4] + at)
+            prefetch(contexts, ahead[5] + at)
         c0, c1, c2 = load(contexts, rows[0] + at), load(contexts, rows[1] + at), load(contexts, rows[2] + at)
         c3, c4, c5 = load(contexts, rows[3] + at), load(contexts, rows[4] + at), load(contexts, rows[5] + at)
         d0 = d1 = d2 = d3 = d4 = d5 = spread(0.0)
@@ -218,8 +214,10 @@ def _average(
             row = parts[np.uint64(k)] * width + at
             prefetch(table, row + 2 * LINE)
             low, high = fma(share, load(table, row), low), fma(share, load(table, row + LANES), high)
-        store(before, slot + at, low), store(before, slot + at + LANES, high)
-        store(after, slot + at, low), store(after, slot + at + LANES, high)
+        store(before, slot + at, low)
+        store(before, slot + at + LANES, high)
+        store(after, slot + at, low)
+        store(after, slot + at + LANES, high)
 
 
 @compiled

@@ -102,6 +102,7 @@ class Chapter:
         }
         if self._out:
             outputs.forget(self._out, name)
+            outputs.write_scores(self._out)
             self._record |= outputs.environment()
 
     def __getattr__(self, name: str) -> Any:
@@ -193,6 +194,8 @@ class Chapter:
         """Add rows from `compare` to scores.csv, and return them."""
         self._record["scores"] += json.loads(scores[outputs.COLUMNS].to_json(orient="values"))
         self._save()
+        if self._out:
+            outputs.write_scores(self._out)
         return scores
 
     def table(self, name: str, table: pd.DataFrame, caption: str, thesis: str | bool = False) -> None:
@@ -218,6 +221,7 @@ class Chapter:
         """Show a figure, and save it as PNG and PDF."""
         display(figure)
         if self._out:
+            figure.set_layout_engine("none")  # laid out once, for every format
             self._keep(name, " ".join(figure.get_suptitle().split()), outputs.write_figure(self._out, name, figure))
 
     def answer(self, *paragraphs: str) -> None:
@@ -233,8 +237,9 @@ class Chapter:
             return
         try:
             right = expected(answer) if callable(expected) else answer_digest(answer) == expected
-        except (TypeError, ValueError, KeyError, AttributeError):
-            right = False
+        except (TypeError, ValueError, KeyError, AttributeError) as error:
+            print(f"Not yet: this {type(answer).__name__} is not the kind of answer asked for ({error}).")
+            return
         print("Right." if right else "Not yet: try again.")
 
     def _keep(self, name: str, caption: str, files: list[str], **more: str) -> None:
@@ -245,7 +250,6 @@ class Chapter:
     def _save(self) -> None:
         if self._out:
             outputs.write_text(outputs.record_path(self._out, self.name), json.dumps(self._record, ensure_ascii=False))
-            outputs.write_csv(self._out / "scores.csv", outputs.scores(self._out))
 
 
 def missing_note(missing: Mapping[str, str]) -> str:

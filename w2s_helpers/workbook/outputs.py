@@ -108,3 +108,7 @@ def scores(out: Path) -> pd.DataFrame:
     rows = [row for record in records(out) for row in record["scores"]]
     table = pd.DataFrame(rows, columns=COLUMNS).astype({"words": "Int64"})
     return table.drop_duplicates([*ORIGIN, "benchmark", "metric"])
+
+
+def write_scores(out: Path) -> None:
+    write_csv(out / "scores.csv", scores(out))

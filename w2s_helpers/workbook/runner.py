@@ -66,11 +66,12 @@ def run(notebooks: Sequence[Path], given: Mapping[str, Any], out: Path) -> None:
     try:
         for notebook in notebooks:
             started = time.monotonic()
-            _execute(notebook, {name: value for name, value in values.items() if name in declared(notebook)}, out)
+            takes = declared(notebook)
+            _execute(notebook, {name: value for name, value in values.items() if name in takes}, out)
             print(f"{notebook.stem}: {time.monotonic() - started:.0f} s", file=sys.stderr)
     finally:
         records = outputs.records(out)
-        outputs.write_csv(out / "scores.csv", outputs.scores(out))
+        outputs.write_scores(out)
         write_report(out, TITLE, records)
     if missing := {name: why for record in records for name, why in record["missing"].items()}:
         print(missing_note(missing), file=sys.stderr)
