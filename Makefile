@@ -3,7 +3,7 @@ ENV := $(CURDIR)/.conda
 READY := .conda/ready
 IN_ENV := PATH="$(ENV)/bin:$$PATH" PYTHONNOUSERSITE=1
 
-.PHONY: run lab test lint test-browser test-wheel bench notebooks
+.PHONY: run lab test lint test-browser test-wheel bench notebooks figures
 
 run: $(READY)
 	$(IN_ENV) w2s run $(ARGS)
@@ -32,6 +32,11 @@ bench: $(READY)
 # The notebooks are committed with the outputs of the classroom preset.
 notebooks: $(READY)
 	$(IN_ENV) python tools/refresh_notebooks.py
+
+# The published study. CORPUS is a name, a file or a folder; without it, Wikicorpus is downloaded.
+figures: $(READY)
+	$(IN_ENV) w2s run --preset thesis $(if $(CORPUS),-p corpus "$(CORPUS)") --out runs/thesis
+	$(IN_ENV) python tools/publish.py runs/thesis
 
 $(READY): environment.yml pyproject.toml
 	@test -n "$(CONDA)" || { echo "Install micromamba, mamba or conda first: see README.md." >&2; exit 1; }

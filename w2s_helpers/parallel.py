@@ -63,7 +63,7 @@ def run(function: Callable[[Job], Result], jobs: Iterable[Job], description: str
                     del running[finished]
                 if bar is not None:
                     done = len(futures) - len(running) + sum(map(_share_done, running.values()))
-                    bar.update(max(0, done - bar.n))
+                    bar.update(done - bar.n)  # backwards when a job goes from counting to training
 
         for job in chain(first, jobs):
             report = Path(reports, str(len(futures)))

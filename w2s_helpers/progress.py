@@ -11,6 +11,7 @@ import tqdm
 _STYLE: dict[str, Any] = {
     "bar_format": "{desc}: {percentage:3.0f}%|{bar}| {elapsed} done, {remaining} left",
     "smoothing": 0,
+    "miniters": 0,  # redraw by the clock, however uneven the steps
     "delay": 1,  # quick steps show nothing
 }
 

@@ -120,6 +120,10 @@ def test_joined_vectors_average_the_cosines(vectors_of):
     joined = w2s.join_vectors(vectors_of(a=[2, 0], b=[0, 3], c=[1, 1]), vectors_of(b=[5], a=[1]))
     assert joined.index_to_key == ["a", "b"]
     assert joined.similarity("a", "b") == pytest.approx(0.5)
+    # a is 2/2.5 and 1/3 of the mean length, and b 3/2.5 and 5/3.
+    assert np.linalg.norm(joined["a"]) / np.linalg.norm(joined["b"]) == pytest.approx((0.8 + 1 / 3) / (1.2 + 5 / 3))
+    with pytest.raises(w2s.InputError, match="no word in common"):
+        w2s.join_vectors(vectors_of(a=[1]), vectors_of(b=[1]))
 
 
 @pytest.mark.parametrize(("objective", "outputs"), [(networks.next_word_loss, 7), (networks.ranking_loss, 1)])

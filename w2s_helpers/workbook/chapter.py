@@ -207,6 +207,13 @@ class Chapter:
                 f"table_{thesis.replace('.', '_')}_{name}",
                 f"{caption} Compare the thesis's Table {thesis}.",
             )
+        self._show("tables", name, table, caption)
+
+    def timing(self, name: str, table: pd.DataFrame, caption: str) -> None:
+        """A table that rests on the clock. It is saved apart, so that all in `tables` repeats exactly."""
+        self._show("timings", name, table, caption)
+
+    def _show(self, folder: str, name: str, table: pd.DataFrame, caption: str) -> None:
         markup = table_html(
             table,
             float_format="{:.3f}".format,
@@ -215,7 +222,7 @@ class Chapter:
         )
         display(HTML(text_html([caption]) + markup))
         if self._out:
-            self._keep(name, caption, outputs.write_table(self._out, name, table), html=markup)
+            self._keep(name, caption, outputs.write_table(self._out, f"{folder}/{name}", table), html=markup)
 
     def figure(self, name: str, figure: Figure) -> None:
         """Show a figure, and save it as PNG and PDF."""

@@ -52,14 +52,14 @@ def write_csv(path: Path, table: pd.DataFrame) -> None:
 
 def write_table(out: Path, name: str, table: pd.DataFrame) -> list[str]:
     table = flat(table)
-    write_csv(out / "tables" / f"{name}.csv", table)
+    write_csv(out / f"{name}.csv", table)
     style = (
         table.style.hide(axis="index")
         .format(precision=3, na_rep="", escape="latex")
         .format_index(escape="latex", axis=1)
     )
-    write_text(out / "tables" / f"{name}.tex", style.to_latex(hrules=True).replace("\\\\\n[", "\\\\\n{}["))
-    return [f"tables/{name}.csv", f"tables/{name}.tex"]
+    write_text(out / f"{name}.tex", style.to_latex(hrules=True).replace("\\\\\n[", "\\\\\n{}["))
+    return [f"{name}.csv", f"{name}.tex"]
 
 
 def write_figure(out: Path, name: str, figure: Figure) -> list[str]:

@@ -1,0 +1,113 @@
+"""Copy a run into figures/, and rewrite the tables of README.md and docs/results.md from it.
+
+A page asks for a table with the lines `<!-- table: NAME -->` and `<!-- end -->`. NAME is one of `BUILT`, which
+come from scores.csv, or a pattern for CSV files under figures/.
+"""
+
+import json
+import re
+import shutil
+import sys
+from pathlib import Path
+
+import pandas as pd
+
+from w2s_helpers import tables
+from w2s_helpers.workbook import outputs
+
+ROOT = Path(__file__).parents[1]
+FIGURES, PAGES = ROOT / "figures", [ROOT / "README.md", ROOT / "docs" / "results.md"]
+
+WORD_TESTS = ["wordsim353-sim", "wordsim353-rel", "simlex999", "men-test"]
+# A benchmark's metric, how words are composed for it, and the thesis's best figure from 600 million words.
+HEADLINES = pd.DataFrame(
+    [
+        ("wordsim353-sim", "spearman", "", "0.79"),
+        ("wordsim353-rel", "spearman", "", "0.60"),
+        ("simlex999", "spearman", "", "0.40"),
+        ("men-test", "spearman", "", ""),
+        ("mitchell-lapata-2010", "spearman", "sum", "0.48"),
+        ("stsb-test", "pearson", "sif", ""),
+        ("msrp", "accuracy", "classifier", ""),
+        ("msrp", "f1", "classifier", "0.81"),
+    ],
+    columns=["benchmark", "metric", "composition", "thesis"],
+)
+LEAST_COVERAGE = 0.95
+
+
+def copy_run(run):
+    records = outputs.records(run)
+    if len(records) < 7 or not all(record["answer"] for record in records):
+        sys.exit(f"{run} is not a finished run of all seven notebooks.")
+    shutil.rmtree(FIGURES, ignore_errors=True)
+    shutil.copytree(run / "figures", FIGURES)
+    for folder in ("tables", "timings"):
+        shutil.copytree(run / folder, FIGURES / folder)
+    shutil.copy(run / "scores.csv", FIGURES)
+    about = {
+        "parameters": {name: value for record in records for name, value in record["parameters"].items()},
+        "versions": records[0]["versions"],
+        "hardware": records[0]["hardware"],
+        "answers": {record["chapter"]: record["answer"] for record in records},
+    }
+    outputs.write_text(FIGURES / "record.json", json.dumps(about, indent=2, ensure_ascii=False) + "\n")
+
+
+def read(path):
+    return pd.read_csv(path, dtype=str, keep_default_na=False).map(lambda cell: cell.removeprefix("'"))
+
+
+def full_size():
+    """The scores of the models that were trained on the whole corpus."""
+    scores = pd.read_csv(FIGURES / "scores.csv").fillna({"composition": ""})
+    return scores[scores["words"] == scores["words"].max()]
+
+
+def cells(scores):
+    return tables.wide(scores.assign(row=scores.index, column=0), "row", "column").iloc[:, 0].to_numpy()
+
+
+def recommended():
+    development = pd.read_csv(FIGURES / "tables" / "development.csv", index_col="model")
+    name = development["mean"].idxmax()
+    rows = HEADLINES.merge(full_size().query("model == @name and recipe == 'tuned'"), "left")
+    return rows[list(HEADLINES)].assign(**{name: cells(rows)})
+
+
+def headline():
+    return recommended().drop(columns="composition").rename(columns={"thesis": "thesis, 600M words"})
+
+
+def maxima():
+    covering = full_size().query("scored >= @LEAST_COVERAGE * total")
+    rows = HEADLINES[["benchmark", "metric"]].merge(covering)
+    best = rows.loc[rows.groupby(["benchmark", "metric"], sort=False)["score"].idxmax()]
+    return best[["benchmark", "metric", "model", "composition"]].assign(score=cells(best))
+
+
+def words():
+    scores = full_size().query("benchmark in @WORD_TESTS").sort_values("recipe", ascending=False, kind="stable")
+    return outputs.flat(tables.wide(scores, ["recipe", "model"]))
+
+
+BUILT = {table.__name__: table for table in (headline, maxima, words)}
+
+
+def markdown(name):
+    files = sorted(FIGURES.glob(f"{name}.csv"))
+    table = BUILT[name]() if name in BUILT else pd.concat(map(read, files))
+    table = table.map(lambda cell: re.sub(r"^-?\d+\.\d{4}$", lambda number: f"{float(number[0]):.3f}", cell))
+    rows = [list(table.columns), ["---"] * table.shape[1], *table.to_numpy()]
+    return "".join("| " + " | ".join(re.sub(r"([|*<])", r"\\\1", cell) for cell in row) + " |\n" for row in rows)
+
+
+def with_tables(page):
+    block = re.compile(r"(<!-- table: (\S+) -->\n).*?(<!-- end -->)", re.DOTALL)
+    return block.sub(lambda found: f"{found[1]}\n{markdown(found[2])}\n{found[3]}", page.read_text("utf-8"))
+
+
+if __name__ == "__main__":
+    copy_run(Path(sys.argv[1]))
+    for page in PAGES:
+        outputs.write_text(page, with_tables(page))
