@@ -18,7 +18,7 @@ from .errors import choose
 from .paths import cache_folders
 
 # The format version of each kind of entry. docs/architecture.md describes them, and what a change requires.
-FORMATS = {"corpora": 1, "parses": 1, "roles": 1, "vectors": 1, "tables": 1}
+FORMATS = {"corpora": 1, "parses": 1, "roles": 1, "vectors": 1, "tables": 2}
 
 
 def digest(*parts: Any) -> str:

@@ -45,9 +45,23 @@ def test_only_the_vectors_can_see_a_synonym(google):
     assert yes > classifier.threshold > no
 
 
+def test_only_the_words_can_tell_which_addition_matters(google):
+    first = [f"the {noun} was sold" for noun in "house car shop farm boat land".split()]
+    second = [text.replace("was", f"was {word}") for word in ("now", "not") for text in first]
+    asked = ["the mill was sold"] * 2, ["the mill was now sold", "the mill was not sold"]
+    yes, no = detectors.Classifier(google, ["words"]).fit(first * 2, second, [1] * 6 + [0] * 6).similarity(*asked)
+    assert yes > 0 > no
+
+
+@pytest.mark.parametrize("groups", [[], ["overlap", "colour"]])
+def test_the_classifier_needs_known_groups(google, groups):
+    with pytest.raises(w2s.InputError, match="group of features"):
+        detectors.Classifier(google, groups)
+
+
 def test_features_do_not_depend_on_the_order_of_the_pair(google):
     pair = ["Ann paid 5 dollars to Bob in May."], ["In June, Bob was paid 6 dollars."]
-    for group in features.GROUPS.values():
+    for group in features.MEASURES.values():
         np.testing.assert_allclose(group(google, *pair), group(google, *pair[::-1]), atol=1e-6)
 
 

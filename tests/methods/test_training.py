@@ -8,6 +8,7 @@ import pytest
 
 import w2s_helpers as w2s
 from w2s_helpers.methods import glove, networks
+from w2s_helpers.methods.recipes import recipe_settings
 
 SMALL = {"vector_size": 12, "min_count": 1}
 
@@ -163,3 +164,10 @@ def test_an_interrupt_stops_training_and_stores_nothing(empty_cache):
     finally:
         process.kill()
     assert not [path for path in (empty_cache / "vectors").iterdir() if path.is_dir()]
+
+
+@pytest.mark.parametrize(
+    ("words", "sample"), [(5, 1e-4), (10**7, 1e-4), (30_000_030, 3e-5), (10**8, 1e-5), (10**9, 1e-5)]
+)
+def test_the_tuned_recipe_thins_a_larger_corpus_more(words, sample):
+    assert recipe_settings("tuned", "skipgram", w2s.Window(5), words)["sample"] == sample

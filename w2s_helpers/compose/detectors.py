@@ -8,15 +8,16 @@ import pandas as pd
 from gensim.models import KeyedVectors
 from sklearn.base import clone
 from sklearn.feature_extraction.text import CountVectorizer
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
-from sklearn.svm import SVC
+from sklearn.kernel_approximation import Nystroem
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import FeatureUnion, make_pipeline
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 from .. import cache
 from ..downloads import is_offline
 from ..errors import InputError, MissingDataError, choose
 from ..methods.lookup import cosines
-from .features import GROUPS, aligned, alignment_scores, words_of
+from .features import MEASURES, aligned, alignment_scores, word_marks, words_of
 from .pair_model import PairModel
 
 
@@ -87,24 +88,39 @@ class TfKld(_Supervised):
 
 
 class Classifier(_Supervised):
-    """A support-vector machine on groups of features. Its similarity is above zero for a paraphrase."""
+    """Logistic regression on groups of features. Its similarity is the log of the odds of a paraphrase.
+
+    The measures of "overlap" and "vectors" go through a kernel, so that they can interact. "words" says which
+    words the sentences share, and which only one has.
+    """
 
     threshold: ClassVar[float] = 0.0
+    _GROUPS: ClassVar = (*MEASURES, "words")
+    _GAMMA, _LANDMARKS, _WORD_WEIGHT, _C = 0.02, 300, 0.2, 3  # chosen by cross-validation on MSRP train
 
-    def __init__(self, vectors: KeyedVectors, features: Sequence[str] = tuple(GROUPS)) -> None:
-        for group in features:
-            choose("group of features", group, GROUPS)
+    def __init__(self, vectors: KeyedVectors, features: Sequence[str] = _GROUPS) -> None:
+        for group in features or [""]:
+            choose("group of features", group, dict.fromkeys(self._GROUPS))
         self.vectors, self.features = vectors, features
 
-    def _table(self, first: Sequence[str], second: Sequence[str]) -> np.ndarray:
-        groups = [GROUPS[group](self.vectors, first, second) for group in self.features]
+    def _measures(self, pairs: list[tuple[str, str]]) -> np.ndarray:
+        first, second = map(list, zip(*pairs, strict=True))
+        groups = [MEASURES[group](self.vectors, first, second) for group in self.features if group in MEASURES]
         return np.nan_to_num(np.hstack(groups))
 
     def _fit(self, first: list[str], second: list[str], labels: np.ndarray) -> None:
-        self.machine_ = make_pipeline(StandardScaler(), SVC(C=1.0, gamma=0.02)).fit(self._table(first, second), labels)
+        kernel = Nystroem(gamma=self._GAMMA, n_components=min(self._LANDMARKS, len(labels)), random_state=0)
+        measures = make_pipeline(FunctionTransformer(self._measures), StandardScaler(), kernel)
+        parts = [
+            ("measures", measures if MEASURES.keys() & set(self.features) else "drop"),
+            ("words", CountVectorizer(analyzer=word_marks) if "words" in self.features else "drop"),
+        ]
+        features = FeatureUnion(parts, transformer_weights={"words": self._WORD_WEIGHT})
+        self.pipeline_ = make_pipeline(features, LogisticRegression(C=self._C, max_iter=1000))
+        self.pipeline_.fit(list(zip(first, second, strict=True)), labels)
 
     def similarity(self, first: Sequence[str], second: Sequence[str]) -> np.ndarray:
-        return self.machine_.decision_function(self._table(first, second))
+        return self.pipeline_.decision_function(list(zip(first, second, strict=True)))
 
 
 class SentenceTransformer(PairModel):

@@ -27,6 +27,12 @@ def words_of(text: str) -> list[str]:
     return [token.lower() for token in tokens_of(text, ENGLISH) if is_word(token)]
 
 
+def word_marks(pair: tuple[str, str]) -> list[str]:
+    """That only one side has "said" means little, and that only one has "not" means much."""
+    a, b = (set(words_of(text)) for text in pair)
+    return [f"both {word}" for word in a & b] + [f"one {word}" for word in a ^ b]
+
+
 def aligned(
     vectors: KeyedVectors, first: Sequence[str], second: Sequence[str]
 ) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
@@ -105,4 +111,4 @@ def _overlap_features(_: KeyedVectors, first: Sequence[str], second: Sequence[st
     return (cache.table(cache.digest("overlap", pairs), "overlap", measure) if worth_keeping else measure()).to_numpy()
 
 
-GROUPS: dict[str, Features] = {"overlap": _overlap_features, "vectors": _vector_features}
+MEASURES: dict[str, Features] = {"overlap": _overlap_features, "vectors": _vector_features}

@@ -7,11 +7,11 @@ from ..contexts.window import Window
 from ..errors import choose
 
 
-def _thesis(method: str, context: Context) -> dict[str, Any]:
+def _thesis(method: str, context: Context, words: int) -> dict[str, Any]:
     return {}  # the defaults of the settings are the thesis's
 
 
-def _tuned(method: str, context: Context) -> dict[str, Any]:
+def _tuned(method: str, context: Context, words: int) -> dict[str, Any]:
     common = {"min_count": 10, "lowercase": True}
     if method == "count":
         return common | {"smoothing": 0.75, "singular_exponent": 0.5}
@@ -21,11 +21,13 @@ def _tuned(method: str, context: Context) -> dict[str, Any]:
         return common
     # The fewer pairs a context gives each word, the larger each step should be.
     alpha = 0.1 if not isinstance(context, Window) else 0.075 if context.window <= 2 else 0.05
-    return common | {"center": True, "alpha": alpha, "sample": 1e-4}
+    # A larger corpus can spare more of its common words, which costs nothing in quality and saves much time.
+    sample = float(f"{min(max(1000 / words, 1e-5), 1e-4):.0e}")
+    return common | {"center": True, "alpha": alpha, "sample": sample}
 
 
-def recipe_settings(recipe: str, method: str, context: Context) -> dict[str, Any]:
-    return choose("recipe", recipe, RECIPES)(method, context)
+def recipe_settings(recipe: str, method: str, context: Context, words: int) -> dict[str, Any]:
+    return choose("recipe", recipe, RECIPES)(method, context, words)
 
 
 RECIPES = {"thesis": _thesis, "tuned": _tuned}

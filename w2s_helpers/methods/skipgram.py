@@ -83,15 +83,18 @@ def _run_epochs(
         falling = np.linspace(rates[job], rates[job + 1], len(targets), dtype=np.float32)
         return kernel(inputs, bounds, outputs, falling), len(inputs)
 
+    losses, pairs = np.zeros((2, settings.epochs))
     threads = ThreadPoolExecutor(settings.workers)
     try:
-        results = list(progress("Training", threads.map(work, range(len(jobs))), len(jobs)))
+        for job, (loss, count) in enumerate(progress("Training", threads.map(work, range(len(jobs))), len(jobs))):
+            epoch, place = divmod(job, len(shards))
+            losses[epoch] += loss
+            pairs[epoch] += count
+            worse_than_untrained = losses[epoch] > 1.1 * pairs[epoch] * (1 + settings.negative) * np.log(2)
+            if worse_than_untrained and place == len(shards) - 1:
+                raise InputError(f"Training diverged with alpha={settings.alpha}: lower alpha, or lower sample.")
     finally:
         threads.shutdown(cancel_futures=True)  # an interrupt waits only for the shards in hand
-    losses, pairs = np.reshape(results, (settings.epochs, -1, 2)).sum(axis=1).T
     if not pairs.any():
         raise InputError(f"{vocabulary.corpus.name} gives no pairs to learn from: lower min_count or set sample=0.")
-    losses /= np.maximum(pairs, 1)
-    if losses.max() > 1.1 * (1 + settings.negative) * np.log(2):  # worse than no training at all
-        raise InputError(f"Training diverged with alpha={settings.alpha}: lower alpha, or lower sample.")
-    return losses.tolist()
+    return (losses / np.maximum(pairs, 1)).tolist()

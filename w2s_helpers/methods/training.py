@@ -69,7 +69,7 @@ class _Job:
         chosen = {name: value for name, value in shared.items() if name in model._takes} | model.settings
         self.corpus, self.context, self.method = corpus, model.context, model.method
         self.recipe = chosen.pop("recipe", "tuned")
-        chosen = recipe_settings(self.recipe, self.method, self.context) | chosen
+        chosen = recipe_settings(self.recipe, self.method, self.context, corpus.words) | chosen
         self.settings = validated(METHODS[self.method].settings, chosen, f"{self.method} setting")
 
     def prepare(self) -> "_Job":
