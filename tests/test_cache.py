@@ -1,9 +1,9 @@
-import errno
 import os
 import shutil
 import subprocess
 import sys
 import time
+from types import SimpleNamespace
 
 import pytest
 
@@ -49,9 +49,10 @@ def test_a_full_disk_keeps_what_was_finished(empty_cache, monkeypatch):
     corpus = w2s.load_corpus(["a b c d"] * 20)
 
     def no_space(_):
-        raise OSError(errno.ENOSPC, "No space left on device")
+        raise OSError("1134016 requested and 855008 written")
 
-    with monkeypatch.context() as full, pytest.raises(OSError, match="No space"):
+    with monkeypatch.context() as full, pytest.raises(OSError, match=r"No space is left for the cache .* W2S_CACHE"):
+        full.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=0))
         full.setattr(os, "fsync", no_space)
         w2s.train(corpus, w2s.Window(1), sample=0)
     assert cache.contents()["kind"].tolist() == ["corpora"]

@@ -3,6 +3,7 @@
 An entry is built under a lock in a side folder and then renamed, so it is either whole or absent.
 """
 
+import errno
 import hashlib
 import json
 import os
@@ -19,6 +20,8 @@ from .paths import cache_folders
 
 # The format version of each kind of entry. docs/architecture.md describes them, and what a change requires.
 FORMATS = {"corpora": 1, "parses": 1, "roles": 1, "vectors": 1, "tables": 2}
+
+_NEARLY_FULL = 1_000_000  # bytes
 
 
 def digest(*parts: Any) -> str:
@@ -52,6 +55,11 @@ def entry(kind: str, key: str, label: str, build: Callable[[Path], object]) -> P
                 write_json(partial / "entry.json", {"format": FORMATS[kind], "label": label})
                 _flush(partial.iterdir())
                 partial.rename(path)
+            except OSError as error:  # NumPy's own message is only a count of bytes
+                if shutil.disk_usage(partial).free > _NEARLY_FULL:
+                    raise
+                advice = "free some or move W2S_CACHE, and run again. What was finished is kept."
+                raise OSError(errno.ENOSPC, f"No space is left for the cache {path.parents[1]}: {advice}") from error
             finally:
                 shutil.rmtree(partial, ignore_errors=True)
     return path
