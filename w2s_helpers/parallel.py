@@ -37,9 +37,11 @@ def run(function: Callable[[Job], Result], jobs: Iterable[Job], description: str
     total = len(jobs) if isinstance(jobs, Sized) else None
     jobs = iter(jobs)
     first = list(islice(jobs, 2))
-    if not first or (len(first) == 1 and not os.environ.get("W2S_SCHEDULER")):  # not worth starting a process
+    if not first:
+        return []
+    if len(first) == 1 and not os.environ.get("W2S_SCHEDULER"):  # not worth starting a process
         with threadpool_limits(1):
-            return [function(job) for job in first]
+            return [function(first[0])]
     cache = cache_folders()[-1]
     cache.mkdir(parents=True, exist_ok=True)
     variables = {

@@ -74,7 +74,8 @@ def _correlation(predicted: np.ndarray, gold: np.ndarray, weights: np.ndarray, r
 
 
 def _levels(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    return np.unique(values.astype(float), return_inverse=True)
+    levels, level_of = np.unique(values.astype(float), return_inverse=True)
+    return levels, level_of.astype(np.uint32)  # unsigned, which spares compiled loops a check for negative places
 
 
 @compiled
@@ -90,23 +91,31 @@ def _moments(
     """For each resample, the sums of xy, xx and yy about the means."""
     result = np.empty((len(weights), 3))
     for row in range(len(weights)):
-        x, y = _centred(xs, x_of, weights[row], rank_x), _centred(ys, y_of, weights[row], rank_y)
-        xy = xx = yy = 0.0
-        for item, weight in enumerate(weights[row]):
-            a, b = x[x_of[item]], y[y_of[item]]
-            xy, xx, yy = xy + weight * a * b, xx + weight * a * a, yy + weight * b * b
+        drawn = weights[row]
+        x_counts, y_counts = np.zeros(len(xs), np.int32), np.zeros(len(ys), np.int32)
+        for item in range(len(drawn)):
+            x_counts[x_of[item]] += drawn[item]
+            y_counts[y_of[item]] += drawn[item]
+        (x, xx), (y, yy) = _centred(xs, x_counts, rank_x), _centred(ys, y_counts, rank_y)
+        xy = 0.0
+        for item in range(len(drawn)):
+            xy += drawn[item] * x[x_of[item]] * y[y_of[item]]
         result[row] = xy, xx, yy
     return result
 
 
 @compiled
-def _centred(levels: np.ndarray, level_of: np.ndarray, weights: np.ndarray, ranked: bool) -> np.ndarray:
-    """Each distinct value, or its mid-rank in this resample, less the mean."""
-    drawn = np.zeros(len(levels))
-    for item, weight in enumerate(weights):
-        drawn[level_of[item]] += weight
-    values = np.cumsum(drawn) - drawn / 2 if ranked else levels - levels[0]
-    return values - (values * drawn).sum() / drawn.sum()
+def _centred(levels: np.ndarray, counts: np.ndarray, ranked: bool) -> tuple[np.ndarray, float]:
+    """Each distinct value, or its mid-rank in this resample, less the mean; and the sum of their squares."""
+    values, below, total, squares = np.empty(len(levels)), 0, 0.0, 0.0
+    for level in range(len(levels)):
+        values[level] = below + counts[level] / 2 if ranked else levels[level] - levels[0]
+        below += counts[level]
+        total += counts[level] * values[level]
+    for level in range(len(levels)):
+        values[level] -= total / below
+        squares += counts[level] * values[level] ** 2
+    return values, squares
 
 
 METRICS: dict[str, Metric] = {

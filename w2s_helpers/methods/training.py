@@ -84,7 +84,9 @@ class _Job:
         return cache.entry("vectors", self.key, label, lambda folder: store.save(self.fit(), folder))
 
     def fit(self) -> KeyedVectors:
-        started, settings = time.perf_counter(), self.settings
+        settings = self.settings
+        clock = time.process_time if settings.workers == 1 else time.perf_counter  # not counting waits for a core
+        started = clock()
         vocabulary = Vocabulary(self.corpus, settings.min_count, settings.lowercase)
         compiling: list[float] = []  # happens once per machine, so it is no part of a model's time
         with (
@@ -100,7 +102,7 @@ class _Job:
             vectors.vectors -= mean
             if isinstance(vectors, SubwordVectors):
                 vectors.ngram_vectors -= mean
-        vectors.about |= settings.model_dump() | {"seconds": time.perf_counter() - started - sum(compiling)}
+        vectors.about |= settings.model_dump() | {"seconds": max(clock() - started - sum(compiling), 0.001)}
         return vectors
 
     def result(self) -> KeyedVectors:

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from gensim.models import KeyedVectors
-from IPython.display import HTML, display
+from IPython.display import HTML, Image, display
 from matplotlib.figure import Figure
 
 from .. import cache
@@ -226,10 +226,12 @@ class Chapter:
 
     def figure(self, name: str, figure: Figure) -> None:
         """Show a figure, and save it as PNG and PDF."""
-        display(figure)
-        if self._out:
-            figure.set_layout_engine("none")  # laid out once, for every format
-            self._keep(name, " ".join(figure.get_suptitle().split()), outputs.write_figure(self._out, name, figure))
+        if not self._out:
+            display(figure)
+            return
+        files = outputs.write_figure(self._out, name, figure)
+        display(Image((self._out / files[0]).read_bytes(), width=round(100 * figure.get_figwidth())))
+        self._keep(name, " ".join(figure.get_suptitle().split()), files)
 
     def answer(self, *paragraphs: str) -> None:
         """Show the chapter's conclusion, which also heads its part of the report."""

@@ -65,6 +65,7 @@ def write_table(out: Path, name: str, table: pd.DataFrame) -> list[str]:
 def write_figure(out: Path, name: str, figure: Figure) -> list[str]:
     (out / "figures").mkdir(parents=True, exist_ok=True)
     figure.savefig(out / "figures" / f"{name}.png", dpi=150)
+    figure.set_layout_engine("none")  # once is enough, and it is the slower half of drawing
     figure.savefig(out / "figures" / f"{name}.pdf", metadata={"CreationDate": None})
     return [f"figures/{name}.png", f"figures/{name}.pdf"]
 

@@ -1,4 +1,4 @@
-"""Run notebooks through papermill. Whatever can be checked is checked before the first kernel starts."""
+"""Run notebooks through papermill. Whatever can be checked is checked before the first notebook starts."""
 
 import logging
 import sys
@@ -11,6 +11,7 @@ import papermill
 
 from ..errors import InputError, choose, unknown
 from ..paths import NOTEBOOKS
+from .kernels import Kernel, fresh_kernels
 from .parameters import Parameters, resolve
 
 TITLE = "From Word Vectors to Sentence Vectors"
@@ -54,30 +55,30 @@ def run(notebooks: Sequence[Path], given: Mapping[str, Any], out: Path) -> None:
     if any((out / "notebooks" / path.name).resolve() == path.resolve() for path in notebooks):
         raise InputError(f"Running into {out} would overwrite the notebooks themselves: choose another --out.")
 
-    # These bring in gensim and scikit-learn, which a misspelling should not have to wait for.
-    from . import outputs
-    from .chapter import missing_note
-    from .inputs import check_inputs
-    from .report import write_report
-
-    check_inputs(parameters)
-    (out / "notebooks").mkdir(parents=True, exist_ok=True)
     values = {name: getattr(parameters, name, value) for name, value in given.items()} | {"out": str(out)}
-    try:
-        for notebook in notebooks:
-            started = time.monotonic()
-            takes = declared(notebook)
-            _execute(notebook, {name: value for name, value in values.items() if name in takes}, out)
-            print(f"{notebook.stem}: {time.monotonic() - started:.0f} s", file=sys.stderr)
-    finally:
-        records = outputs.records(out)
-        outputs.write_scores(out)
-        write_report(out, TITLE, records)
+    with fresh_kernels(len(notebooks)) as kernels:
+        # These bring in gensim and scikit-learn, which a misspelling should not have to wait for.
+        from . import outputs
+        from .chapter import missing_note
+        from .inputs import check_inputs
+        from .report import write_report
+
+        check_inputs(parameters)
+        (out / "notebooks").mkdir(parents=True, exist_ok=True)
+        try:
+            for notebook, kernel in zip(notebooks, kernels, strict=True):
+                started, takes = time.monotonic(), declared(notebook)
+                _execute(notebook, {name: values[name] for name in values if name in takes}, out, kernel)
+                print(f"{notebook.stem}: {time.monotonic() - started:.0f} s", file=sys.stderr)
+        finally:
+            records = outputs.records(out)
+            outputs.write_scores(out)
+            write_report(out, TITLE, records)
     if missing := {name: why for record in records for name, why in record["missing"].items()}:
         print(missing_note(missing), file=sys.stderr)
 
 
-def _execute(notebook: Path, values: dict[str, Any], out: Path) -> None:
+def _execute(notebook: Path, values: dict[str, Any], out: Path, kernel: Kernel) -> None:
     executed = out / "notebooks" / notebook.name
     logging.getLogger("papermill").setLevel(logging.ERROR)
     try:
@@ -88,7 +89,8 @@ def _execute(notebook: Path, values: dict[str, Any], out: Path) -> None:
             kernel_name="python3",
             progress_bar={"desc": notebook.stem, "leave": False} if sys.stderr.isatty() else False,
             request_save_on_cell_execute=False,
-            extra_arguments=["--log-level=ERROR"],
+            km=kernel,
+            start_timeout=600,  # its imports may come from a slow shared disk
         )
     except papermill.PapermillExecutionError as error:
         if error.ename in ("InputError", "MissingDataError"):
