@@ -48,13 +48,17 @@ def _source(source: Any, encoding: str | None, column: str | None) -> Source:
     if not isinstance(source, str | os.PathLike):
         passages = [passage for number, text in enumerate(source, 1) for passage in in_memory(text, f"Text {number}")]
         return Source("texts", cache.digest("texts", passages), lambda: passages)
+    require_corpus(source)
     if source in builtin.NAMED:
         return builtin.NAMED[str(source)]()
-    path = Path(source).expanduser()
-    if not str(source) or not os.path.exists(path):  # noqa: PTH110 (pathlib raises on a sentence given as a path)
+    return files.from_path(Path(source).expanduser(), encoding, column)
+
+
+def require_corpus(source: str | os.PathLike[str]) -> None:
+    exists = str(source) and os.path.exists(Path(source).expanduser())  # noqa: PTH110 (pathlib raises on a long name)
+    if source not in builtin.NAMED and not exists:
         names = ", ".join(builtin.NAMED)
         raise InputError(f"The corpus {str(source)[:200]!r} is not a file, a folder or one of {names}.")
-    return files.from_path(path, encoding, column)
 
 
 def parse_texts(texts: Sequence[Sequence[str]], pipeline: str = ENGLISH) -> Iterator[Sentence]:

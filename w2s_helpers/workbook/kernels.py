@@ -1,7 +1,8 @@
 """Fresh kernels, each started while the one before it works, so that no notebook waits for Python's imports."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import Any
 
 from jupyter_client.asynchronous.client import AsyncKernelClient
@@ -28,22 +29,27 @@ class Kernel(KernelManager):
         self._clients.append(super().client(**options))
         return self._clients[-1]
 
-    def close(self) -> None:
+    def close(self, background: Executor) -> None:
         for client in self._clients:
             client.stop_channels()
-        if self.has_kernel:
-            self.shutdown_kernel(now=not self._clients)
+        background.submit(self.shutdown_kernel, now=not self._clients)  # one that has had workers takes seconds
 
 
 @contextmanager
 def fresh_kernels(count: int) -> Iterator[Iterator[Kernel]]:
-    """The first starts at once. Asking for another tells the one before to leave, and the end waits for them all."""
-    with ExitStack() as stack:
+    """The first starts at once. Asking for another closes the one before, and the end waits for them all."""
+    running = [Kernel()]
 
-        def in_turn(ready: Kernel) -> Iterator[Kernel]:
-            for number in range(1, count + 1):
-                kernel, ready = ready, stack.enter_context(closing(Kernel())) if number < count else ready
-                yield kernel
-                kernel.request_shutdown()
+    def in_turn() -> Iterator[Kernel]:
+        for number in range(1, count + 1):
+            if number < count:
+                running.append(Kernel())
+            yield running[0]
+            running.pop(0).close(background)
 
-        yield in_turn(stack.enter_context(closing(Kernel())))
+    with ThreadPoolExecutor() as background:
+        try:
+            yield in_turn()
+        finally:
+            for kernel in running:
+                kernel.close(background)

@@ -9,6 +9,7 @@ from typing import Any
 
 import papermill
 
+from ..corpora.load import require_corpus
 from ..errors import InputError, choose, unknown
 from ..paths import NOTEBOOKS
 from .kernels import Kernel, fresh_kernels
@@ -52,6 +53,7 @@ def checked(given: Mapping[str, Any]) -> Parameters:
 def run(notebooks: Sequence[Path], given: Mapping[str, Any], out: Path) -> None:
     check_names(notebooks, given)
     parameters = checked(given)
+    require_corpus(parameters.corpus)
     if any((out / "notebooks" / path.name).resolve() == path.resolve() for path in notebooks):
         raise InputError(f"Running into {out} would overwrite the notebooks themselves: choose another --out.")
 
