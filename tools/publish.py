@@ -91,7 +91,17 @@ def words():
     return outputs.flat(tables.wide(scores, ["recipe", "model"]))
 
 
-BUILT = {table.__name__: table for table in (headline, maxima, words)}
+def phrases():
+    scores = full_size().query("benchmark == 'mitchell-lapata-2010' and composition in ['sum', 'product', 'concat']")
+    return outputs.flat(tables.wide(scores.groupby("model").filter(lambda rows: len(rows) > 1), "model", "composition"))
+
+
+def translations():
+    scores = pd.read_csv(FIGURES / "scores.csv").query("corpus == 'comtrans'")
+    return outputs.flat(tables.wide(scores))
+
+
+BUILT = {table.__name__: table for table in (headline, maxima, words, phrases, translations)}
 
 
 def markdown(name):

@@ -5,6 +5,7 @@ from gensim.models import KeyedVectors
 from scipy import sparse
 
 from ..errors import InputError
+from ..methods.jit import compiled
 from ..methods.lookup import embed, is_known, row_products, table_for
 from ..methods.settings import require_memory
 from ..methods.vectors import Matrix
@@ -19,7 +20,22 @@ def summed(texts: Texts, vectors: KeyedVectors, weights: np.ndarray | float = 1,
     shares = np.broadcast_to(weights, len(rows)).astype(np.float32)[ids]
     if average:  # over the words that have a vector
         shares /= np.repeat(np.diff(bounds).astype(np.float32), np.diff(bounds))
-    return sparse.csr_array((shares, rows[ids], bounds), (len(texts), table.shape[0])) @ table
+    if sparse.issparse(table):
+        return sparse.csr_array((shares, rows[ids], bounds), (len(texts), table.shape[0])) @ table
+    result = np.zeros((len(texts), table.shape[1]), np.float32)
+    _add_rows(result, np.ascontiguousarray(table, np.float32), rows[ids], shares, bounds)
+    return result
+
+
+@compiled
+def _add_rows(result: np.ndarray, table: np.ndarray, rows: np.ndarray, shares: np.ndarray, bounds: np.ndarray) -> None:
+    """The same product for a dense table. SciPy's is built for any processor, so it leaves wide registers idle."""
+    for text in range(len(result)):
+        total = result[text]
+        for word in range(bounds[text], bounds[text + 1]):
+            row, share = table[rows[word]], shares[word]
+            for column in range(len(total)):
+                total[column] += share * row[column]
 
 
 def multiplied(texts: Texts, vectors: KeyedVectors) -> np.ndarray:

@@ -29,6 +29,7 @@ def wide(
         for row in scores.itertuples()
     ]
     keys = scores[rows + columns].astype(object).fillna("").map(lambda key: f"{key:,}" if isinstance(key, int) else key)
+    keys[columns] = keys[columns].replace("", "none")  # a column needs a heading
     table = keys.assign(cell=cells).drop_duplicates(rows + columns)
     return table.pivot_table("cell", rows, columns, "first", sort=False).fillna("")
 

@@ -5,6 +5,7 @@ import platform
 from pathlib import Path
 from typing import Any
 
+import matplotlib as mpl
 import pandas as pd
 import psutil
 from matplotlib.figure import Figure
@@ -66,7 +67,8 @@ def write_figure(out: Path, name: str, figure: Figure) -> list[str]:
     (out / "figures").mkdir(parents=True, exist_ok=True)
     figure.savefig(out / "figures" / f"{name}.png", dpi=150)
     figure.set_layout_engine("none")  # once is enough, and it is the slower half of drawing
-    figure.savefig(out / "figures" / f"{name}.pdf", metadata={"CreationDate": None})
+    with mpl.rc_context({"pdf.fonttype": 42}):  # journals refuse the default, Type 3 fonts
+        figure.savefig(out / "figures" / f"{name}.pdf", metadata={"CreationDate": None})
     return [f"figures/{name}.png", f"figures/{name}.pdf"]
 
 

@@ -1,0 +1,21 @@
+import runpy
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+publish = runpy.run_path(str(Path(__file__).parents[1] / "tools" / "publish.py"))
+
+
+@pytest.mark.parametrize("page", publish["PAGES"], ids=lambda page: page.name)
+def test_the_pages_show_the_published_figures(page):
+    text = page.read_text("utf-8")
+    assert "<!-- table:" in text
+    assert publish["with_tables"](page) == text
+
+
+def test_the_headline_is_one_models_row():
+    table, scores = publish["headline"](), pd.read_csv(publish["FIGURES"] / "scores.csv")
+    name = table.columns[-1]
+    own = scores.query("model == @name and recipe == 'tuned' and benchmark == 'simlex999'").nlargest(1, "words")
+    assert table.set_index("benchmark").loc["simlex999", name].startswith(f"{own['score'].item():.3f}")
