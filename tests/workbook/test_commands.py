@@ -3,6 +3,7 @@ import json
 import nbformat
 import pandas as pd
 import papermill
+import psutil
 import pytest
 
 import w2s_helpers as w2s
@@ -41,6 +42,7 @@ def test_a_mistake_stops_the_run_with_one_sentence(tmp_path, monkeypatch, capsys
     (line,) = capsys.readouterr().err.splitlines()
     assert message in line
     assert not (tmp_path / "runs").exists()
+    assert not [child for child in psutil.Process().children() if "ipykernel" in " ".join(child.cmdline())]
 
 
 def test_parameters_are_coerced_from_text():

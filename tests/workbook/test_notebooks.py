@@ -108,3 +108,18 @@ def test_the_last_chapters_with_the_thesiss_benchmarks(real_data, out, command, 
     assert {path.name[:9] for path in tmp_path.glob("tables/table_5*.csv")} == {f"table_5_{n}" for n in range(6, 10)}
     table = pd.read_csv(next(tmp_path.glob("tables/table_5_9*.csv")), index_col="model")
     assert table.loc["always yes", "f1"] == pytest.approx(0.799, abs=0.001)
+
+
+def test_every_claim_of_the_thesis_is_judged_by_its_interval(out):
+    claims = pd.concat(map(pd.read_csv, out.glob("*/claims_*.csv")), ignore_index=True)
+    assert len(claims) == claims["claim"].nunique() == 16
+    ends = claims["result"].str.extract(r"\[(.*), (.*)\]").astype(float)
+    assert (claims.loc[ends[0] > 0, "verdict"] == "confirmed").all()
+    assert (claims.loc[(ends[0] < 0) & (ends[1] > 0), "verdict"] == "undecided").all()
+    assert claims.set_index("claim").loc["Averaging is blind to word order", "verdict"] == "confirmed"
+
+
+def test_the_recommended_model_is_the_best_on_development_data(out):
+    development, recommended = (pd.read_csv(out / f"tables/{name}.csv") for name in ("development", "recommended"))
+    assert recommended["model"][0] == development["model"][development["mean"].idxmax()]
+    assert not set(development) & set(pd.read_csv(out / "tables/candidates.csv")) - {"model"}
