@@ -36,7 +36,7 @@ HEADLINES = pd.DataFrame(
 LEAST_COVERAGE = 0.95
 
 
-def copy_run(run):
+def copy_run(run: Path) -> None:
     records = outputs.records(run)
     if len(records) < 7 or not all(record["answer"] for record in records):
         sys.exit(f"{run} is not a finished run of all seven notebooks.")
@@ -54,49 +54,44 @@ def copy_run(run):
     outputs.write_text(FIGURES / "record.json", json.dumps(about, indent=2, ensure_ascii=False) + "\n")
 
 
-def read(path):
+def read(path: Path) -> pd.DataFrame:
     return pd.read_csv(path, dtype=str, keep_default_na=False).map(lambda cell: cell.removeprefix("'"))
 
 
-def full_size():
+def full_size() -> pd.DataFrame:
     """The scores of the models that were trained on the whole corpus."""
     scores = pd.read_csv(FIGURES / "scores.csv").fillna({"composition": ""})
     return scores[scores["words"] == scores["words"].max()]
 
 
-def cells(scores):
-    return tables.wide(scores.assign(row=scores.index, column=0), "row", "column").iloc[:, 0].to_numpy()
+def cells(scores: pd.DataFrame) -> list[str]:
+    return tables.wide(scores.assign(row=scores.index, column=0), "row", "column").iloc[:, 0].tolist()
 
 
-def recommended():
-    development = pd.read_csv(FIGURES / "tables" / "development.csv", index_col="model")
-    name = development["mean"].idxmax()
+def headline() -> pd.DataFrame:
+    name = read(FIGURES / "tables" / "recommended.csv")["model"][0]
     rows = HEADLINES.merge(full_size().query("model == @name and recipe == 'tuned'"), "left")
-    return rows[list(HEADLINES)].assign(**{name: cells(rows)})
+    return rows[["benchmark", "metric"]].assign(**{"thesis, 600M words": rows["thesis"], name: cells(rows)})
 
 
-def headline():
-    return recommended().drop(columns="composition").rename(columns={"thesis": "thesis, 600M words"})
-
-
-def maxima():
+def maxima() -> pd.DataFrame:
     covering = full_size().query("scored >= @LEAST_COVERAGE * total")
     rows = HEADLINES[["benchmark", "metric"]].merge(covering)
     best = rows.loc[rows.groupby(["benchmark", "metric"], sort=False)["score"].idxmax()]
     return best[["benchmark", "metric", "model", "composition"]].assign(score=cells(best))
 
 
-def words():
+def words() -> pd.DataFrame:
     scores = full_size().query("benchmark in @WORD_TESTS").sort_values("recipe", ascending=False, kind="stable")
     return outputs.flat(tables.wide(scores, ["recipe", "model"]))
 
 
-def phrases():
+def phrases() -> pd.DataFrame:
     scores = full_size().query("benchmark == 'mitchell-lapata-2010' and composition in ['sum', 'product', 'concat']")
     return outputs.flat(tables.wide(scores.groupby("model").filter(lambda rows: len(rows) > 1), "model", "composition"))
 
 
-def translations():
+def translations() -> pd.DataFrame:
     scores = pd.read_csv(FIGURES / "scores.csv").query("corpus == 'comtrans'")
     return outputs.flat(tables.wide(scores))
 
@@ -104,7 +99,7 @@ def translations():
 BUILT = {table.__name__: table for table in (headline, maxima, words, phrases, translations)}
 
 
-def markdown(name):
+def markdown(name: str) -> str:
     files = sorted(FIGURES.glob(f"{name}.csv"))
     table = BUILT[name]() if name in BUILT else pd.concat(map(read, files))
     table = table.map(lambda cell: re.sub(r"^-?\d+\.\d{4}$", lambda number: f"{float(number[0]):.3f}", cell))
@@ -112,7 +107,7 @@ def markdown(name):
     return "".join("| " + " | ".join(re.sub(r"([|*<])", r"\\\1", cell) for cell in row) + " |\n" for row in rows)
 
 
-def with_tables(page):
+def with_tables(page: Path) -> str:
     block = re.compile(r"(<!-- table: (\S+) -->\n).*?(<!-- end -->)", re.DOTALL)
     return block.sub(lambda found: f"{found[1]}\n{markdown(found[2])}\n{found[3]}", page.read_text("utf-8"))
 

@@ -53,9 +53,9 @@ def test_only_the_words_can_tell_which_addition_matters(google):
     assert yes > 0 > no
 
 
-@pytest.mark.parametrize("groups", [[], ["overlap", "colour"]])
+@pytest.mark.parametrize("groups", [[], "overlap", ["overlap", "colour"]])
 def test_the_classifier_needs_known_groups(google, groups):
-    with pytest.raises(w2s.InputError, match="group of features"):
+    with pytest.raises(w2s.InputError, match="groups? of features"):
         detectors.Classifier(google, groups)
 
 

@@ -53,6 +53,7 @@ def test_the_gap_in_neighbours_is_that_of_the_profiles(google, blurred, brown):
     models = {"sharp": google, "blurred": blurred}
     profile, rows = neighbour_profile(models, brown), neighbour_gap(models, brown, "sharp", "blurred")
     functional = profile[["synonym", "antonym", "hypernym", "co-hyponym"]].sum(axis=1)
+    assert profile["functional"].tolist() == pytest.approx(functional.tolist())
     assert rows.loc["functional", "gap"] == pytest.approx(functional["sharp"] - functional["blurred"])
     assert rows.loc["functional", "verdict"] == "better"
 

@@ -99,7 +99,9 @@ class Classifier(_Supervised):
     _GAMMA, _LANDMARKS, _WORD_WEIGHT, _C = 0.02, 300, 0.2, 3  # chosen by cross-validation on MSRP train
 
     def __init__(self, vectors: KeyedVectors, features: Sequence[str] = _GROUPS) -> None:
-        for group in features or [""]:
+        if not features or isinstance(features, str):
+            raise InputError(f"A classifier needs a list of groups of features, out of {', '.join(self._GROUPS)}.")
+        for group in features:
             choose("group of features", group, dict.fromkeys(self._GROUPS))
         self.vectors, self.features = vectors, features
 

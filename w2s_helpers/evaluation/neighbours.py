@@ -21,7 +21,7 @@ from .wordnet import RELATIONS, relation
 Models = Mapping[str, KeyedVectors]
 
 _PROBES, _POOL, _WORDS_TO_TAG = 500, 20_000, 5_000_000
-_SAME_PART = "same part of speech"
+_FUNCTIONAL, _SAME_PART = ["synonym", "antonym", "hypernym", "co-hyponym"], "same part of speech"
 _PARTS = {"NN": "noun", "NNS": "noun", "NNP": "name", "NNPS": "name", "NOUN": "noun", "PROPN": "name"}
 _PARTS |= dict.fromkeys(["VB", "VBD", "VBG", "VBN", "VBP", "VBZ", "VERB"], "verb")
 _PARTS |= dict.fromkeys(["JJ", "JJR", "JJS", "ADJ"], "adjective") | dict.fromkeys(["RB", "RBR", "RBS", "ADV"], "adverb")
@@ -123,19 +123,19 @@ def _marks(models: Models, corpus: Corpus, topn: int) -> pd.DataFrame:
         "relations of neighbours",
         lambda: pd.DataFrame({"relation": [relation(*pair) or "" for pair in pairs]}),
     )
-    marks = pd.DataFrame({name: found["relation"] == name for name in RELATIONS} | {_SAME_PART: table["same_part"]})
+    marks = pd.DataFrame({name: found["relation"] == name for name in RELATIONS})
+    marks["functional"], marks[_SAME_PART] = found["relation"].isin(_FUNCTIONAL), table["same_part"]
     return marks.set_axis(pd.MultiIndex.from_frame(table[["model", "word"]]))
 
 
 def neighbour_profile(models: Models, corpus: Corpus, topn: int = 10) -> pd.DataFrame:
-    """The share of each model's neighbours in each WordNet relation, and with the word's part of speech."""
+    """Each model's shares of neighbours: by WordNet relation, functional, and with the word's part of speech."""
     return _marks(models, corpus, topn).groupby("model", sort=False).mean()
 
 
 def neighbour_gap(models: Models, corpus: Corpus, first: str, second: str, topn: int = 10) -> pd.DataFrame:
     """By how much two of `models` differ in their shares of functional neighbours, and of the same part of speech."""
     marks = _marks(models, corpus, topn)
-    marks["functional"] = marks[["synonym", "antonym", "hypernym", "co-hyponym"]].any(axis=1)
 
     def outcome(model: str, kind: str) -> Outcome:
         found = marks.xs(model)[kind]
