@@ -55,7 +55,7 @@ def test_only_the_words_can_tell_which_addition_matters(google):
 
 @pytest.mark.parametrize("groups", [[], "overlap", ["overlap", "colour"]])
 def test_the_classifier_needs_known_groups(google, groups):
-    with pytest.raises(w2s.InputError, match="groups? of features"):
+    with pytest.raises(w2s.InputError, match=r"groups? of features"):
         detectors.Classifier(google, groups)
 
 
