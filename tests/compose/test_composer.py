@@ -54,6 +54,20 @@ def test_sif_by_hand_and_fitted_only_on_training_sentences(vectors_of):
     np.testing.assert_array_equal(composer.transform(["the x y", "y"])[0], composer.transform(["the x y"])[0])
 
 
+def test_whitening_by_hand_scales_down_the_direction_that_training_sentences_favour(vectors_of):
+    vectors = vectors_of([1, 1, 1], x=[4, 0, 0], y=[0, 1, 0], z=[0, 0, 1])
+    x, y, z, unknown = w2s.Composer(vectors, "whitened").fit(["x", "y"]).transform(["x", "y", "z", "zzz"])
+    weight, energies = 0.001 / (0.001 + 1 / 3), np.array([16, 1, 0]) / (17 / 3)
+    np.testing.assert_allclose([x, y, z], np.diag(weight * np.array([4, 1, 1]) / (energies + 0.01) ** 0.25), rtol=1e-5)
+    assert not unknown.any()
+
+
+def test_whitening_fitted_on_nothing_keeps_every_cosine(google):
+    pairs = ["a dog barks", "the car stops"], ["the cat sleeps", "a dog barks"]
+    whitened, sif = (w2s.Composer(google, method).fit([]).similarity(*pairs) for method in ("whitened", "sif"))
+    np.testing.assert_allclose(whitened, sif, atol=1e-5)
+
+
 def test_sparse_counts_compose_like_dense_ones(topics):
     sparse, dense = (w2s.train(topics, w2s.Window(2), "count", reduction=None, max_contexts=n) for n in (None, 100))
     pairs = ["a1 b2", "c3 c4"], ["a2 b2", "d1 zzz"]

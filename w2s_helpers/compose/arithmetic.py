@@ -11,6 +11,8 @@ from ..methods.settings import require_memory
 from ..methods.vectors import Matrix
 from .texts import Texts
 
+_FAINTEST = 0.01  # of the mean energy; without it, a direction that no row takes would grow without bound
+
 
 def summed(texts: Texts, vectors: KeyedVectors, weights: np.ndarray | float = 1, average: bool = False) -> Matrix:
     """Sum, mean and SIF are all one sparse product: texts by words, times words by dimensions."""
@@ -36,6 +38,16 @@ def _add_rows(result: np.ndarray, table: np.ndarray, rows: np.ndarray, shares: n
             row, share = table[rows[word]], shares[word]
             for column in range(len(total)):
                 total[column] += share * row[column]
+
+
+def half_whitening(rows: np.ndarray) -> np.ndarray:
+    """The matrix that divides each principal direction of the rows by the square root of their spread along it.
+
+    Dividing by the whole spread would make the faintest directions, which are mostly noise, as loud as the rest.
+    """
+    energies, directions = np.linalg.eigh(rows.T @ rows)
+    relative = energies / (energies.mean() or 1) + _FAINTEST
+    return (directions * relative**-0.25) @ directions.T
 
 
 def multiplied(texts: Texts, vectors: KeyedVectors) -> np.ndarray:

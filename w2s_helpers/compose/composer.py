@@ -31,6 +31,7 @@ COMPOSITIONS = {
     "product": "the element-wise product of the word vectors",
     "concat": "the word vectors side by side",
     "sif": "a mean that favours rare words, less the direction that all sentences share",
+    "whitened": "the same mean, with the directions in which sentences vary most scaled down",
     "structured": "SIF, joined with words bound to their roles and to their neighbours",
     "paragraph": "a vector trained to predict the text's words",
     "weighted": "two words added with unequal weights",
@@ -44,7 +45,7 @@ _TWO_WORDS = {
     "full-additive": 100.0,
     "matrices": 10.0,
 }  # with default weights
-_LEARNED = {"sif", "structured", "paragraph", "full-additive", "matrices"}
+_LEARNED = {"sif", "whitened", "structured", "paragraph", "full-additive", "matrices"}
 _MOST_WORDS_TO_FIT = 5_000_000
 
 
@@ -85,6 +86,8 @@ class Composer(TransformerMixin, PairModel):
             self.length_ = int(np.diff(texts.bounds).max(initial=0))
         elif self.method == "paragraph":
             self.paragraphs_ = Paragraphs(texts, self.vectors.vector_size)
+        elif self.method == "whitened":
+            self.whitening_ = arithmetic.half_whitening(self._weighted_means(texts))
         elif self.method in ("sif", "structured"):
             means = self._weighted_means(texts)
             # One sentence shares its direction with nothing, and removing it would leave nothing.
@@ -107,6 +110,8 @@ class Composer(TransformerMixin, PairModel):
                 )
             case "sif":
                 return self._sif(texts)
+            case "whitened":
+                return self._weighted_means(texts) @ self.whitening_
             case "structured":
                 return structured(texts, self._sif, self.vectors, self.pipeline)
             case "paragraph":

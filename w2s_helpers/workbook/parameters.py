@@ -76,7 +76,7 @@ class Parameters(BaseModel):
     second_recipe: str | None = None
     seeds: Many[NonNegativeInt] = []
     parallel_files: Annotated[Many[Text], Field(max_length=3)] = []
-    compositions: Annotated[Many[str], Field(min_length=1)] = ["mean", "sif", "structured"]
+    compositions: Annotated[Many[str], Field(min_length=1)] = ["mean", "sif", "whitened", "structured"]
     transformer: bool = False
 
     workers: PositiveInt | None = None
@@ -107,7 +107,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         "dimensions": [25, 100, 300],
         "replicas": ["BOW2", "DEPS", "FastText2"],
         "seeds": [1, 2],
-        "compositions": ["mean", "sif", "structured", "paragraph"],
+        "compositions": ["mean", "sif", "whitened", "structured", "paragraph"],
     },
 }
 
