@@ -1,11 +1,14 @@
 import numpy as np
 import pytest
 from gensim.models import Word2Vec
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.event import install_listener
 from scipy.special import expit
 
 import w2s_helpers as w2s
 from w2s_helpers.contexts.stream import Vocabulary, keep_rates
 from w2s_helpers.methods import kernel, steps
+from w2s_helpers.methods.jit import Stopwatch
 from w2s_helpers.methods.lanes import aligned_table
 from w2s_helpers.methods.vectors import subword_parts
 
@@ -91,3 +94,11 @@ def test_subsampling_is_gensims():
     model.build_vocab_from_freq(counts)
     expected = [model.wv.get_vecattr(word, "sample_int") / 2**32 for word in counts]
     np.testing.assert_allclose(keep_rates(np.array(list(counts.values())), 1e-3), expected, rtol=1e-5)
+
+
+def test_the_stopwatch_leaves_out_compiling_on_its_own_clock():
+    ticks = iter([0, 2, 7, 10])  # the start, the two ends of the outermost compilation, and the reading
+    watch = Stopwatch(ticks.__next__)
+    with install_listener("numba:compiler_lock", watch), global_compiler_lock, global_compiler_lock:
+        pass
+    assert watch.seconds() == 5

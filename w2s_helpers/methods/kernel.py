@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from .jit import compiled
-from .lanes import LANES, LINE, fma, load, plus, prefetch, spread, store, total
+from .lanes import LANES, LINE, fma, load, load_line, plus, prefetch, spread, spread_line, store, total
 
 GROUP = 6  # contexts handled at once: six rows and their six gradients fill the registers
 BLOCK = 32  # steps for which a word's n-grams are summed only once
@@ -118,15 +118,15 @@ def _update(
     ahead: tuple[int, ...],
     newest: int,
 ) -> None:
-    """words += gradients @ contexts, and contexts += gradients.T @ words, eight columns at a time."""
+    """words += gradients @ contexts, and contexts += gradients.T @ words, a register of columns at a time."""
     width = words.shape[1]
     for at in range(0, width, LANES):
-        if at % LINE:
+        if (at + LANES) % LINE == 0:  # where a line takes two turns, its prefetches are shared between them
             prefetch(contexts, ahead[0] + at)
             prefetch(contexts, ahead[1] + at)
             prefetch(contexts, ahead[2] + at)
             prefetch(words, newest + at)
-        else:
+        if at % LINE == 0:
             prefetch(contexts, ahead[3] + at)
             prefetch(contexts, ahead[4] + at)
             prefetch(contexts, ahead[5] + at)
@@ -207,17 +207,15 @@ def _average(
     after: np.ndarray,
     slot: int,
 ) -> None:
-    width, share = table.shape[1], spread(1 / (end - start))
+    width, share = table.shape[1], spread_line(1 / (end - start))
     for at in range(0, width, LINE):  # across the rows first, so that many are fetched at once
-        low = high = spread(0.0)
+        mean = spread_line(0.0)
         for k in range(start, end):
             row = parts[np.uint64(k)] * width + at
             prefetch(table, row + 2 * LINE)
-            low, high = fma(share, load(table, row), low), fma(share, load(table, row + LANES), high)
-        store(before, slot + at, low)
-        store(before, slot + at + LANES, high)
-        store(after, slot + at, low)
-        store(after, slot + at + LANES, high)
+            mean = fma(share, load_line(table, row), mean)
+        store(before, slot + at, mean)
+        store(after, slot + at, mean)
 
 
 @compiled
@@ -230,11 +228,9 @@ def _move(
     after: np.ndarray,
     slot: int,
 ) -> None:
-    width, minus = table.shape[1], spread(-1.0)
+    width, minus = table.shape[1], spread_line(-1.0)
     for at in range(0, width, LINE):
-        low = fma(minus, load(before, slot + at), load(after, slot + at))
-        high = fma(minus, load(before, slot + at + LANES), load(after, slot + at + LANES))
+        change = fma(minus, load_line(before, slot + at), load_line(after, slot + at))
         for k in range(start, end):
             row = parts[np.uint64(k)] * width + at
-            store(table, row, plus(load(table, row), low))
-            store(table, row + LANES, plus(load(table, row + LANES), high))
+            store(table, row, plus(load_line(table, row), change))

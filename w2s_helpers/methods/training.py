@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from gensim.models import KeyedVectors
-from numba.core.event import install_timer
+from numba.core.event import install_listener
 from threadpoolctl import threadpool_limits
 
 from .. import cache, parallel
@@ -21,6 +21,7 @@ from . import store
 from .counting import CountSettings, train_counts
 from .gensim_calls import GensimSettings, train_gensim
 from .glove import GloveSettings, train_glove
+from .jit import Stopwatch
 from .networks import NetworkSettings, train_bengio, train_collobert
 from .recipes import recipe_settings
 from .settings import Settings
@@ -85,14 +86,12 @@ class _Job:
 
     def fit(self) -> KeyedVectors:
         settings = self.settings
-        clock = time.process_time if settings.workers == 1 else time.perf_counter  # not counting waits for a core
-        started = clock()
+        watch = Stopwatch(time.process_time if settings.workers == 1 else time.perf_counter)  # less waits for a core
         vocabulary = Vocabulary(self.corpus, settings.min_count, settings.lowercase)
-        compiling: list[float] = []  # happens once per machine, so it is no part of a model's time
         with (
             threadpool_limits(settings.workers),
             np.errstate(over="ignore", invalid="ignore"),
-            install_timer("numba:compiler_lock", compiling.append),
+            install_listener("numba:compiler_lock", watch),
         ):
             vectors = METHODS[self.method].train(vocabulary, self.context, settings)
             if not isinstance(vectors, SparseVectors) and not np.isfinite(np.linalg.norm(vectors.vectors)):
@@ -102,7 +101,7 @@ class _Job:
             vectors.vectors -= mean
             if isinstance(vectors, SubwordVectors):
                 vectors.ngram_vectors -= mean
-        vectors.about |= settings.model_dump() | {"seconds": max(clock() - started - sum(compiling), 0.001)}
+        vectors.about |= settings.model_dump() | {"seconds": max(watch.seconds(), 0.001)}
         return vectors
 
     def result(self) -> KeyedVectors:
