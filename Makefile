@@ -35,7 +35,7 @@ notebooks: $(READY)
 
 # The published study. CORPUS is a name, a file or a folder; without it, Wikicorpus is downloaded.
 figures: $(READY)
-	$(IN_ENV) w2s run --preset thesis $(if $(CORPUS),-p corpus "$(CORPUS)") --out runs/thesis
+	$(IN_ENV) w2s run --preset thesis $(if $(CORPUS),-p corpus "$(CORPUS)") --out runs/thesis $(ARGS)
 	$(IN_ENV) python tools/publish.py runs/thesis
 
 $(READY): environment.yml pyproject.toml

@@ -130,3 +130,12 @@ def test_a_bad_grid_stops_before_any_run(tmp_path, grid):
     (tmp_path / "grid.yml").write_text(grid)
     assert cli.main(["sweep", str(tmp_path / "grid.yml"), "--out", str(tmp_path / "out")]) == 2
     assert not (tmp_path / "out").exists()
+
+
+def test_second_models_choose_what_is_trained_again_and_a_misspelling_is_refused(topics):
+    given = {"preset": "demo", "second_recipe": "thesis"}
+    contexts = {"BOW2": w2s.Window(2), "BOW5": w2s.Window(5)}
+    again = w2s.start("own", given | {"second_models": "BOW5"}).train_again(topics, contexts)
+    assert {name: model.about["recipe"] for name, model in again.items()} == {"BOW5": "thesis"}
+    with pytest.raises(w2s.InputError, match="BOW7"):
+        w2s.start("own", given | {"second_models": "BOW7"}).train_again(topics, contexts)

@@ -20,7 +20,7 @@ from ..contexts.context import Context
 from ..corpora.corpus import Corpus
 from ..corpora.load import load_corpus
 from ..display import table_html, text_html
-from ..errors import MissingDataError, unknown
+from ..errors import MissingDataError, choose, unknown
 from ..evaluation.benchmark import Benchmark
 from ..evaluation.catalogue import load_benchmark
 from ..evaluation.pair_tasks import PairTask
@@ -127,6 +127,11 @@ class Chapter:
         takes = set().union(*(model._takes for model in usable.values()))
         own = self._parameters.model_dump(include=_TRAINING & takes, exclude_none=True)
         return train_all(corpus, usable, **own | settings)
+
+    def train_again(self, corpus: Corpus, models: Mapping[str, Context | Model]) -> dict[str, KeyedVectors]:
+        """`train` in the second recipe: the models that `second_models` names, or else all of them."""
+        chosen = {name: choose("model", name, models) for name in self.second_models}
+        return self.train(corpus, chosen or models, recipe=self.second_recipe)
 
     def probes_in(self, vectors: KeyedVectors) -> list[str]:
         """The `probes` that these vectors know, as they spell them. If they know none, some of their own words."""

@@ -74,6 +74,7 @@ class Parameters(BaseModel):
     dimensions: Annotated[Many[PositiveInt], Field(min_length=1)] = [10, 30, 100]
     replicas: Many[str] = ["DEPS"]
     second_recipe: str | None = None
+    second_models: Many[str] = []
     seeds: Many[NonNegativeInt] = []
     parallel_files: Annotated[Many[Text], Field(max_length=3)] = []
     compositions: Annotated[Many[str], Field(min_length=1)] = ["mean", "sif", "whitened", "structured"]
