@@ -27,7 +27,7 @@ HEADLINES = pd.DataFrame(
         ("simlex999", "spearman", "", "0.40"),
         ("men-test", "spearman", "", ""),
         ("mitchell-lapata-2010", "spearman", "sum", "0.48"),
-        ("stsb-test", "pearson", "sif", ""),
+        ("stsb-test", "pearson", "whitened", ""),
         ("msrp", "accuracy", "classifier", ""),
         ("msrp", "f1", "classifier", "0.81"),
     ],
