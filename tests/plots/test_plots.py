@@ -40,6 +40,15 @@ def test_labels_on_a_map_do_not_overlap(google):
     assert not any(a.overlaps(b) for a, b in combinations(boxes, 2))
 
 
+def test_no_two_lines_look_alike_even_without_their_markers(google):
+    names = ["BOW5", "BOW5, no subsampling", "BOW5, case kept", "DEPS", *"abcdefghi"]
+    scores = w2s.compare(dict.fromkeys(names, google), "wordsim353", baselines=False).assign(words=10)
+    for figure in (w2s.plots.lines(pd.DataFrame(1.0, range(40), names), "t", "y"), w2s.plots.curves(scores, "t")):
+        looks = {line.get_label(): (line.get_color(), line.get_linestyle()) for line in figure.axes[0].lines}
+        assert len(set(looks.values())) == len(names)
+        assert looks["BOW5"][0] == looks["BOW5, case kept"][0]
+
+
 def test_explorers_escape_words_and_suggest_spellings(nasty, google, monkeypatch):
     shown = []
     monkeypatch.setattr(explore, "display", lambda page: shown.append(page.data))

@@ -10,10 +10,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, NullLocator
 
 from ..evaluation.scoring import BASELINE
-from .style import GREY, OTHERS, colours, picture, short_number, styled
+from .style import GREY, OTHERS, colours, line_styles, picture, short_number, styled
 
 _METRICS = {"spearman": "Spearman's ρ", "pearson": "Pearson's r", "f1": "F1", "auc": "AUC"}
-_MARKERS = "osD^vP<X>*"
 _MOST_COLUMNS = 4
 
 
@@ -60,12 +59,12 @@ def scores(table: pd.DataFrame, title: str) -> Figure:
 def curves(table: pd.DataFrame, title: str, x: str = "words", label: str = "words of text") -> Figure:
     """Score against a column such as the corpus's size, with a line and a band for each model."""
     models = table[table["recipe"] != BASELINE]
-    palette, panels = colours(models["model"].unique()), _panels(table, title, 3.4)
+    styles, panels = line_styles(models["model"].unique()), _panels(table, title, 3.4)
     for ax, rows, metric in panels:
-        for number, (model, colour) in enumerate(palette.items()):
+        for model, style in styles.items():
             line = rows[rows["model"] == model].sort_values(x).astype({x: float})
-            ax.plot(line[x], line["score"], marker=_MARKERS[number % 10], markersize=4, color=colour, label=model)
-            ax.fill_between(line[x], line["low"], line["high"], color=colour, alpha=0.06, linewidth=0)
+            ax.plot(line[x], line["score"], label=model, **style)
+            ax.fill_between(line[x], line["low"], line["high"], color=style["color"], alpha=0.06, linewidth=0)
         for row in rows[rows["recipe"] == BASELINE].drop_duplicates("model").itertuples():
             ax.axhline(row.score, color=GREY, linestyle=":", label=f"{row.model} (baseline)")
         ticks = sorted(set(models[x].astype(float)))
@@ -81,14 +80,8 @@ def curves(table: pd.DataFrame, title: str, x: str = "words", label: str = "word
 def lines(table: pd.DataFrame, title: str, ylabel: str, log: str = "") -> Figure:
     """A line for each column, against the index. `log` holds "x", "y", both or neither."""
     ax = (figure := picture(title, 7, 3.6)).subplots()
-    for number, (name, colour) in enumerate(colours(table.columns).items()):
-        ax.plot(
-            table[name].dropna(),
-            color=colour,
-            label=name,
-            marker=_MARKERS[number % 10] * (len(table) < 30),
-            markersize=4,
-        )
+    for name, style in line_styles(table.columns).items():
+        ax.plot(table[name].dropna(), label=name, **style | ({} if len(table) < 30 else {"marker": ""}))
     if pd.api.types.is_integer_dtype(table.index):
         ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     for letter in log:

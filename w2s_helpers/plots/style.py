@@ -30,6 +30,8 @@ _MODELS = {
     "googlenews-sample": "#000000",
 }
 OTHERS = ["#4477AA", "#EE6677", "#228833", "#CCBB44", "#66CCEE", "#AA3377", "#555555"]
+_MARKERS = "osD^vP<X>*"
+_DASHES = ["-", "--", "-.", ":"]
 _STYLE = sns.axes_style("whitegrid", {"grid.color": "#e8e8e8"}) | {
     "font.family": "DejaVu Sans",
     "font.size": 9,
@@ -37,6 +39,7 @@ _STYLE = sns.axes_style("whitegrid", {"grid.color": "#e8e8e8"}) | {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "legend.frameon": False,
+    "legend.handlelength": 3,  # room to show dashes beside a marker
     "text.parse_math": False,  # a word such as $x$ is a word
 }
 
@@ -78,6 +81,21 @@ def colours(names: Iterable[Any]) -> dict[Any, str]:
     own = {name: _MODELS.get(str(name).split(",")[0]) for name in names}
     others = [name for name, colour in own.items() if colour is None]
     return {name: colour or OTHERS[others.index(name) % len(OTHERS)] for name, colour in own.items()}
+
+
+def line_styles(names: Iterable[Any]) -> dict[Any, dict[str, Any]]:
+    """A colour and a marker for each line. Lines that share a colour differ in their dashes."""
+    palette = colours(names)
+    drawn = list(palette.values())
+    return {
+        name: {
+            "color": colour,
+            "linestyle": _DASHES[drawn[:number].count(colour) % len(_DASHES)],
+            "marker": _MARKERS[number % len(_MARKERS)],
+            "markersize": 4,
+        }
+        for number, (name, colour) in enumerate(palette.items())
+    }
 
 
 def short_number(value: float, _: object = None) -> str:
