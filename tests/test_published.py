@@ -17,5 +17,7 @@ def test_the_pages_show_the_published_figures(page):
 def test_the_headline_is_one_models_row():
     table, scores = publish["headline"](), pd.read_csv(publish["FIGURES"] / "scores.csv")
     name = table.columns[-1]
-    own = scores.query("model == @name and recipe == 'tuned' and benchmark == 'simlex999'").nlargest(1, "words")
-    assert table.set_index("benchmark").loc["simlex999", name].startswith(f"{own['score'].item():.3f}")
+    own = scores.query("model == @name and recipe == 'tuned' and words == words.max()")
+    for benchmark, metric, cell in table[["benchmark", "metric", name]].to_numpy():
+        found = own.loc[(own["benchmark"] == benchmark) & (own["metric"] == metric), "score"]
+        assert cell.split()[0] in set(found.map("{:.3f}".format))

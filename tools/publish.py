@@ -1,7 +1,7 @@
 """Copy a run into figures/, and rewrite the tables of README.md and docs/results.md from it.
 
 A page asks for a table with the lines `<!-- table: NAME -->` and `<!-- end -->`. NAME is one of `BUILT`, which
-come from scores.csv, or a pattern for CSV files under figures/.
+are built from the run's scores, or a pattern for CSV files under figures/.
 """
 
 import json
@@ -19,19 +19,19 @@ ROOT = Path(__file__).parents[1]
 FIGURES, PAGES = ROOT / "figures", [ROOT / "README.md", ROOT / "docs" / "results.md"]
 
 WORD_TESTS = ["wordsim353-sim", "wordsim353-rel", "simlex999", "men-test"]
-# A benchmark's metric, how words are composed for it, and the thesis's best figure from 600 million words.
+# A benchmark, its metric, and the thesis's best figure from 600 million words.
 HEADLINES = pd.DataFrame(
     [
-        ("wordsim353-sim", "spearman", "", "0.79"),
-        ("wordsim353-rel", "spearman", "", "0.60"),
-        ("simlex999", "spearman", "", "0.40"),
-        ("men-test", "spearman", "", ""),
-        ("mitchell-lapata-2010", "spearman", "sum", "0.48"),
-        ("stsb-test", "pearson", "whitened", ""),
-        ("msrp", "accuracy", "classifier", ""),
-        ("msrp", "f1", "classifier", "0.81"),
+        ("wordsim353-sim", "spearman", "0.79"),
+        ("wordsim353-rel", "spearman", "0.60"),
+        ("simlex999", "spearman", "0.40"),
+        ("men-test", "spearman", ""),
+        ("mitchell-lapata-2010", "spearman", "0.48"),
+        ("stsb-test", "pearson", ""),
+        ("msrp", "accuracy", ""),
+        ("msrp", "f1", "0.81"),
     ],
-    columns=["benchmark", "metric", "composition", "thesis"],
+    columns=["benchmark", "metric", "thesis, 600M words"],
 )
 LEAST_COVERAGE = 0.95
 
@@ -69,9 +69,12 @@ def cells(scores: pd.DataFrame) -> list[str]:
 
 
 def headline() -> pd.DataFrame:
-    name = read(FIGURES / "tables" / "recommended.csv")["model"][0]
-    rows = HEADLINES.merge(full_size().query("model == @name and recipe == 'tuned'"), "left")
-    return rows[["benchmark", "metric"]].assign(**{"thesis, 600M words": rows["thesis"], name: cells(rows)})
+    """The recommended model's row, composed as notebook 07 composed it."""
+    on_msrp = read(FIGURES / "tables" / "recommended.csv").iloc[0]
+    name = on_msrp["model"]
+    elsewhere = read(FIGURES / "tables" / "candidates.csv").set_index("model").loc[name]
+    row = [on_msrp[metric] if test == "msrp" else elsewhere[test] for test, metric, _ in HEADLINES.to_numpy()]
+    return HEADLINES.assign(**{name: [cell.removesuffix(" *") for cell in row]})
 
 
 def maxima() -> pd.DataFrame:
@@ -102,7 +105,7 @@ BUILT = {table.__name__: table for table in (headline, maxima, words, phrases, t
 def markdown(name: str) -> str:
     files = sorted(FIGURES.glob(f"{name}.csv"))
     table = BUILT[name]() if name in BUILT else pd.concat(map(read, files))
-    table = table.map(lambda cell: re.sub(r"^-?\d+\.\d{4}$", lambda number: f"{float(number[0]):.3f}", cell))
+    table = table.map(lambda cell: re.sub(r"^-?\d+\.\d{4,}$", lambda number: f"{float(number[0]):.3f}", cell))
     rows = [list(table.columns), ["---"] * table.shape[1], *table.to_numpy()]
     return "".join("| " + " | ".join(re.sub(r"([|*<])", r"\\\1", cell) for cell in row) + " |\n" for row in rows)
 

@@ -48,7 +48,8 @@ def flat(table: pd.DataFrame) -> pd.DataFrame:
 
 def write_csv(path: Path, table: pd.DataFrame) -> None:
     texts = table.apply(lambda column: column if pd.api.types.is_numeric_dtype(column) else column.map(_as_text))
-    write_text(path, texts.rename(columns=_as_text).to_csv(index=False, float_format="%.4f", lineterminator="\n"))
+    # With only four decimals, one score in twenty would round to other three than the notebook shows.
+    write_text(path, texts.rename(columns=_as_text).to_csv(index=False, float_format="%.6f", lineterminator="\n"))
 
 
 def write_table(out: Path, name: str, table: pd.DataFrame) -> list[str]:
