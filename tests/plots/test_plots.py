@@ -49,6 +49,11 @@ def test_no_two_lines_look_alike_even_without_their_markers(google):
         assert looks["BOW5"][0] == looks["BOW5, case kept"][0]
 
 
+def test_an_empty_panel_of_neighbours_says_why(nasty, google):
+    figure = w2s.plots.neighbours(w2s.neighbours({"a": nasty, "b": google}, ["<script>", "dog"]), "t")
+    assert [ax.texts[0].get_text() == "no vector" for ax in figure.axes] == [False, True, True, False]
+
+
 def test_explorers_escape_words_and_suggest_spellings(nasty, google, monkeypatch):
     shown = []
     monkeypatch.setattr(explore, "display", lambda page: shown.append(page.data))

@@ -81,7 +81,9 @@ def lines(table: pd.DataFrame, title: str, ylabel: str, log: str = "") -> Figure
     """A line for each column, against the index. `log` holds "x", "y", both or neither."""
     ax = (figure := picture(title, 7, 3.6)).subplots()
     for name, style in line_styles(table.columns).items():
-        ax.plot(table[name].dropna(), label=name, **style | ({} if len(table) < 30 else {"marker": ""}))
+        if len(table) >= 30:
+            del style["marker"]
+        ax.plot(table[name].dropna(), label=name, **style)
     if pd.api.types.is_integer_dtype(table.index):
         ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     for letter in log:
@@ -144,6 +146,8 @@ def neighbours(table: pd.DataFrame, title: str) -> Figure:
             ax.barh(near["rank"], near["cosine"], color=colour, alpha=0.3)
             for rank, neighbour in zip(near["rank"], near["neighbour"], strict=True):
                 ax.text(0.03, rank, neighbour, va="center", clip_on=True)
+            if near.empty:
+                ax.text(0.5, 0.5, "no vector", color=GREY, style="italic", ha="center", transform=ax.transAxes)
             ax.set(
                 yticks=[],
                 xticks=[0, 0.5, 1],
