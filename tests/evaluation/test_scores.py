@@ -100,6 +100,7 @@ def test_the_threshold_comes_from_the_training_pairs():
     assert table["threshold"].tolist()[:2] == [0.79, 0.875]
     assert table.iloc[1][["precision", "recall"]].tolist() == [1, 0.5]
     assert table.loc["always yes", "f1"].item() == pytest.approx(0.8)
+    assert table["f1 less always yes"].iloc[1].startswith(f"{2 / 3 - 0.8:.3f} [")
 
 
 @pytest.fixture(scope="module")

@@ -8,7 +8,8 @@ from sklearn.metrics import accuracy_score, f1_score, precision_recall_fscore_su
 
 from ..corpora.corpus import Corpus
 from ..errors import InputError
-from .benchmark import Benchmark, Scorable
+from .benchmark import Benchmark, Outcome, Scorable
+from .gaps import difference, gap_table, spelled
 from .pair_tasks import LabelledPairs, threshold_of
 from .scoring import BASELINE
 
@@ -72,7 +73,8 @@ def coverage(
 def thresholds(models: Mapping[str, Scorable], benchmark: Benchmark) -> pd.DataFrame:
     """Test precision, recall, F1 and accuracy under two ways of choosing a threshold on the training pairs.
 
-    The thesis takes the best of its three by F1. A search takes the best of all by accuracy.
+    The thesis takes the best of its three by F1. A search takes the best of all by accuracy. The last column
+    is the paired gap in F1 to always saying yes.
     """
     if not isinstance(benchmark, LabelledPairs) or benchmark.train is None:
         raise InputError(f"The benchmark {benchmark.name} has no labelled training pairs to choose a threshold on.")
@@ -82,11 +84,17 @@ def thresholds(models: Mapping[str, Scorable], benchmark: Benchmark) -> pd.DataF
         test = benchmark.items.assign(similarity=on_test).dropna(subset="similarity")
         thesis = max(THESIS_THRESHOLDS, key=lambda cut: f1_score(train["gold"], on_train > cut))
         for way, cut in (("thesis's three", thesis), ("searched", threshold_of(model, on_train, train))):
-            rows.append((name, way, cut, *_detection(test["gold"], test["similarity"] > cut), len(test)))
+            gold, said = test["gold"], test["similarity"] > cut
+            rows.append((name, way, cut, *_detection(gold, said), len(test), _lead_over_yes(gold, said)))
     gold = benchmark.items["gold"]
-    rows.append(("always yes", "", np.nan, *_detection(gold, np.ones(len(gold))), len(gold)))
-    columns = ["model", "choice", "threshold", "precision", "recall", "f1", "accuracy", "scored"]
+    rows.append(("always yes", "", np.nan, *_detection(gold, np.ones(len(gold))), len(gold), ""))
+    columns = ["model", "choice", "threshold", "precision", "recall", "f1", "accuracy", "scored", "f1 less always yes"]
     return pd.DataFrame(rows, columns=columns).set_index(["model", "choice"])
+
+
+def _lead_over_yes(gold: pd.Series, said: pd.Series) -> str:
+    ours, yes = (Outcome(np.asarray(answers, float), gold.to_numpy(float)) for answers in (said, np.ones(len(gold))))
+    return spelled(gap_table({"": difference("f1", [ours], [yes])}).iloc[0])
 
 
 def _detection(gold: pd.Series, said: pd.Series | np.ndarray) -> tuple[float, ...]:
