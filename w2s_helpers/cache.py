@@ -1,6 +1,7 @@
 """Slow results, each in a folder named after everything that it depends on.
 
-An entry is built under a lock in a side folder and then renamed, so it is either whole or absent.
+An entry is built under a lock in a side folder and then renamed, so it is either whole or absent. One that has been
+damaged since counts as absent.
 """
 
 import errno
@@ -8,14 +9,17 @@ import hashlib
 import json
 import os
 import shutil
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from filelock import FileLock
 
-from .errors import choose
+from .errors import InputError, choose
+from .integrity import is_whole, sizes_of
 from .paths import cache_folders
 
 # The format version of each kind of entry. docs/architecture.md describes them, and what a change requires.
@@ -28,15 +32,38 @@ def digest(*parts: Any) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
 
 
+def revised(key: str, revision: int) -> str:
+    """A step raises its revision when its results change. At 0 its keys are those of the first release."""
+    return digest(key, int(revision)) if revision else key
+
+
 def file_digest(path: Path) -> str:
     """By content, so that a moved file keeps its entries and an edited one loses them."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+class Inputs:
+    """Files that go into a key. What is read from them belongs under that key only if no one saved them meanwhile."""
+
+    def __init__(self, files: list[Path]) -> None:
+        self._stamps = {file: self._stamp(file) for file in files}
+        self.digests = [file_digest(file) for file in files]
+
+    def require_unchanged(self) -> None:
+        for file, stamp in self._stamps.items():
+            if self._stamp(file) != stamp:
+                raise InputError(f"{file} was saved while it was being read: load it again.")
+
+    @staticmethod
+    def _stamp(file: Path) -> tuple[int, ...]:
+        status = file.stat()
+        return status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
 def find(kind: str, key: str) -> Path | None:
     entries = (folder / kind / f"v{FORMATS[kind]}-{key}" for folder in cache_folders())
-    return next((path for path in entries if path.is_dir()), None)
+    return next((path for path in entries if is_whole(path)), None)
 
 
 def entry(kind: str, key: str, label: str, build: Callable[[Path], object]) -> Path:
@@ -46,13 +73,14 @@ def entry(kind: str, key: str, label: str, build: Callable[[Path], object]) -> P
     path = cache_folders()[-1] / kind / f"v{FORMATS[kind]}-{key}"
     path.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(path.with_suffix(".lock")):
-        if not path.is_dir():
+        if not is_whole(path):
             partial = path.with_suffix(".partial")
-            shutil.rmtree(partial, ignore_errors=True)  # left by a killed run
+            for remains in (path, partial):  # of a broken copy, or of a killed run
+                shutil.rmtree(remains, ignore_errors=True)
             partial.mkdir()
             try:
                 build(partial)
-                write_json(partial / "entry.json", {"format": FORMATS[kind], "label": label})
+                write_json(partial / "entry.json", {"format": FORMATS[kind], "label": label, "files": sizes_of(partial)})
                 _flush(partial.iterdir())
                 partial.rename(path)
             except OSError as error:  # NumPy's own message is only a count of bytes
@@ -85,17 +113,31 @@ def write_json(path: Path, value: Any) -> None:
 
 
 def read_json(path: Path) -> Any:
-    return json.loads(path.read_text(encoding="utf-8"))
+    with _still_there(path):
+        return json.loads(path.read_text(encoding="utf-8"))
+
+
+def read_array(path: Path) -> np.ndarray:
+    with _still_there(path):
+        return np.load(path)
+
+
+@contextmanager
+def _still_there(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (FileNotFoundError, EOFError, ValueError):
+        raise InputError(f"{path} was deleted or damaged while in use: load the corpus again to rebuild it.") from None
 
 
 def contents() -> pd.DataFrame:
     """What the cache holds: entries and megabytes by kind and label."""
     rows = [
-        (kind, label_of(about.parent), sum(file.stat().st_size for file in about.parent.iterdir()) / 1e6)
+        (kind, label_of(path) if is_whole(path) else "damaged", sum(sizes_of(path).values()) / 1e6)
         for folder in cache_folders()
         for kind in FORMATS
-        for about in folder.glob(f"{kind}/*/entry.json")
-        if not about.parent.suffix
+        for path in folder.glob(f"{kind}/v[0-9]*-*")
+        if path.is_dir() and not path.suffix
     ]
     sizes = pd.DataFrame(rows, columns=["kind", "label", "megabytes"]).groupby(["kind", "label"]).megabytes
     return sizes.agg(entries="size", megabytes="sum").reset_index()

@@ -1,6 +1,7 @@
-"""The two errors that users are meant to read, and the wording they share."""
+"""The errors and warnings that users are meant to read, and the wording they share."""
 
 import difflib
+import warnings
 from collections.abc import Iterable, Mapping
 from typing import Any, TypeVar
 
@@ -16,6 +17,15 @@ class InputError(ValueError):
 
 class MissingDataError(InputError):
     """A data set or model is not on this machine and could not be fetched. The message says how to get it."""
+
+
+class InputWarning(UserWarning):
+    """The work went on, but something in the input was left out or may not mean what the user thinks."""
+
+
+def warn(*messages: str) -> None:
+    for message in messages:
+        warnings.warn(message, InputWarning, stacklevel=3)
 
 
 def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:

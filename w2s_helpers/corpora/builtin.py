@@ -46,13 +46,13 @@ def _prose() -> Iterator[Passage]:
             yield from re.split(paragraph_break, corpus.raw(file).replace("_", ""))
 
 
-def _named(name: str, read: Callable[[], Iterator[Passage]]) -> Callable[[], Source]:
-    return lambda: Source(name, cache.digest("nltk", name), read)
+def _named(name: str, read: Callable[[], Iterator[Passage]], by_genre: bool = False) -> Callable[[], Source]:
+    return lambda: Source(name, cache.digest("nltk", name), read, by_genre=by_genre)
 
 
 NAMED: dict[str, Callable[[], Source]] = {
     "brown": _named("brown", _brown),
-    "nltk-prose": _named("nltk-prose", _prose),
+    "nltk-prose": _named("nltk-prose", _prose, by_genre=True),
     "comtrans": _named("comtrans", comtrans),
     "wikicorpus": lambda: from_path(fetch("wikicorpus/raw.en.tgz"))._replace(name="wikicorpus"),
     "wikitext-103": lambda: from_path(fetch("wikitext/wikitext-103-raw-v1.zip"))._replace(name="wikitext-103"),

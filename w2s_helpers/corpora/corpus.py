@@ -1,7 +1,7 @@
 """A corpus: a list of shards, and one numbering of all their types."""
 
 import functools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
@@ -9,15 +9,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from .. import cache, parallel
+from .. import cache
 from ..display import facts_html
 from ..errors import InputError
 from .parsing import parse_shards
-from .shard import Shard, batches, tokenise
-from .source import Source
-from .tokens import is_word
-
-MOST_TYPES = 50_000_000
+from .shard import Shard
+from .tokens import lower_for
 
 
 @dataclass(frozen=True, repr=False)
@@ -28,6 +25,8 @@ class Corpus:
     words: int  # tokens that hold a letter or a digit
     _folder: Path
     _shards: tuple[Shard, ...]
+    _origin: str  # the input's fingerprint, whichever revision of its reader made the shards
+    _by_genre: bool
 
     def sample(self, words: int, seed: int = 0) -> "Corpus":
         """About `words` words, in whole sentences. With one seed, each sample contains every smaller one."""
@@ -35,14 +34,9 @@ class Corpus:
             raise InputError(f"A sample needs at least one word, not {words}.")
         if words >= self.words:
             return self
-        shards, total = [], 0
-        for shard in sorted(self._shards, key=lambda shard: cache.digest(seed, shard.key)):
-            so_far = total + np.cumsum(shard.is_word())[shard.bounds()[1:] - 1]
-            last = min(int(np.searchsorted(so_far, words)), len(so_far) - 1)
-            shards.append(replace(shard, length=int(shard.bounds()[last + 1])))
-            total = int(so_far[last])
-            if total >= words:
-                break
+        shuffled = sorted(self._shards, key=lambda shard: cache.digest(seed, shard.key))
+        # Whole shards spare parsing the rest. Where they differ in genre, each gives the same share instead.
+        shards, total = (_shares if self._by_genre else _whole_shards)(shuffled, words)
         return replace(self, words=total, _shards=tuple(shards))
 
     def sentences(self, lowercase: bool = False) -> Iterator[list[str]]:
@@ -62,11 +56,15 @@ class Corpus:
         return self
 
     @property
+    def _pipeline(self) -> str:
+        return self._shards[0].pipeline
+
+    @property
     def _fingerprint(self) -> str:
-        return cache.digest(self._folder.name, [(shard.key, shard.length) for shard in self._shards])
+        return cache.digest(self._origin, [(shard.key, shard.length) for shard in self._shards])
 
     def _spellings(self, lowercase: bool) -> "Spellings":
-        return _spellings(self._folder, lowercase)
+        return _spellings(self._folder, lower_for(self._pipeline) if lowercase else None)
 
     def _counts(self, lowercase: bool) -> np.ndarray:
         spellings = self._spellings(lowercase)
@@ -91,14 +89,43 @@ class Corpus:
         return facts_html(pd.Series(facts, name=self.name))
 
 
+def _words_so_far(shard: Shard) -> np.ndarray:
+    """At the end of each sentence."""
+    return np.cumsum(shard.is_word())[shard.bounds()[1:] - 1]
+
+
+def _whole_shards(shards: list[Shard], words: int) -> tuple[list[Shard], int]:
+    taken, total = [], 0
+    for shard in shards:
+        so_far = total + _words_so_far(shard)
+        last = min(int(np.searchsorted(so_far, words)), len(so_far) - 1)
+        taken.append(replace(shard, length=int(shard.bounds()[last + 1])))
+        total = int(so_far[last])
+        if total >= words:
+            break
+    return taken, total
+
+
+def _shares(shards: list[Shard], words: int) -> tuple[list[Shard], int]:
+    """Sentences in the order of how far into its whole shard each one begins."""
+    ends = list(map(_words_so_far, shards))
+    owners = np.repeat(np.arange(len(shards)), list(map(len, ends)))
+    depths = np.concatenate([shard.bounds()[:-1] / len(shard.array("tokens")) for shard in shards])
+    order = np.argsort(depths, kind="stable")
+    so_far = np.cumsum(np.concatenate([np.diff(each, prepend=0) for each in ends])[order])
+    last = int(np.searchsorted(so_far, words))
+    taken = zip(shards, np.bincount(owners[order[: last + 1]], minlength=len(shards)), strict=True)
+    return [replace(shard, length=int(shard.bounds()[count])) for shard, count in taken if count], int(so_far[last])
+
+
 class Spellings:
     """The types of all shards under one numbering, so that lower-casing is only a mapping of numbers."""
 
-    def __init__(self, folder: Path, lowercase: bool) -> None:
+    def __init__(self, folder: Path, lower: Callable[[str], str] | None) -> None:
         self.names = np.array(cache.read_json(folder / "types.json"), object)
-        self._numbers = np.load(folder / "numbers.npy")
-        if lowercase:
-            folded, self.names = pd.factorize(np.array([name.lower() for name in self.names], object))
+        self._numbers = cache.read_array(folder / "numbers.npy")
+        if lower:
+            folded, self.names = pd.factorize(np.array(list(map(lower, self.names)), object))
             self._numbers = folded.astype(np.int32)[self._numbers]
         self._spans = {row["key"]: row["types"] for row in cache.read_json(folder / "corpus.json")["shards"]}
 
@@ -108,37 +135,3 @@ class Spellings:
 
 
 _spellings = functools.lru_cache(maxsize=2)(Spellings)
-
-
-def build(source: Source, pipeline: str) -> Corpus:
-    key = cache.digest("corpus", source.fingerprint, pipeline)
-    folder = cache.entry("corpora", key, source.name, lambda folder: _write(folder, source, pipeline))
-    about = cache.read_json(folder / "corpus.json")
-    shards = tuple(Shard(row["key"], _folder_of(row["key"]), pipeline, row["tokens"]) for row in about["shards"])
-    return Corpus(source.name, about["words"], folder, shards)
-
-
-def _folder_of(shard_key: str) -> Path:
-    if folder := cache.find("corpora", shard_key):
-        return folder
-    raise InputError("Part of this corpus was deleted from the cache: run `w2s cache clear corpora` to rebuild it.")
-
-
-def _write(folder: Path, source: Source, pipeline: str) -> None:
-    store = functools.partial(tokenise, pipeline=pipeline, label=source.name)
-    types: dict[str, int] = {}
-    numbers, rows, words, start = [], [], 0, 0
-    for key in parallel.run(store, batches(source.read()), "Tokenising"):
-        shard = Shard(key, _folder_of(key), pipeline, 0)
-        names, tokens = shard.types(), shard.array("tokens")
-        numbers.append(np.array([types.setdefault(name, len(types)) for name in names], np.int32))
-        if len(types) > MOST_TYPES:
-            raise InputError(f"{source.name} has over {MOST_TYPES:,} different tokens, so it is hardly text.")
-        rows.append({"key": key, "tokens": len(tokens), "types": [start, start + len(names)]})
-        words += int(shard.array("is_word")[tokens].sum())
-        start += len(names)
-    if not any(map(is_word, types)):
-        raise InputError(f"The corpus {source.name} holds no words.")
-    np.save(folder / "numbers.npy", np.concatenate(numbers))
-    cache.write_json(folder / "types.json", list(types))
-    cache.write_json(folder / "corpus.json", {"words": words, "shards": rows})

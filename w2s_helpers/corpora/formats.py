@@ -1,8 +1,10 @@
-"""One reader for each format of text."""
+"""One reader for each format that has records: tables, JSON Lines, treebanks and XML."""
 
+import ast
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain, groupby, islice
 from typing import IO, Any, TextIO
 from xml.etree.ElementTree import ParseError
@@ -10,79 +12,32 @@ from xml.etree.ElementTree import ParseError
 from lxml import etree
 
 from ..errors import InputError
-from .rows import DELIMITERS, bounded_lines, records
+from .prose import without_markup
+from .rows import DELIMITERS, OddRows, bounded_lines, records
 from .source import Passage, Sentence
-from .tokens import LONGEST_PASSAGE, cut_point
 
-_MARKUP_LINE = re.compile(r"[\s\ufeff]*(<doc [^\n]*>|</doc>|ENDOFARTICLE\.)\s*")  # WikiExtractor's and Wikicorpus's
 _LINES_ABOVE_HEADER = 20
 _LONGEST_PARSED_SENTENCE = 10_000
+_PRINTED_LIST = re.compile(r"""\s*\[[\s\[]*['"].*['"][\s\]]*\]\s*""")
 
 
-def plain(text: TextIO) -> Iterator[str]:
-    """Lines, with a very long one in pieces so that it is never held whole."""
-    rest = ""
-    while chunk := text.readline(LONGEST_PASSAGE):
-        if "\0" in chunk:  # UTF-16 without a byte order mark is also valid UTF-8
-            raise UnicodeError
-        line = rest + chunk
-        end = len(line) if line.endswith("\n") or len(chunk) < LONGEST_PASSAGE else cut_point(line)
-        if not _MARKUP_LINE.fullmatch(line):
-            yield line[:end]
-        rest = line[end:]
-    yield rest
-
-
-def wikitext(text: TextIO) -> Iterator[str]:
-    return (re.sub(r" @([-,.])@ ", r"\1", line) for line in plain(text))
-
-
-def csv_column(text: TextIO, name: str, column: str) -> Iterator[str]:
-    lines = bounded_lines(text, name)
-    top = list(islice(lines, _LINES_ABOVE_HEADER))
-    headers = [
-        (number, -len(cells), delimiter, [cell.casefold() for cell in cells])
-        for delimiter in DELIMITERS
-        for number, cells in records(top, delimiter)
-        if column.strip().casefold() in (cell.casefold() for cell in cells)
-    ]
-    if not headers:
-        first = next((line.strip() for line in top if line.strip()), "")
-        raise InputError(f"{name} has no column {column!r}: set the parameter column. The file begins {first[:80]!r}.")
-    start, _, delimiter, header = min(headers)
-    if header.count(column.strip().casefold()) > 1:
-        raise InputError(f"{name} has two columns called {column!r}.")
-    place = header.index(column.strip().casefold())
-    for number, cells in records(chain(top, lines), delimiter):
-        if number <= start or not any(cells):
-            continue
-        if len(header) == 1:
-            yield " ".join(cells)
-        elif len(cells) <= place or any(cells[len(header) :]):
-            raise InputError(f"{name}, line {number}: {len(cells)} cells under a header of {len(header)}.")
-        else:
-            yield from cells[place].splitlines()
-
-
-def json_lines(text: TextIO, name: str, column: str) -> Iterator[Passage]:
-    for number, line in enumerate(bounded_lines(text, name), 1):
-        if not line.strip():
-            continue
-        try:
-            fields = {key.casefold(): value for key, value in json.loads(line).items()}
-        except (ValueError, AttributeError, RecursionError):
-            raise InputError(
-                f"{name}, line {number}: not a JSON object, and JSON Lines has one on each line."
-            ) from None
-        if column.casefold() not in fields:
-            raise InputError(f"{name}, line {number}: no {column!r} among {list(fields)}: set the parameter column.")
-        yield from in_memory(fields[column.casefold()], f"{name}, line {number}")
+def passages_of(line: str) -> list[Passage]:
+    """A line of text, or the lists of tokens that it spells out, as pandas writes a column of them."""
+    if _PRINTED_LIST.fullmatch(line):
+        # NumPy prints no commas, and Python would then join the words into one.
+        spelled = line if re.search(r"""['"],""", line) else re.sub(r"""(['"]) (?=['"])""", r"\1,", line)
+        with suppress(ValueError, SyntaxError, LookupError, TypeError, RecursionError, MemoryError):
+            found = ast.literal_eval(spelled.strip())
+            lists = found if isinstance(found[0], list) else [found]
+            if all(isinstance(tokens, list) and all(isinstance(token, str) for token in tokens) for tokens in lists):
+                return [Sentence(tokens) for tokens in lists]
+    return [without_markup(line)]
 
 
 def in_memory(text: object, where: str) -> list[Passage]:
     """A string, a list of tokens, or a missing value."""
     if isinstance(text, str):
-        return list(text.splitlines())
+        return [passage for line in text.splitlines() for passage in passages_of(line)]
     if text is None or str(text) in ("nan", "<NA>"):
         return []
     tokens: list[Any] = list(text) if hasattr(text, "__iter__") and not isinstance(text, dict) else [None]
@@ -91,30 +46,79 @@ def in_memory(text: object, where: str) -> list[Passage]:
     return [Sentence(tokens)]
 
 
-def conllu(text: TextIO, name: str) -> Iterator[Sentence]:
-    numbered = enumerate(bounded_lines(text, name), 1)
+def csv_rows(text: TextIO, name: str, column: str, odd: OddRows) -> Iterator[tuple[int, dict[str, str]]]:
+    """Each row's line number and its cells by their headings, in lower case. The header is the row with `column`."""
+    lines, column = bounded_lines(text, name), column.strip().casefold()
+    top = list(islice(lines, _LINES_ABOVE_HEADER))
+    headers = [
+        (number, -len(cells), delimiter, [cell.casefold() for cell in cells])
+        for delimiter in DELIMITERS
+        for number, cells in records(top, delimiter)
+        if column in (cell.casefold() for cell in cells)
+    ]
+    if not headers:
+        first = next((line.strip() for line in top if line.strip()), "")
+        raise InputError(f"{name} has no column {column!r}: set the parameter column. The file begins {first[:80]!r}.")
+    start, _, delimiter, header = min(headers)
+    if header.count(column) > 1:
+        raise InputError(f"{name} has two columns called {column!r}.")
+    for number, cells in records(chain(top, lines), delimiter, len(header)):
+        if number <= start or not any(cells):
+            continue
+        with odd:
+            cells = [" ".join(cells)] if len(header) == 1 else cells
+            if len(cells) <= header.index(column) or any(cells[len(header) :]):
+                raise InputError(f"{name}, line {number}: {len(cells)} cells under a header of {len(header)}.")
+            yield number, dict(zip(header, cells, strict=False))
+
+
+def csv_column(text: TextIO, name: str, column: str, odd: OddRows) -> Iterator[Passage]:
+    for number, row in csv_rows(text, name, column, odd):
+        yield from in_memory(row[column.strip().casefold()], f"{name}, line {number}")
+
+
+def json_lines(text: TextIO, name: str, column: str, odd: OddRows) -> Iterator[Passage]:
+    for number, line in enumerate(bounded_lines(text, name), 1):
+        if line.strip():
+            with odd:
+                yield from _json_line(line, column, f"{name}, line {number}")
+
+
+def _json_line(line: str, column: str, where: str) -> list[Passage]:
+    try:
+        fields = {key.casefold(): value for key, value in json.loads(line).items()}
+    except (ValueError, AttributeError, RecursionError):
+        raise InputError(f"{where}: not a JSON object, and JSON Lines has one on each line.") from None
+    if column.casefold() not in fields:
+        raise InputError(f"{where}: no {column!r} among {list(fields)}: set the parameter column.")
+    return in_memory(fields[column.casefold()], where)
+
+
+def conllu(text: TextIO, name: str, odd: OddRows) -> Iterator[Sentence]:
+    # "3-4" spans two words and "5.1" is an ellipsis: neither is a node of the tree.
+    numbered = (row for row in enumerate(bounded_lines(text, name), 1) if not re.match(r"#|\d+[-.]\d+\t", row[1]))
     for is_blank, block in groupby(numbered, key=lambda row: not row[1].strip()):
-        rows = [] if is_blank else [(number, line.rstrip("\n").split("\t")) for number, line in block if line[0] != "#"]
-        # "3-4" spans two words and "5.1" is an ellipsis: neither is a node of the tree.
-        rows = [(number, cells) for number, cells in rows if not re.fullmatch(r"\d+[-.]\d+", cells[0])]
+        rows = [(number, line.rstrip("\n").split("\t")) for number, line in islice(block, _LONGEST_PARSED_SENTENCE + 1)]
+        if is_blank:
+            continue
         if len(rows) > _LONGEST_PARSED_SENTENCE:
             raise InputError(f"{name}, line {rows[0][0]}: a sentence of over {_LONGEST_PARSED_SENTENCE:,} words.")
-        for place, (number, cells) in enumerate(rows, 1):
-            if len(cells) < 8 or cells[0] != str(place):
-                raise InputError(
-                    f"{name}, line {number}: expected word {place} of a sentence, in 10 tab-separated fields."
-                )
-        if not rows:
-            continue
-        _, forms, _, universal, specific, _, heads, labels = zip(*(cells[:8] for _, cells in rows), strict=True)
-        if set(heads) == {"_"}:
-            yield Sentence(forms)
-            continue
-        for (number, _), head in zip(rows, heads, strict=True):
-            if not head.isdecimal() or int(head) > len(rows):
-                raise InputError(f"{name}, line {number}: the head {head!r} is not a word of this sentence.")
-        positions = [int(head) - 1 if int(head) else place for place, head in enumerate(heads)]
-        yield Sentence(forms, positions, labels, specific if set(universal) == {"_"} else universal)
+        with odd:
+            yield _tree(rows, name)
+
+
+def _tree(rows: list[tuple[int, list[str]]], name: str) -> Sentence:
+    for place, (number, cells) in enumerate(rows, 1):
+        if len(cells) < 8 or cells[0] != str(place):
+            raise InputError(f"{name}, line {number}: expected word {place} of a sentence, in 10 tab-separated fields.")
+    _, forms, _, universal, specific, _, heads, labels = zip(*(cells[:8] for _, cells in rows), strict=True)
+    if set(heads) == {"_"}:
+        return Sentence(forms)
+    for (number, _), head in zip(rows, heads, strict=True):
+        if not head.isdecimal() or int(head) > len(rows):
+            raise InputError(f"{name}, line {number}: the head {head!r} is not a word of this sentence.")
+    positions = [int(head) - 1 if int(head) else place for place, head in enumerate(heads)]
+    return Sentence(forms, positions, labels, specific if set(universal) == {"_"} else universal)
 
 
 def bnc(stream: IO[bytes], name: str) -> Iterator[str]:

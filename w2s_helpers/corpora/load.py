@@ -12,7 +12,8 @@ import pandas as pd
 from .. import cache
 from ..errors import InputError
 from . import builtin, files
-from .corpus import Corpus, build
+from .building import build
+from .corpus import Corpus
 from .formats import in_memory
 from .parsing import parse_of, parse_sentences
 from .pipelines import ENGLISH
@@ -66,7 +67,7 @@ def parse_texts(texts: Sequence[Sequence[str]], pipeline: str = ENGLISH) -> Iter
     if sum(map(len, texts)) < _FEW_TOKENS:
         yield from parse_sentences(((list(text), likely_spaces(text)) for text in texts if len(text)), pipeline)
         return
-    for shard in load_corpus(texts, pipeline=pipeline).parse()._shards:
+    for shard in build(_source(texts, None, None), pipeline, quietly=True).parse()._shards:
         parse, tokens = parse_of(shard), shard.types()[shard.tokens()].tolist()
         labels, tags = np.array(parse.names, object)[[parse.labels, parse.tags]].tolist()
         for start, end in pairwise(shard.bounds().tolist()):

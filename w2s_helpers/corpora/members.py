@@ -2,6 +2,7 @@
 
 import io
 import lzma
+import os
 import re
 import tarfile
 import zipfile
@@ -14,9 +15,13 @@ from typing import IO, NamedTuple
 from smart_open.compression import compression_wrapper, get_supported_extensions
 
 from ..errors import InputError
+from ..paths import cache_folders
 
-# What operating systems and editors leave in folders, and pictures.
-_STRAY = re.compile(r"\..*|~\$.*|.*~|__macosx|thumbs\.db|desktop\.ini|icon\r|.*\.(png|jpe?g|gif)", re.IGNORECASE)
+# What operating systems and editors leave in folders, pictures, and notebooks.
+_STRAY = re.compile(r"\..*|~\$.*|.*~|__macosx|thumbs\.db|desktop\.ini|icon\r|.*\.(png|jpe?g|gif|ipynb)", re.IGNORECASE)
+_ABOUT_THE_TEXT = re.compile(r"(.*/)?(read_?me|licen[cs]e|copying|contributing)(\.(txt|md|rst))?", re.IGNORECASE)
+# The BNC and treebanks come with manuals, schemas and raw copies. Where files like these are, they are the corpus.
+_CORPUS_PROPER = re.compile(r"(.*/)?Texts/\w/\w\w/\w+\.xml"), re.compile(r".*\.conllu(\.\w+)?", re.IGNORECASE)
 _TAR = re.compile(r".*\.(tgz|tar(\.\w+)?)", re.IGNORECASE)
 
 
@@ -36,8 +41,9 @@ class Member(NamedTuple):
 
 def _wanted(names: list[str]) -> list[str]:
     names = sorted(name for name in names if not _is_stray(name))
-    # The BNC comes with manuals and schemas. Only Texts is the corpus.
-    return [name for name in names if re.search(r"(^|/)Texts/\w/\w\w/\w+\.xml$", name)] or names
+    for proper in _CORPUS_PROPER:
+        names = list(filter(proper.fullmatch, names)) or names
+    return [name for name in names if not _ABOUT_THE_TEXT.fullmatch(name)] or names
 
 
 def _is_stray(name: str) -> bool:
@@ -47,8 +53,21 @@ def _is_stray(name: str) -> bool:
 def files_under(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
-    names = [file.relative_to(path).as_posix() for file in path.rglob("*") if file.is_file()]
+    names, seen = [], set(cache_folders())
+    for folder, inner, files in os.walk(path, onerror=_unreadable, followlinks=True):
+        here = Path(folder)
+        is_a_run = "scores.csv" in files and ("records" in inner or "report.html" in files)
+        if here.resolve() in seen or (is_a_run and here != path):
+            inner.clear()
+            continue
+        seen.add(here.resolve())  # links may lead in a circle
+        inner[:] = sorted(name for name in inner if not _is_stray(name))
+        names += [(here / file).relative_to(path).as_posix() for file in files]
     return [path / name for name in _wanted(names)]
+
+
+def _unreadable(error: OSError) -> None:
+    raise InputError(f"{error.filename} cannot be read: {error.strerror}.")
 
 
 def members(name: str, raw: IO[bytes]) -> Iterator[Member]:
@@ -59,8 +78,9 @@ def members(name: str, raw: IO[bytes]) -> Iterator[Member]:
                 yield _member(f"{name}/{inner}", archive.open(inner))
     elif _TAR.fullmatch(name):
         with tarfile.open(fileobj=raw) as bundle:
+            wanted = set(_wanted([entry.name for entry in bundle if entry.isfile()]))
             for entry in bundle:
-                if entry.isfile() and not _is_stray(entry.name) and (stream := bundle.extractfile(entry)):
+                if entry.name in wanted and (stream := bundle.extractfile(entry)):
                     yield _member(f"{name}/{entry.name}", stream)
     else:
         yield _member(name, raw)

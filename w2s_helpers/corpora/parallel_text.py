@@ -10,7 +10,8 @@ from .. import cache
 from ..downloads import nltk_corpus
 from ..errors import InputError
 from ..progress import progress
-from .corpus import Corpus, build
+from .building import build
+from .corpus import Corpus
 from .members import as_text, members, reading
 from .pipelines import ENGLISH
 from .rows import bounded_lines
@@ -58,13 +59,16 @@ def load_parallel(
         if not file.is_file():
             raise InputError(f"The file {file} does not exist.")
 
+    inputs = cache.Inputs(files)
+
     def read() -> Iterator[Sentence]:
         rows = _side_by_side(files, encoding)
         aligned = _given(rows, files[2]) if alignments else _by_ibm_model(rows, pipeline)
         for words, foreign, links in aligned:
             yield Sentence(words, translations=[(at, language, foreign[to]) for at, to in links])
+        inputs.require_unchanged()
 
-    fingerprint = cache.digest("parallel", [cache.file_digest(file) for file in files], language, encoding)
+    fingerprint = cache.digest("parallel", inputs.digests, language, encoding)
     return build(Source(files[0].name, fingerprint, read), pipeline)
 
 

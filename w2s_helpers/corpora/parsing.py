@@ -5,7 +5,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from .. import cache, parallel
-from ..errors import InputError
+from ..errors import MissingDataError
 from . import pipelines
 from .shard import Parse, Shard, read_parse, write_parse
 from .source import Sentence
@@ -56,7 +56,7 @@ def parse_sentences(sentences: Iterable[tuple[list[str], list[bool]]], pipeline:
 
     nlp = pipelines.parser(pipeline)
     if "parser" not in nlp.pipe_names:
-        raise InputError(f"The spaCy pipeline {pipeline!r} has no dependency parser.")
+        raise MissingDataError(f"The spaCy pipeline {pipeline!r} has no dependency parser.")
     docs = (
         Doc(nlp.vocab, words, spaces, sent_starts=[at == 0 for at in range(len(words))]) for words, spaces in sentences
     )

@@ -11,7 +11,7 @@ import numpy as np
 from .. import cache
 from . import pipelines
 from .source import Passage, Sentence
-from .tokens import LONGEST_SENTENCE, is_word, likely_spaces, normalise, pieces
+from .tokens import LONGEST_SENTENCE, is_word, likely_spaces, lower_for, normalise, pieces
 
 SHARD_CHARACTERS = 600_000
 
@@ -33,11 +33,11 @@ class Shard:
     length: int  # tokens in use: fewer than are stored when a sample ends here
 
     def array(self, name: str) -> np.ndarray:
-        return np.load(self.folder / f"{name}.npy")
+        return cache.read_array(self.folder / f"{name}.npy")
 
     def types(self, lowercase: bool = False) -> np.ndarray:
         names = cache.read_json(self.folder / "types.json")
-        return np.array([name.lower() for name in names] if lowercase else names, object)
+        return np.array(list(map(lower_for(self.pipeline), names)) if lowercase else names, object)
 
     def tokens(self) -> np.ndarray:
         """Indices into `types`."""
@@ -98,7 +98,7 @@ def _sentence_pieces(sentence: Sentence) -> list[Sentence]:
 
 def tokenise(batch: list[Passage], pipeline: str, label: str) -> str:
     """Store a batch as a shard and return its key. Corpora that begin alike share shards, and so parses."""
-    key = cache.digest("shard", pipeline, batch)
+    key = cache.digest("shard", pipelines.rules(pipeline), batch)
     cache.entry("corpora", key, label, lambda folder: write_shard(folder, batch, pipeline))
     return key
 
@@ -155,5 +155,5 @@ def write_parse(folder: Path, sentences: Sequence[Sentence]) -> None:
 
 
 def read_parse(folder: Path, length: int) -> Parse:
-    distances, labels, tags = np.load(folder / "parse.npy")[:, :length].astype(np.int32)
+    distances, labels, tags = cache.read_array(folder / "parse.npy")[:, :length].astype(np.int32)
     return Parse(np.arange(length, dtype=np.int32) + distances, labels, tags, cache.read_json(folder / "parse.json"))

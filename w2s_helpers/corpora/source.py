@@ -19,5 +19,8 @@ Passage = str | Sentence  # no sentence runs from one passage into the next
 
 class Source(NamedTuple):
     name: str
-    fingerprint: str  # changes whenever `read` would yield something else
+    fingerprint: str  # of the input
     read: Callable[[], Iterable[Passage]]
+    revision: int = 0  # of the way in which it is read
+    notes: Sequence[str] = ()  # what the user should know of the reading; complete once `read` is exhausted
+    by_genre: bool = False  # its shards differ in kind, so a sample takes from all of them

@@ -3,7 +3,7 @@
 import functools
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from . import pipelines
 
@@ -11,7 +11,9 @@ LONGEST_SENTENCE = 1000  # tokens; text without full stops is cut here
 LONGEST_PASSAGE = 100_000  # characters given to spaCy at once
 LONGEST_TOKEN = 1000  # characters; spaCy's time grows with the square of a run without spaces
 
-_PLAIN = str.maketrans({"‘": "'", "’": "'", "“": '"', "”": '"', "\ufeff": "", "\u200b": "", "\xad": "", "\0": " "})
+_PLAIN = {"‘": "'", "’": "'", "“": '"', "”": '"', "\0": " "}
+# Those, and what is dropped: invisible marks, and the half of an emoji that ends a truncated post.
+_RETYPED = re.compile("[‘’“”\0\ufeff\u200b\xad\ud800-\udfff]")
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 _LONG_RUN = re.compile(rf"(?<!\S)\S{{{LONGEST_TOKEN + 1},}}")
 _UP_TO_LAST_SENTENCE_END = re.compile(r".*[^\W\d_]{4}[.!?] (?=[^\W\d_])", re.DOTALL)
@@ -23,7 +25,16 @@ def normalise(text: str) -> str:
 
 
 def _plain(text: str) -> str:
-    return unicodedata.normalize("NFC", text.translate(_PLAIN))
+    return unicodedata.normalize("NFC", _RETYPED.sub(lambda found: _PLAIN.get(found[0], ""), text))
+
+
+def lower_turkic(word: str) -> str:
+    """Turkish and Azeri have an I with a dot and one without, in both cases."""
+    return word.replace("İ", "i").replace("I", "ı").lower()
+
+
+def lower_for(pipeline: str) -> Callable[[str], str]:
+    return lower_turkic if pipelines.language(pipeline) in ("tr", "az") else str.lower
 
 
 def is_word(token: str) -> bool:
