@@ -27,11 +27,11 @@ test-wheel: $(READY)
 	$(IN_ENV) pytest -m wheel $(ARGS)
 
 bench: $(READY)
-	$(IN_ENV) python tests/benchmarks/speed.py $(ARGS)
+	$(IN_ENV) python tests/speed/speed.py $(ARGS)
 
 # The notebooks are committed with the outputs of the classroom preset.
 notebooks: $(READY)
-	$(IN_ENV) python tools/refresh_notebooks.py
+	$(IN_ENV) python tools/refresh_notebooks.py $(ARGS)
 
 # The published study. CORPUS is a name, a file or a folder; without it, Wikicorpus is downloaded.
 figures: $(READY)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import w2s_helpers as w2s
-from w2s_helpers.methods.vectors import keyed
+from w2s_helpers.vectors.kinds import keyed
 
 REAL_DATA = os.environ.get("W2S_DATA") and os.path.abspath(os.environ["W2S_DATA"])  # noqa: PTH100
 

@@ -55,7 +55,12 @@ def copy_run(run: Path) -> None:
 
 
 def read(path: Path) -> pd.DataFrame:
-    return pd.read_csv(path, dtype=str, keep_default_na=False).map(lambda cell: cell.removeprefix("'"))
+    """With each gap and its interval in one cell again."""
+    table = pd.read_csv(path, dtype=str, keep_default_na=False).map(lambda cell: cell.removeprefix("'"))
+    for name in [name for name in table if f"{name}_low" in table and (name != "gap" or "result" in table)]:
+        rows = zip(table[name], table.pop(f"{name}_low"), table.pop(f"{name}_high"), strict=True)
+        table[name] = [row[0] and "{:.3f} [{:.3f}, {:.3f}]".format(*map(float, row)) for row in rows]
+    return table.drop(columns="gap", errors="ignore") if "result" in table else table
 
 
 def full_size() -> pd.DataFrame:

@@ -1,13 +1,20 @@
-"""Run the notebooks in place with their default parameters, which is how they are committed."""
+"""Run the notebooks in place with their default parameters, which is how they are committed.
+
+Arguments such as `05 extending` choose some of them.
+"""
+
+import sys
 
 import nbclient
 import nbformat
 
-from w2s_helpers.paths import NOTEBOOKS
+from w2s_helpers.paths import APPENDICES, NOTEBOOKS
 
 NOTE = "These rows belong to the benchmark's authors, so they are not saved here. Run the notebook to see them."
 
-for path in sorted(NOTEBOOKS.glob("*.ipynb")):
+for path in sorted([*NOTEBOOKS.glob("*.ipynb"), *APPENDICES.glob("*.ipynb")]):
+    if sys.argv[1:] and not path.stem.startswith(tuple(sys.argv[1:])):
+        continue
     notebook = nbformat.read(path, as_version=4)
     nbclient.execute(notebook, record_timing=False, store_widget_state=False, coalesce_streams=True)
     for cell in notebook.cells:

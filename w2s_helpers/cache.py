@@ -23,7 +23,7 @@ from .integrity import is_whole, sizes_of
 from .paths import cache_folders
 
 # The format version of each kind of entry. docs/architecture.md describes them, and what a change requires.
-FORMATS = {"corpora": 1, "parses": 1, "roles": 1, "vectors": 1, "tables": 2}
+FORMATS = {"corpora": 1, "parses": 1, "roles": 1, "recordings": 1, "vectors": 1, "tables": 2}
 
 _NEARLY_FULL = 1_000_000  # bytes
 
@@ -41,6 +41,10 @@ def file_digest(path: Path) -> str:
     """By content, so that a moved file keeps its entries and an edited one loses them."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def array_digest(*arrays: np.ndarray) -> list[str]:
+    return [hashlib.sha256(np.ascontiguousarray(array)).hexdigest() for array in arrays]
 
 
 class Inputs:
@@ -80,7 +84,9 @@ def entry(kind: str, key: str, label: str, build: Callable[[Path], object]) -> P
             partial.mkdir()
             try:
                 build(partial)
-                write_json(partial / "entry.json", {"format": FORMATS[kind], "label": label, "files": sizes_of(partial)})
+                write_json(
+                    partial / "entry.json", {"format": FORMATS[kind], "label": label, "files": sizes_of(partial)}
+                )
                 _flush(partial.iterdir())
                 partial.rename(path)
             except OSError as error:  # NumPy's own message is only a count of bytes

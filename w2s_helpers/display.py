@@ -1,9 +1,13 @@
 """Tables as HTML in which users' words stay text: no tags, and no mathematics between dollar signs."""
 
 import html
-from collections.abc import Iterable
+import warnings
+from collections.abc import Callable, Iterable
+from typing import Any
 
 import pandas as pd
+
+from .errors import InputWarning
 
 PLAIN = ["tex2jax_ignore", "mathjax_ignore"]
 
@@ -19,3 +23,23 @@ def facts_html(facts: pd.Series) -> str:
 def text_html(paragraphs: Iterable[str]) -> str:
     body = "".join(f"<p>{html.escape(paragraph, quote=False)}</p>" for paragraph in paragraphs)
     return f'<div class="{" ".join(PLAIN)}">{body}</div>'
+
+
+def note_html(message: str) -> str:
+    return f'<div class="alert alert-warning">{text_html([message])}</div>'
+
+
+def show_warnings_with(show: Callable[[str], None]) -> None:
+    """In a notebook, a warning about the input is a note to the reader, not a line of our source in red."""
+    from IPython import get_ipython
+
+    if not getattr(get_ipython(), "kernel", None):
+        return
+    others = getattr(warnings.showwarning, "others", warnings.showwarning)
+
+    def showwarning(message: Any, category: type[Warning], *place: Any, **options: Any) -> None:
+        return show(str(message)) if category is InputWarning else others(message, category, *place, **options)
+
+    showwarning.others = others  # type: ignore[attr-defined]
+    warnings.showwarning = showwarning  # type: ignore[assignment]
+    warnings.simplefilter("always", InputWarning)

@@ -2,17 +2,22 @@
 
 import functools
 import os
+import re
+import time
 import tomllib
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from .errors import MissingDataError
-from .paths import REGISTRY, data_folders
+from filelock import FileLock
+
+from .errors import InputError, MissingDataError
+from .paths import REGISTRY, cache_folders, data_folders
 from .progress import progress
 
 _SECONDS_TO_CONNECT, _SECONDS_TO_ANSWER = 3, 30
+_PAUSES, _LONGEST_PAUSE = (0.5, 1, 2, 4, None), 60  # seconds after each failed try; None after the last
 _unreachable: set[str] = set()  # hosts, so that being offline costs one wait and not one per file
 
 
@@ -31,27 +36,78 @@ def fetch(name: str) -> Path:
         if (folder / name).exists():
             return folder / name
 
+    target = _download(name)
+    for terms in registry():
+        if terms != name and re.fullmatch(rf"{re.escape(name.split('/')[0])}/licen[cs]e[^/]*", terms, re.IGNORECASE):
+            with suppress(MissingDataError):
+                fetch(terms)
+    return target
+
+
+def _download(name: str) -> Path:
     import pooch
     import requests
+    import urllib3
 
     url, checksum = registry()[name]["url"], registry()[name].get("sha256")
     host, target = urlsplit(url).netloc, data_folders()[-1] / name
     advice = f"save {url} as {name} in the folder that W2S_DATA names"
+    offline = MissingDataError(f"{name} is not here and there is no network: {advice}.")
     if is_offline() or host in _unreachable:
-        raise MissingDataError(f"{name} is not here and there is no network: {advice}.")
+        raise offline
+    part = target.with_name(f".{target.name}.part")
+
+    def in_turns(url: str, whole: str, _: object) -> None:
+        for pause in _PAUSES:
+            try:
+                _continue(url, part)
+                part.replace(whole)  # pooch's own file could be read by its owner alone
+                return
+            except requests.RequestException as error:
+                status = getattr(error.response, "status_code", None)
+                cause = getattr(error.args[0] if error.args else None, "reason", None)
+                if pause == _PAUSES[0] and isinstance(
+                    cause, urllib3.exceptions.ConnectTimeoutError | urllib3.exceptions.ProxyError
+                ):
+                    _unreachable.add(host)
+                    raise offline from None
+                if pause is None or (status and status < 500 and status not in (408, 416, 429)):
+                    why = f"the server answered {status}" if status else "it stalled or broke off"
+                    raise MissingDataError(
+                        f"The download of {name} failed, as {why}: try again later, or {advice}."
+                    ) from None
+                asked = error.response.headers.get("Retry-After", "") if error.response is not None else ""
+                time.sleep(min(int(asked), _LONGEST_PAUSE) if asked.isdigit() else pause)
+
     pooch.get_logger().setLevel("ERROR")
-    try:
-        with progress(f"Downloading {target.name}", total=1) as bar:
-            download = pooch.HTTPDownloader(progressbar=bar, timeout=(_SECONDS_TO_CONNECT, _SECONDS_TO_ANSWER))
-            pooch.retrieve(url, checksum, target.name, target.parent, downloader=download)
-    except (requests.ConnectionError, requests.Timeout):
-        _unreachable.add(host)
-        raise MissingDataError(f"{name} is not here and there is no network: {advice}.") from None
-    except requests.RequestException as error:
-        raise MissingDataError(f"The download of {name} failed ({error}): {advice}.") from None
-    except ValueError:
-        raise MissingDataError(f"The download of {name} has the wrong checksum: {advice}.") from None
+    cache_folders()[-1].mkdir(parents=True, exist_ok=True)
+    with FileLock(cache_folders()[-1] / "downloads.lock"):  # two runs would append to one part
+        try:
+            pooch.retrieve(url, checksum, target.name, target.parent, downloader=in_turns)
+        except InputError:
+            raise
+        except ValueError:
+            raise MissingDataError(f"The download of {name} has the wrong checksum: {advice}.") from None
     return target
+
+
+def _continue(url: str, part: Path) -> None:
+    """Fetch what `part` still lacks. It outlives a failure, so a later run goes on from there."""
+    import requests
+
+    have = part.stat().st_size if part.exists() else 0
+    headers = {"Accept-Encoding": "identity"} | ({"Range": f"bytes={have}-"} if have else {})
+    with requests.get(url, headers=headers, stream=True, timeout=(_SECONDS_TO_CONNECT, _SECONDS_TO_ANSWER)) as answer:
+        if answer.status_code == 416:  # the part is no beginning of this file
+            part.unlink(missing_ok=True)
+        answer.raise_for_status()
+        size = int(answer.headers.get("Content-Length", 0)) or None
+        with (
+            part.open("ab" if answer.status_code == 206 else "wb") as file,
+            progress(f"Downloading {part.stem[1:]}", total=size) as bar,
+        ):
+            for chunk in answer.iter_content(1 << 13):
+                bar.update(file.write(chunk))
 
 
 def gensim_data(name: str) -> Path:

@@ -7,15 +7,14 @@ import pandas as pd
 from IPython.display import HTML, Image, display
 
 from . import plots
-from .compose.detectors import Alignment
+from .analysis.neighbours import Models, named_models, neighbour_rows, shared_contexts, unknown_words
+from .benchmarks.benchmark import Benchmark
+from .benchmarks.pair_tasks import LabelledPairs, fitted
+from .benchmarks.word_tasks import FORMULAS, Analogies
 from .compose.pair_model import PairModel
+from .detectors.models import Alignment
 from .display import table_html, text_html
 from .errors import InputError
-from .evaluation.benchmark import Benchmark
-from .evaluation.neighbours import Models, near_spellings, neighbours, shared_contexts
-from .evaluation.pair_tasks import LabelledPairs, fitted
-from .evaluation.word_tasks import FORMULAS, Analogies
-from .methods.lookup import rows_of
 from .progress import is_interactive
 
 __all__ = ["analogy", "sentences", "words"]
@@ -25,13 +24,14 @@ _LONGEST_INPUT = 1000  # characters
 
 def words(models: Models, word: str, counts: Models | None = None, topn: int = 8) -> None:
     """A word's neighbours under each model. `counts` are unreduced count vectors under the same names."""
+    models = named_models(models)
 
     def describe(model: str, word: str, neighbour: str, cosine: float) -> str:
         why = shared_contexts(counts[model], word, neighbour, 3) if counts and model in counts else []
         return f"{neighbour} ({cosine:.2f})" + (f": {', '.join(why)}" if why else "")
 
     def answer(word: str) -> str:
-        near = neighbours(models, [word], topn)
+        near = neighbour_rows(models, [word], topn)
         cells = [describe(*row) for row in near[["model", "word", "neighbour", "cosine"]].to_numpy()]
         table = near.assign(cell=cells).pivot(index="rank", columns="model", values="cell")
         return _unknown(models, [word]) + (table_html(table.filter(list(models)).fillna("")) if len(near) else "")
@@ -41,6 +41,7 @@ def words(models: Models, word: str, counts: Models | None = None, topn: int = 8
 
 def analogy(models: Models, a: str, b: str, c: str) -> None:
     """a is to b as c is to what? Each model answers by each formula."""
+    models = named_models(models)
 
     def answer(*given: str) -> str:
         question = pd.DataFrame([given], columns=list("abc"))
@@ -83,13 +84,7 @@ def sentences(models: Mapping[str, PairModel], first: str, second: str, benchmar
 
 
 def _unknown(models: Models, given: list[str]) -> str:
-    notes = []
-    for word in given:
-        if lacking := [name for name, vectors in models.items() if rows_of(vectors, [word])[0] < 0]:
-            similar = ", ".join(near_spellings({name: models[name] for name in lacking}, word))
-            notes.append(f"“{word}” is not in the vocabulary of {', '.join(lacking)}.")
-            notes += [f"Near spellings: {similar}."] * bool(similar)
-    return text_html(notes) if notes else ""
+    return text_html(notes) if (notes := unknown_words(models, given, spelled_will_do=False)) else ""
 
 
 def _explorer(answer: Callable[..., str], fields: dict[str, str], draw: Callable[..., bytes] = lambda *_: b"") -> None:

@@ -36,7 +36,7 @@ def is_whole(folder: Path) -> bool:
             return listed.items() <= sizes.items()
         return (
             all(group <= sizes.keys() or not group & sizes.keys() for group in _GROUPS)
-            and all(group & sizes.keys() for group in _NEEDS_ONE_OF[folder.parent.name])
+            and all(group & sizes.keys() for group in _NEEDS_ONE_OF.get(folder.parent.name, ()))
             and all(_opens(folder / name) for name in sizes if not name.startswith("."))
         )
     except (OSError, EOFError, ValueError):

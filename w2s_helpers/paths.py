@@ -11,6 +11,7 @@ _INSTALLED = (_PACKAGE / "bundled").is_dir()
 # A wheel carries the notebooks and the registry inside the package, and must not write beside them.
 PROJECT = _PACKAGE / "bundled" if _INSTALLED else _PACKAGE.parent
 NOTEBOOKS = PROJECT / "notebooks"
+APPENDICES = NOTEBOOKS / "appendices"
 REGISTRY = PROJECT / "data" / "registry.toml"
 
 

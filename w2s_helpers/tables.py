@@ -1,14 +1,17 @@
 """The tables that the notebooks are built from, beyond `evaluate` and `compare`."""
 
-from .evaluation.claims import claims
-from .evaluation.fine_tuning import fine_tuning
-from .evaluation.gaps import gap, wide_gaps
-from .evaluation.neighbours import neighbour_gap, neighbour_overlap, neighbour_profile, shared_contexts, side_by_side
-from .evaluation.published import published
-from .evaluation.roles import role_accuracy
-from .evaluation.summaries import coverage, summary, thresholds, wide
+from .analysis.neighbours import shared_contexts, side_by_side
+from .analysis.profiles import neighbour_gap, neighbour_overlap, neighbour_profile
+from .benchmarks.published import published
+from .released.claims import claims
+from .released.fine_tuning import fine_tuning
+from .scoring.comparing import accuracies
+from .scoring.gaps import gap, wide_gaps
+from .scoring.roles import role_accuracy
+from .scoring.summaries import coverage, summary, thresholds, wide
 
 __all__ = [
+    "accuracies",
     "claims",
     "coverage",
     "fine_tuning",

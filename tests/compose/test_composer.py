@@ -7,7 +7,7 @@ from sklearn.pipeline import make_pipeline
 
 import w2s_helpers as w2s
 from w2s_helpers.compose.phrases import observed_phrases
-from w2s_helpers.methods.lookup import cosines, unit
+from w2s_helpers.vectors.lookup import cosines, unit
 
 
 @pytest.fixture

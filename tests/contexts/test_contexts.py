@@ -70,7 +70,7 @@ def test_numbered_pairs_equal_a_plain_loop(window):
         for j, other in enumerate(text)
         if 0 < abs(i - j) <= window and min(counts[word], counts[other]) >= 12
     )
-    pairs = Pairs(vocabulary := Vocabulary(corpus, 12, lowercase=False), w2s.Window(window))
+    pairs = Pairs(vocabulary := Vocabulary(corpus, 12, corpus._spellings(False)), w2s.Window(window))
     names = pairs.context_names()
     found = Counter((vocabulary.words[w], names[c]) for w, c in zip(*pairs.of(corpus._shards[0]), strict=True))
     assert found == expected

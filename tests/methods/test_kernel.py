@@ -7,10 +7,11 @@ from scipy.special import expit
 
 import w2s_helpers as w2s
 from w2s_helpers.contexts.stream import Vocabulary, keep_rates
-from w2s_helpers.methods import kernel, steps
-from w2s_helpers.methods.jit import Stopwatch
-from w2s_helpers.methods.lanes import aligned_table
-from w2s_helpers.methods.vectors import subword_parts
+from w2s_helpers.jit import Stopwatch
+from w2s_helpers.methods.kernel import loops as kernel
+from w2s_helpers.methods.kernel import steps
+from w2s_helpers.methods.kernel.lanes import aligned_table
+from w2s_helpers.vectors.kinds import subword_parts
 
 
 def twin(words, contexts, inputs, bounds, outputs, rates):
@@ -69,7 +70,7 @@ def test_the_subword_kernel_equals_its_twin():
 
 def test_windows_shrink_at_random_and_stay_in_their_sentence():
     corpus = w2s.load_corpus([list("abcd"), list("xy")] * 3000)
-    vocabulary = Vocabulary(corpus, 1, False)
+    vocabulary = Vocabulary(corpus, 1, corpus._spellings(False))
     inputs, bounds, targets = steps.WindowSteps(vocabulary, 3, 0).of(corpus._shards[0], np.random.default_rng(0))
     of_a = np.bincount(inputs[np.repeat(targets, np.diff(bounds)) == 0], minlength=6)
     np.testing.assert_allclose(of_a / 3000, [0, 1, 2 / 3, 1 / 3, 0, 0], atol=0.03)

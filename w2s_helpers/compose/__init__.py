@@ -1,1 +1,1 @@
-"""From word vectors to phrase and sentence vectors, and from those to verdicts on pairs of sentences."""
+"""Word vectors to sentence vectors."""

@@ -5,10 +5,11 @@ from gensim.models import KeyedVectors
 from scipy import sparse
 
 from ..errors import InputError
-from ..methods.jit import compiled
-from ..methods.lookup import embed, is_known, row_products, table_for
-from ..methods.settings import require_memory
-from ..methods.vectors import Matrix
+from ..jit import compiled
+from ..memory import require_memory
+from ..vectors.kinds import Matrix
+from ..vectors.lookup import embed, is_known, rarity, table_for
+from .setup import Learned, Setup
 from .texts import Texts
 
 _FAINTEST = 0.01  # of the mean energy; without it, a direction that no row takes would grow without bound
@@ -40,18 +41,48 @@ def _add_rows(result: np.ndarray, table: np.ndarray, rows: np.ndarray, shares: n
                 total[column] += share * row[column]
 
 
-def half_whitening(rows: np.ndarray) -> np.ndarray:
-    """The matrix that divides each principal direction of the rows by the square root of their spread along it.
+def sums(texts: Texts, setup: Setup) -> Matrix:
+    return summed(texts, setup.vectors)
+
+
+def means(texts: Texts, setup: Setup) -> Matrix:
+    return summed(texts, setup.vectors, average=True)
+
+
+def _weighted_means(texts: Texts, setup: Setup) -> np.ndarray:
+    return summed(texts, setup.vectors, rarity(setup.vectors, texts.types), average=True)
+
+
+def fit_sif(texts: Texts, setup: Setup) -> Learned:
+    rows = _weighted_means(texts, setup)
+    # One sentence shares its direction with nothing, and removing it would leave nothing.
+    return {"common": np.linalg.eigh(rows.T @ rows)[1][:, -1] * (is_known(rows).sum() > 1)}
+
+
+def sif(texts: Texts, setup: Setup) -> np.ndarray:
+    rows, common = _weighted_means(texts, setup), setup.learned["common"]
+    for block in np.array_split(rows, len(rows) // 1000 + 1):  # in place, and within the processor's cache
+        block -= np.outer(block @ common, common)
+    return rows
+
+
+def fit_whitening(texts: Texts, setup: Setup) -> Learned:
+    """The matrix that divides each principal direction of the texts by the square root of their spread along it.
 
     Dividing by the whole spread would make the faintest directions, which are mostly noise, as loud as the rest.
     """
+    rows = _weighted_means(texts, setup)
     energies, directions = np.linalg.eigh(rows.T @ rows)
     relative = energies / (energies.mean() or 1) + _FAINTEST
-    return (directions * relative**-0.25) @ directions.T
+    return {"whitening": (directions * relative**-0.25) @ directions.T}
 
 
-def multiplied(texts: Texts, vectors: KeyedVectors) -> np.ndarray:
-    words = embed(vectors, texts.types)
+def whitened(texts: Texts, setup: Setup) -> np.ndarray:
+    return _weighted_means(texts, setup) @ setup.learned["whitening"]
+
+
+def products(texts: Texts, setup: Setup) -> np.ndarray:
+    words = embed(setup.vectors, texts.types)
     known = is_known(words)
     result, started = np.ones((len(texts), words.shape[1])), np.zeros(len(texts), bool)
     for place in range(np.diff(texts.bounds).max(initial=0)):
@@ -66,7 +97,7 @@ def multiplied(texts: Texts, vectors: KeyedVectors) -> np.ndarray:
     return (result * started[:, None]).astype(np.float32)
 
 
-def joined(texts: Texts, vectors: KeyedVectors, length: int) -> np.ndarray:
+def concatenated(texts: Texts, vectors: KeyedVectors, length: int) -> np.ndarray:
     """The words side by side, padded with zeros to `length` words."""
     words = embed(vectors, texts.types)
     if (longest := np.diff(texts.bounds).max(initial=0)) > length:
@@ -77,10 +108,9 @@ def joined(texts: Texts, vectors: KeyedVectors, length: int) -> np.ndarray:
     return result.reshape(len(texts), length * words.shape[1])
 
 
-def weighted(first: np.ndarray, second: np.ndarray, weight: float) -> np.ndarray:
-    return (1 - weight) * first + weight * second
+def fit_length(texts: Texts, _: Setup) -> Learned:
+    return {"length": np.diff(texts.bounds).max(initial=0)}
 
 
-def dilated(first: np.ndarray, second: np.ndarray, stretch: float) -> np.ndarray:
-    """Mitchell and Lapata's dilation: stretch the second word along the direction of the first."""
-    return row_products(first, first)[:, None] * second + (stretch - 1) * row_products(first, second)[:, None] * first
+def side_by_side(texts: Texts, setup: Setup) -> np.ndarray:
+    return concatenated(texts, setup.vectors, int((setup.learned or fit_length(texts, setup))["length"]))

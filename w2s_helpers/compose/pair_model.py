@@ -8,7 +8,9 @@ from gensim.models import KeyedVectors
 from sklearn.base import BaseEstimator
 
 from .. import cache
-from ..methods.vectors import fingerprint
+from ..errors import InputError
+from ..user_code import is_ours
+from ..vectors.lookup import fingerprint
 
 
 class PairModel(BaseEstimator):
@@ -22,7 +24,14 @@ class PairModel(BaseEstimator):
         """A model fitted on a benchmark's training pairs, if it needs fitting. This one is left as it is."""
         return self
 
-    def _fingerprint(self) -> str:
+    def _without_training_text(self) -> Self:
+        """What to score on a benchmark that has none."""
+        return self
+
+    def _fingerprint(self) -> str | None:
+        """None if its answers depend on a user's code, and so must never be kept."""
+        if not is_ours(self):
+            return None
         parameters = {
             name: fingerprint(value) if isinstance(value, KeyedVectors) else repr(value)
             for name, value in self.get_params(deep=False).items()
@@ -30,4 +39,12 @@ class PairModel(BaseEstimator):
         return cache.digest(type(self).__name__, parameters, getattr(self, "fitted_on_", None))
 
     def __sklearn_clone__(self) -> Any:
-        return type(self)(**self.get_params(deep=False))  # shares the vectors, which scikit-learn would copy
+        twin = type(self)(**self.get_params(deep=False))  # shares the vectors, which scikit-learn would copy
+        if hasattr(self, "_sklearn_output_config"):
+            twin._sklearn_output_config = dict(self._sklearn_output_config)
+        return twin
+
+
+def require_pairs(first: Sequence[str], second: Sequence[str]) -> None:
+    if isinstance(first, str) or isinstance(second, str) or len(first) != len(second):
+        raise InputError("Give two lists of sentences of equal length.")

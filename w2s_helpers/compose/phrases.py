@@ -1,10 +1,11 @@
-"""Compositions learned by regression from a corpus's own two-word phrases.
+"""Compositions of two words: two formulas, and two that are learned by regression from a corpus's own phrases.
 
 A phrase that occurs often can be given a vector as a word is, from its company. These observed vectors are the
 targets for one matrix on all phrases (Guevara 2010) or one per first word (Baroni and Zamparelli 2010).
 """
 
-from collections.abc import Sequence
+import functools
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
@@ -12,42 +13,80 @@ from gensim.models import KeyedVectors
 from scipy import sparse
 from sklearn.linear_model import Ridge
 
-from ..contexts.dependency import named
+from ..contexts.dependency import marked_as
 from ..corpora.corpus import Corpus
 from ..corpora.parsing import parse_of
 from ..corpora.shard import Shard
 from ..errors import MissingDataError
-from ..methods.lookup import rows_of, unit
 from ..progress import progress
-from .texts import rarity
+from ..vectors.lookup import is_known, rarity, row_products, rows_of, unit
+from .arithmetic import concatenated
+from .setup import Learned, Setup
+from .texts import Texts
 
 _FEWEST_OCCURRENCES = 5
 _WINDOW = 5
 _MOST_WORDS = 30_000_000  # more text adds time and memory, and few phrases that matter
 
 
-class PhraseRegression:
-    def __init__(self, vectors: KeyedVectors, corpus: Corpus, penalty: float) -> None:
-        self.vectors, self.penalty = vectors, penalty
-        self.phrases, observed = observed_phrases(vectors, corpus)
-        first, self.seconds = (unit(vectors.vectors[rows]) for rows in self.phrases.T)
-        # Each model learns what the simpler one gets wrong, so with little evidence it stays close to it.
-        self.shared = Ridge(penalty, fit_intercept=False)
-        self.shared.fit(np.hstack([first, self.seconds]), observed - (first + self.seconds) / 2)
-        self.errors = observed - self.full_additive(first, self.seconds)
+Formula = Callable[[np.ndarray, np.ndarray, np.ndarray, Setup], np.ndarray]
 
-    def full_additive(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-        first, second = unit(first), unit(second)
-        return (first + second) / 2 + self.shared.predict(np.hstack([first, second]))
 
-    def matrices(self, first_words: Sequence[str], first: np.ndarray, second: np.ndarray) -> np.ndarray:
-        """A first word's matrix is fitted when it is asked for. A word with no phrases keeps the shared model."""
-        result, rows = self.full_additive(first, second), rows_of(self.vectors, first_words)
-        for row in np.intersect1d(rows, self.phrases[:, 0]):
-            seen = self.phrases[:, 0] == row
-            matrix = Ridge(self.penalty, fit_intercept=False).fit(self.seconds[seen], self.errors[seen])
-            result[rows == row] += matrix.predict(unit(second[rows == row]))
+def _of_two_words(formula: Formula) -> Callable[[Texts, Setup], np.ndarray]:
+    """`formula` gets the vectors of the first and second words, and the rows of the first."""
+
+    @functools.wraps(formula)
+    def transform(texts: Texts, setup: Setup) -> np.ndarray:
+        first, second = np.hsplit(concatenated(texts, setup.vectors, 2), 2)
+        both = is_known(first) & is_known(second)
+        result = first + second  # a lone word stands for itself
+        if both.any():
+            rows = rows_of(setup.vectors, texts.types)[texts.ids[texts.bounds[:-1][both]]]
+            result[both] = formula(first[both], second[both], rows, setup)
         return result
+
+    return transform
+
+
+@_of_two_words
+def weighted(first: np.ndarray, second: np.ndarray, _: np.ndarray, setup: Setup) -> np.ndarray:
+    return (1 - setup.weight) * first + setup.weight * second
+
+
+@_of_two_words
+def dilated(first: np.ndarray, second: np.ndarray, _: np.ndarray, setup: Setup) -> np.ndarray:
+    """Mitchell and Lapata's dilation: stretch the second word along the direction of the first."""
+    along = (setup.weight - 1) * row_products(first, second)[:, None] * first
+    return row_products(first, first)[:, None] * second + along
+
+
+def fit(corpus: Corpus, setup: Setup) -> Learned:
+    phrases, observed = observed_phrases(setup.vectors, corpus)
+    first, second = (unit(setup.vectors.vectors[rows]) for rows in phrases.T)
+    # Each model learns what the simpler one gets wrong, so with little evidence it stays close to it.
+    ridge = Ridge(setup.weight, fit_intercept=False).fit(np.hstack([first, second]), observed - (first + second) / 2)
+    shared = ridge.coef_.reshape(first.shape[1], -1)
+    return {"phrases": phrases, "shared": shared, "errors": observed - _with_shared(first, second, shared)}
+
+
+def _with_shared(first: np.ndarray, second: np.ndarray, shared: np.ndarray) -> np.ndarray:
+    first, second = unit(first), unit(second)
+    return (first + second) / 2 + np.hstack([first, second]) @ shared.T
+
+
+@_of_two_words
+def full_additive(first: np.ndarray, second: np.ndarray, _: np.ndarray, setup: Setup) -> np.ndarray:
+    return _with_shared(first, second, setup.learned["shared"])
+
+
+@_of_two_words
+def matrices(first: np.ndarray, second: np.ndarray, rows: np.ndarray, setup: Setup) -> np.ndarray:
+    """A first word's matrix is fitted when it is asked for. A word with no phrases keeps the shared model."""
+    result, (firsts, seconds) = _with_shared(first, second, setup.learned["shared"]), setup.learned["phrases"].T
+    for row in np.intersect1d(rows, firsts):
+        seen = unit(setup.vectors.vectors[seconds[firsts == row]]), setup.learned["errors"][firsts == row]
+        result[rows == row] += Ridge(setup.weight, fit_intercept=False).fit(*seen).predict(unit(second[rows == row]))
+    return result
 
 
 def observed_phrases(vectors: KeyedVectors, corpus: Corpus) -> tuple[np.ndarray, np.ndarray]:
@@ -74,7 +113,7 @@ def _occurrences(shard: Shard, rows_of_types: np.ndarray, size: int) -> tuple[np
     """A key for each occurrence of a phrase, and the rows of the words on either side of it."""
     parse, sentences = parse_of(shard), shard.sentence_numbers()
     rows = np.where(shard.is_word(), rows_of_types[shard.tokens()], -1)
-    dependents = np.flatnonzero(named(parse, parse.labels, {"amod", "compound", "dobj", "obj"}))
+    dependents = np.flatnonzero(marked_as(parse, parse.labels, {"amod", "compound", "dobj", "obj"}))
     ends = np.sort([dependents, parse.heads[dependents]], axis=0)
     left, right = ends[:, (rows[ends] >= 0).all(axis=0)]
     steps = np.arange(1, _WINDOW + 1)

@@ -11,7 +11,7 @@ in a way fixed for each relation, makes the pair ordered. The sentence's vector 
 
 import functools
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 
 import numpy as np
@@ -20,10 +20,12 @@ from gensim.models import KeyedVectors
 from ..corpora.load import parse_texts
 from ..corpora.source import Sentence
 from ..downloads import nltk_path
-from ..methods.jit import compiled
-from ..methods.lookup import embed, is_known, unit
-from ..methods.settings import require_memory
-from .texts import Texts, rarity
+from ..jit import compiled
+from ..memory import require_memory
+from ..vectors.lookup import embed, is_known, rarity, unit
+from .arithmetic import sif
+from .setup import Setup
+from .texts import Texts
 
 # Chosen on PAWS dev, STS dev, MSRP train and generated sentences; one setting for every task.
 CODE_SIZE = 1024
@@ -34,12 +36,13 @@ RARITY_POWER = 0.5
 _DOER, _UNDERGOER, _NEXT, _NEXT_BUT_ONE = range(4)
 
 
-def structured(written: Texts, sif: Callable[[Texts], np.ndarray], vectors: KeyedVectors, pipeline: str) -> np.ndarray:
+def structured(written: Texts, setup: Setup) -> np.ndarray:
+    vectors, pipeline = setup.vectors, setup.pipeline
     require_memory((3 * len(written) + len(written.types)) * 2 * CODE_SIZE, "This composition", "compose fewer texts")
     sentences = list(parse_texts(written.tokens, pipeline))
     tokens = (token for sentence in sentences for token in _regular(sentence))
     texts = Texts([list(islice(tokens, len(text))) for text in written.tokens], pipeline)
-    meaning = sif(texts)
+    meaning = sif(texts, setup)
     codes, weights = _codes(vectors, texts.types), rarity(vectors, texts.types) ** RARITY_POWER
     codes *= weights[:, None]
     shuffles = np.array([np.random.default_rng(relation).permutation(CODE_SIZE) for relation in range(4)])

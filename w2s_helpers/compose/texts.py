@@ -5,17 +5,12 @@ from itertools import chain
 
 import numpy as np
 import pandas as pd
-from gensim.models import KeyedVectors
 
 from ..corpora.corpus import Corpus
 from ..corpora.tokens import is_word, tokens_of
 from ..errors import InputError
-from ..methods.lookup import rows_of
-from ..methods.vectors import word_counts
 
 Sentences = Corpus | Iterable[str] | Iterable[Sequence[str]]
-
-_SIF_SMOOTHING = 1e-3  # Arora, Liang and Ma's `a`
 
 
 def token_lists(texts: Sentences, pipeline: str) -> list[Sequence[str]]:
@@ -48,9 +43,3 @@ class Texts:
     def owners(self) -> np.ndarray:
         """The text that each word is in."""
         return np.repeat(np.arange(len(self)), np.diff(self.bounds))
-
-
-def rarity(vectors: KeyedVectors, words: Sequence[str]) -> np.ndarray:
-    """SIF's weight: near 0 for "the", near 1 for a rare or unknown word."""
-    rows, counts = rows_of(vectors, words), word_counts(vectors)
-    return _SIF_SMOOTHING / (_SIF_SMOOTHING + np.where(rows >= 0, counts[rows], 0) / counts.sum())

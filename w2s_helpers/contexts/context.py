@@ -18,10 +18,23 @@ class Links(NamedTuple):
     suffixes: list[str]
 
 
+class SpelledLinks(NamedTuple):
+    """Pairs whose words and contexts are any strings."""
+
+    words: list[str]
+    contexts: list[str]
+    rows: np.ndarray  # for each pair, an index into `words` and one into `contexts`
+
+
 class Context(ABC):
-    """Subclasses are frozen dataclasses: their `repr` goes into cache keys."""
+    """The fast way to write a context: `links` gives all the pairs of a shard at once, as arrays.
+
+    A shard has `tokens()`, which are indices into `types()`, and for each token `is_word()` and
+    `sentence_numbers()`.
+    """
 
     foreign: ClassVar[bool] = False  # whether fillers come from outside the corpus's own vocabulary
+    _revision: ClassVar[int] = 0  # of our own contexts, whose `repr` goes into cache keys
 
     def prepare(self, corpus: Corpus) -> str:
         """Do any slow analysis that `links` needs, and return its fingerprint."""

@@ -34,7 +34,7 @@ class Dependency(Context):
         return both_ways(shard, heads[modifiers], modifiers, labels[modifiers], names)
 
 
-def named(parse: Parse, column: np.ndarray, names: Collection[str]) -> np.ndarray:
+def marked_as(parse: Parse, column: np.ndarray, names: Collection[str]) -> np.ndarray:
     """Which tokens have one of these labels or tags. Subtypes count: `obl:agent` is an `obl`."""
     return np.array([name.split(":")[0] in names for name in parse.names])[column]
 
@@ -44,11 +44,11 @@ def _prepositional_phrases(parse: Parse) -> tuple[np.ndarray, np.ndarray, np.nda
     heads, labels, tags, _ = parse
 
     # spaCy's English and German: the preposition is the head of its object.
-    german = named(parse, labels, {"nk"}) & named(parse, tags, {"APPR", "APPRART"})[heads]
-    below = np.flatnonzero((named(parse, labels, {"pobj", "pcomp"}) | german) & (heads[heads] != heads))
+    german = marked_as(parse, labels, {"nk"}) & marked_as(parse, tags, {"APPR", "APPRART"})[heads]
+    below = np.flatnonzero((marked_as(parse, labels, {"pobj", "pcomp"}) | german) & (heads[heads] != heads))
     # Universal Dependencies: the preposition hangs from its object. So does the possessive 's, which stays.
-    marker = named(parse, labels, {"case"}) & ~named(parse, tags, {"POS", "PART"})
-    markers = np.flatnonzero(marker & named(parse, labels, {"obl", "nmod"})[heads])
+    marker = marked_as(parse, labels, {"case"}) & ~marked_as(parse, tags, {"POS", "PART"})
+    markers = np.flatnonzero(marker & marked_as(parse, labels, {"obl", "nmod"})[heads])
 
     return (
         np.concatenate([heads[below], markers]),

@@ -1,32 +1,57 @@
 """Number the words and contexts that are frequent enough, and stream a corpus as those numbers."""
 
-from collections.abc import Iterable
+import functools
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 import pandas as pd
 
-from ..corpora.corpus import Corpus
+from ..corpora.corpus import Corpus, Spellings
 from ..corpora.shard import Shard
+from ..corpora.tokens import is_word
 from ..errors import InputError
 from ..progress import progress
-from .context import Context
+from .context import SpelledLinks
+from .recording import Settled
+
+_NO_FILLER = (1 << 32) - 1
 
 
 class Vocabulary:
-    """The words that occur at least `min_count` times, commonest first."""
+    """The words that occur at least `min_count` times, commonest first.
 
-    def __init__(self, corpus: Corpus, min_count: int, lowercase: bool) -> None:
-        self.corpus, self.min_count = corpus, min_count
-        self.spellings, counts = corpus._spellings(lowercase), corpus._counts(lowercase)
+    A function may also give words of its own making, such as `bank/NOUN`. Those are counted by their pairs.
+    """
+
+    def __init__(self, corpus: Corpus, min_count: int, spellings: Spellings, given: Mapping[str, int] = {}) -> None:
+        self.corpus, self.min_count, self.spellings = corpus, min_count, spellings
+        names, counts = spellings.names, corpus._counts(spellings)
+        if made := [word for word in given.keys() - set(names[counts > 0] if given else ()) if is_word(word)]:
+            made.sort()
+            names, counts = np.append(names, np.array(made, object)), np.append(counts, [given[word] for word in made])
         kept = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts >= min_count)]
         if not len(kept):
             raise InputError(
                 f"No word of {corpus.name} reaches min_count={min_count}: the highest count is {counts.max()}."
             )
-        self.words: list[str] = self.spellings.names[kept].tolist()
+        self.words: list[str] = names[kept].tolist()
         self.counts = counts[kept]
         self.rows = np.full(len(counts), -1, np.int32)  # of each spelling; -1 for rare words and punctuation
         self.rows[kept] = np.arange(len(kept))
+
+    @functools.cached_property
+    def row_of(self) -> dict[str, int]:
+        return {word: row for row, word in enumerate(self.words)}
+
+    def has_company(self) -> np.ndarray:
+        """Which words ever share a sentence with another."""
+        found = np.zeros(len(self), bool)
+        for shard in self.corpus._shards:
+            rows, sentences = self.running_text(shard)
+            found[rows[np.bincount(sentences)[sentences] > 1]] = True
+            if found.all():
+                break
+        return found
 
     def __len__(self) -> int:
         return len(self.words)
@@ -43,10 +68,11 @@ class Pairs:
     Pairs are worked out from a shard whenever they are needed, which is quicker than storing them.
     """
 
-    def __init__(self, vocabulary: Vocabulary, context: Context) -> None:
+    def __init__(self, vocabulary: Vocabulary, context: Settled) -> None:
         self.vocabulary, self._context = vocabulary, context
         self._suffixes: dict[str, int] = {}
         self.word_counts = np.zeros(len(vocabulary), np.int64)  # in pairs, which is not the same as in text
+        self.is_paired = np.zeros(len(vocabulary), bool)  # with a context that is kept; filled in by `of`
 
         def keys() -> Iterable[np.ndarray]:
             for shard in progress("Counting contexts", vocabulary.corpus._shards):
@@ -56,10 +82,12 @@ class Pairs:
 
         distinct, counts = _tally(keys())
         kept = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts >= vocabulary.min_count)]
+        if not len(counts):
+            raise InputError(f"The context {context} gives no pairs for the words of {vocabulary.corpus.name}.")
         if not len(kept):
             raise InputError(
                 f"No context in {vocabulary.corpus.name} reaches min_count={vocabulary.min_count}:"
-                f" the highest count is {counts.max(initial=0)}."
+                f" the highest count is {counts.max()}."
             )
         self._keys, self.context_counts = pd.Index(distinct[kept]), counts[kept]
         self._keys.get_indexer(distinct[:1])  # pandas builds its hash table on first use, not thread-safely
@@ -68,20 +96,28 @@ class Pairs:
         """The shard's pairs, as rows of words and rows of contexts."""
         words, keys = self._keyed(shard)
         contexts = self._keys.get_indexer(keys).astype(np.int32)
-        return words[contexts >= 0], contexts[contexts >= 0]
+        self.is_paired[words := words[contexts >= 0]] = True
+        return words, contexts[contexts >= 0]
 
     def context_names(self) -> list[str]:
         suffixes, fillers = np.divmod(self._keys.to_numpy(), 1 << 32)
-        return (self.vocabulary.spellings.names[fillers] + np.array(list(self._suffixes), object)[suffixes]).tolist()
+        names = np.append(self.vocabulary.spellings.names, "")
+        return (names[fillers.clip(max=len(names) - 1)] + np.array(list(self._suffixes), object)[suffixes]).tolist()
 
     def _keyed(self, shard: Shard) -> tuple[np.ndarray, np.ndarray]:
         """A context's key holds its relation in the high bits and its filler in the low ones."""
-        links, spellings = self._context.links(shard), self.vocabulary.spellings.of(shard)
+        links = self._context.links(shard)
+        if isinstance(links, SpelledLinks):
+            words = np.array([self.vocabulary.row_of.get(word, -1) for word in links.words], np.int32)[links.rows[:, 0]]
+            return words[words >= 0], self._numbered(links.contexts)[links.rows[words >= 0, 1]] << 32 | _NO_FILLER
+        spellings = self.vocabulary.spellings.of(shard)
         rows = self.vocabulary.rows[spellings]
         words = rows[shard.tokens()[links.positions]]
         keep = (words >= 0) & ((rows[links.fillers] >= 0) | self._context.foreign)
-        suffixes = np.array([self._suffixes.setdefault(name, len(self._suffixes)) for name in links.suffixes], int)
-        return words[keep], suffixes[links.relations[keep]] << 32 | spellings[links.fillers[keep]]
+        return words[keep], self._numbered(links.suffixes)[links.relations[keep]] << 32 | spellings[links.fillers[keep]]
+
+    def _numbered(self, suffixes: list[str]) -> np.ndarray:
+        return np.array([self._suffixes.setdefault(name, len(self._suffixes)) for name in suffixes], np.int64)
 
 
 def _tally(batches: Iterable[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
@@ -93,7 +129,7 @@ def _tally(batches: Iterable[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
         order = np.argsort(values, kind="stable")  # merges the sorted runs
         values, counts = values[order], counts[order]
         starts = np.flatnonzero(np.diff(values, prepend=-1))
-        return values[starts], np.add.reduceat(counts, starts)
+        return values[starts], np.add.reduceat(counts, starts) if len(starts) else counts
 
     for batch in batches:
         tallies.append(np.unique(batch, return_counts=True))

@@ -33,7 +33,7 @@ def build(source: Source, pipeline: str, quietly: bool = False) -> Corpus:
     origin = cache.revised(f"v1-{origin}", lower_for(pipeline) is not str.lower)
     corpus = Corpus(source.name, about["words"], folder, shards, origin, source.by_genre)
     if not quietly:
-        warn(*about.get("notes", ()), *surprises(corpus))
+        warn(*about.get("notes", ()), *surprises(source.name, shards))
     return corpus
 
 

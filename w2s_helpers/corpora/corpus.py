@@ -11,8 +11,10 @@ import pandas as pd
 
 from .. import cache
 from ..display import facts_html
-from ..errors import InputError
-from .parsing import parse_shards
+from ..errors import InputError, warn
+from .language import is_english
+from .parsing import brings_parse, parse_shards
+from .pipelines import language
 from .shard import Shard
 from .tokens import lower_for
 
@@ -42,18 +44,25 @@ class Corpus:
     def sentences(self, lowercase: bool = False) -> Iterator[list[str]]:
         """The words of each sentence, without punctuation."""
         for shard in self._shards:
-            yield from shard.sentences(lowercase)
+            yield from shard.sentences(shard.types(lowercase))
 
     def counts(self, lowercase: bool = False) -> pd.Series:
         """How often each word occurs, commonest first."""
-        spellings, counts = self._spellings(lowercase), self._counts(lowercase)
+        spellings = self._spellings(lowercase)
+        counts = self._counts(spellings)
         order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
         return pd.Series(counts[order], pd.Index(spellings.names[order], name="word"), name="count")
 
     def parse(self) -> "Corpus":
         """Parse what is not yet parsed, on all cores. Contexts that need a parse call this themselves."""
+        if self._has_wrong_parser:
+            warn(f"{self.name} does not seem to be English, but is parsed as English: set pipeline for its language.")
         parse_shards(self._shards)
         return self
+
+    @property
+    def _has_wrong_parser(self) -> bool:
+        return language(self._pipeline) == "en" and not brings_parse(self._shards[0]) and not is_english(self._shards)
 
     @property
     def _pipeline(self) -> str:
@@ -66,8 +75,7 @@ class Corpus:
     def _spellings(self, lowercase: bool) -> "Spellings":
         return _spellings(self._folder, lower_for(self._pipeline) if lowercase else None)
 
-    def _counts(self, lowercase: bool) -> np.ndarray:
-        spellings = self._spellings(lowercase)
+    def _counts(self, spellings: "Spellings") -> np.ndarray:
         counts = np.zeros(len(spellings.names), np.int64)
         for shard in self._shards:
             numbers = spellings.of(shard)
@@ -132,6 +140,10 @@ class Spellings:
     def of(self, shard: Shard) -> np.ndarray:
         """The number of each of the shard's own types."""
         return self._numbers[slice(*self._spans[shard.key])]
+
+    def types(self, shard: Shard) -> np.ndarray:
+        """The shard's own types, in this spelling."""
+        return self.names[self.of(shard)]
 
 
 _spellings = functools.lru_cache(maxsize=2)(Spellings)

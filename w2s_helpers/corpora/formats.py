@@ -13,7 +13,7 @@ from lxml import etree
 
 from ..errors import InputError
 from .prose import without_markup
-from .rows import DELIMITERS, OddRows, bounded_lines, records
+from .rows import DELIMITERS, OddRows, bounded_lines, split_rows
 from .source import Passage, Sentence
 
 _LINES_ABOVE_HEADER = 20
@@ -53,7 +53,7 @@ def csv_rows(text: TextIO, name: str, column: str, odd: OddRows) -> Iterator[tup
     headers = [
         (number, -len(cells), delimiter, [cell.casefold() for cell in cells])
         for delimiter in DELIMITERS
-        for number, cells in records(top, delimiter)
+        for number, cells in split_rows(top, delimiter)
         if column in (cell.casefold() for cell in cells)
     ]
     if not headers:
@@ -62,7 +62,7 @@ def csv_rows(text: TextIO, name: str, column: str, odd: OddRows) -> Iterator[tup
     start, _, delimiter, header = min(headers)
     if header.count(column) > 1:
         raise InputError(f"{name} has two columns called {column!r}.")
-    for number, cells in records(chain(top, lines), delimiter, len(header)):
+    for number, cells in split_rows(chain(top, lines), delimiter, len(header)):
         if number <= start or not any(cells):
             continue
         with odd:

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from ..downloads import nltk_corpus
-from .corpus import Corpus
 from .shard import Shard
 
 _SHARDS_TO_READ = 4
@@ -18,8 +17,8 @@ _UNSPACED = {"[\u3040-\u30ff\u3400-\u9fff]": 2.8, "[\u0e00-\u0fff\u1000-\u109f\u
 _EMOJI = "[\u2600-\u27bf\U0001f000-\U0001faff]"
 
 
-def _some_counts(corpus: Corpus) -> pd.Series:
-    return _counts(corpus._shards[:: -(-len(corpus._shards) // _SHARDS_TO_READ)])
+def _some_counts(shards: tuple[Shard, ...]) -> pd.Series:
+    return _counts(shards[:: -(-len(shards) // _SHARDS_TO_READ)])
 
 
 @functools.lru_cache(maxsize=4)
@@ -30,15 +29,15 @@ def _counts(shards: tuple[Shard, ...]) -> pd.Series:
     return pd.Series(counts)
 
 
-def surprises(corpus: Corpus) -> list[str]:
-    counts, notes = _some_counts(corpus), []
+def surprises(name: str, shards: tuple[Shard, ...]) -> list[str]:
+    counts, notes = _some_counts(shards), []
     unusual = counts[[not token.isascii() for token in counts.index]]
     characters = counts @ [len(token) for token in counts.index]
     for script, longest in _UNSPACED.items():
         letters = np.array([len(re.findall(script, token)) for token in unusual.index], int)
         if unusual @ letters > max(0.05 * characters, longest * unusual[letters > 0].sum()):
             notes.append(
-                f"{corpus.name} is in a script without spaces, so whole phrases were taken for words: set pipeline to"
+                f"{name} is in a script without spaces, so whole phrases were taken for words: set pipeline to"
                 " one for its language, such as zh_core_web_sm or blank:th, or give lists of words."
             )
     emoji = unusual[[bool(re.match(_EMOJI, token)) for token in unusual.index]]
@@ -50,9 +49,9 @@ def surprises(corpus: Corpus) -> list[str]:
     return notes
 
 
-def is_english(corpus: Corpus) -> bool:
+def is_english(shards: tuple[Shard, ...]) -> bool:
     """Too few words to tell count as English."""
-    counts = _some_counts(corpus)
+    counts = _some_counts(shards)
     words = counts[[bool(re.match(r"[a-zA-Z]{2,}$|\w*[^\W -~]", token)) for token in counts.index]]
     lower = words.index.str.lower()
     if words.sum() < 20 or words[lower.isin(_ENGLISH_GRAMMAR)].sum() > 0.12 * words.sum():

@@ -15,18 +15,18 @@ from . import builtin, files
 from .building import build
 from .corpus import Corpus
 from .formats import in_memory
-from .parsing import parse_of, parse_sentences
+from .parsing import parse_of, parse_sentences, parse_shards
 from .pipelines import ENGLISH
 from .source import Sentence, Source
 from .tokens import likely_spaces
 
 _FEW_TOKENS = 1000
 
-Text = Corpus | str | os.PathLike[str] | Iterable[str] | Iterable[Sequence[str]]
+CorpusLike = Corpus | str | os.PathLike[str] | Iterable[str] | Iterable[Sequence[str]]
 
 
 def load_corpus(
-    source: Text,
+    source: CorpusLike,
     words: int | None = None,
     *,
     seed: int = 0,
@@ -67,7 +67,8 @@ def parse_texts(texts: Sequence[Sequence[str]], pipeline: str = ENGLISH) -> Iter
     if sum(map(len, texts)) < _FEW_TOKENS:
         yield from parse_sentences(((list(text), likely_spaces(text)) for text in texts if len(text)), pipeline)
         return
-    for shard in build(_source(texts, None, None), pipeline, quietly=True).parse()._shards:
+    parse_shards(shards := build(_source(texts, None, None), pipeline, quietly=True)._shards)
+    for shard in shards:
         parse, tokens = parse_of(shard), shard.types()[shard.tokens()].tolist()
         labels, tags = np.array(parse.names, object)[[parse.labels, parse.tags]].tolist()
         for start, end in pairwise(shard.bounds().tolist()):

@@ -23,17 +23,17 @@ def parse_of(shard: Shard) -> Parse:
 
 def parse_key(shard: Shard) -> str:
     """Changes whenever the parse would."""
-    if _brings_parse(shard):
+    if brings_parse(shard):
         return shard.key
     return cache.digest("parse", shard.key, pipelines.version(shard.pipeline))
 
 
-def _brings_parse(shard: Shard) -> bool:
+def brings_parse(shard: Shard) -> bool:
     return (shard.folder / "parse.npy").exists()
 
 
 def _stored(shard: Shard) -> Path | None:
-    return shard.folder if _brings_parse(shard) else cache.find("parses", parse_key(shard))
+    return shard.folder if brings_parse(shard) else cache.find("parses", parse_key(shard))
 
 
 def _parse(shard: Shard) -> Path:

@@ -69,6 +69,11 @@ def parser(pipeline: str) -> "Language":
     return _fresh(_parser, pipeline)
 
 
+def annotator(pipeline: str) -> "Language":
+    """With what gives tags and lemmas, and without the parser."""
+    return _fresh(_annotator, pipeline)
+
+
 def _fresh(load: "functools._lru_cache_wrapper[Language]", pipeline: str) -> "Language":
     # spaCy keeps every string that it meets. Reloading now and then keeps memory flat, and is quicker
     # than `memory_zone`, which forgets the common words too.
@@ -91,6 +96,11 @@ def _tokenizer(pipeline: str) -> "Language":
 @functools.cache
 def _parser(pipeline: str) -> "Language":
     return _load(pipeline, _UNUSED)
+
+
+@functools.cache
+def _annotator(pipeline: str) -> "Language":
+    return _load(pipeline, ["ner", "parser", "senter"])
 
 
 def _load(pipeline: str, exclude: list[str]) -> "Language":

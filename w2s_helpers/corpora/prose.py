@@ -53,7 +53,10 @@ def plain(text: TextIO, notes: list[str]) -> Iterator[str]:
 def _is_wrapped(lines: list[str]) -> bool:
     """Most lines stop where the next word would not have fitted, and sentences end inside them instead."""
     breaks = [(line, following.split()[0]) for line, following in pairwise(lines) if line and following]
-    if len(breaks) < 2 or (width := sorted(len(line) for line, _ in breaks)[len(breaks) * 19 // 20]) not in _WRAP_WIDTHS:
+    if (
+        len(breaks) < 2
+        or (width := sorted(len(line) for line, _ in breaks)[len(breaks) * 19 // 20]) not in _WRAP_WIDTHS
+    ):
         return False
     full = [line for line, word in breaks if 0.9 * width <= len(line) + 1 + len(word)]
     at_ends = sum(bool(re.search(r"[.!?]\W{0,2}$", line)) for line in full)
@@ -64,7 +67,7 @@ def _is_wrapped(lines: list[str]) -> bool:
 def _paragraphs(lines: Iterable[str]) -> Iterator[str]:
     for _, block in groupby(lines, key=lambda line: not line.strip()):
         rest = ""
-        while some := list(islice(block, _LINES_TO_JUDGE)):  # noqa: B031 (a file may have no empty line at all)
+        while some := list(islice(block, _LINES_TO_JUDGE)):
             text = " ".join([rest, *some])
             end = cut_point(text) if len(some) == _LINES_TO_JUDGE else len(text)
             yield text[:end]

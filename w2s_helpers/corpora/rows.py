@@ -23,7 +23,7 @@ def bounded_lines(text: TextIO, name: str) -> Iterator[str]:
         yield line.removeprefix("\ufeff")
 
 
-def records(lines: Iterable[str], delimiter: str, width: int = 0) -> Iterator[tuple[int, list[str]]]:
+def split_rows(lines: Iterable[str], delimiter: str, width: int = 0) -> Iterator[tuple[int, list[str]]]:
     """Each row's line number and cells. A quote that does not enclose a whole cell is an ordinary character.
 
     Scripts write tabs with no quoting, so two bare quotes can pass for one cell that holds tabs or whole rows.

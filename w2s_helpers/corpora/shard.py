@@ -57,9 +57,10 @@ class Shard:
         lengths = np.diff(self.bounds())
         return np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
 
-    def sentences(self, lowercase: bool) -> Iterator[list[str]]:
+    def sentences(self, types: np.ndarray) -> Iterator[list[str]]:
+        """Without punctuation, and with each type spelled as in `types`."""
         keep = self.is_word()
-        words = self.types(lowercase)[self.tokens()[keep]].tolist()
+        words = types[self.tokens()[keep]].tolist()
         bounds = np.concatenate([[0], np.cumsum(keep)])[self.bounds()].tolist()
         return (words[start:end] for start, end in pairwise(bounds) if end > start)
 

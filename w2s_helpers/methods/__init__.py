@@ -1,1 +1,1 @@
-"""Ways of turning pairs into vectors, and of keeping vectors on disk."""
+"""Pairs or text to word vectors."""

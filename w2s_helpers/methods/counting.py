@@ -1,29 +1,32 @@
 """Vectors by counting: a sparse table of pairs, a weighting, and perhaps a reduction."""
 
 import warnings
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from gensim.models import KeyedVectors
-from pydantic import Field, PositiveInt
+from pydantic import AfterValidator, Field, PositiveInt
 from scipy import sparse
 from sklearn.decomposition import NMF, LatentDirichletAllocation
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.extmath import randomized_svd
 
-from ..contexts.context import Context
+from ..contexts.recording import Settled
 from ..contexts.stream import Pairs, Vocabulary, keep_rates
-from ..errors import InputError, choose
+from ..errors import InputError
+from ..memory import require_memory
 from ..progress import progress
-from .settings import Settings, Share, require_memory
-from .vectors import Matrix, SparseVectors, keyed
+from ..vectors.sparse_kind import SparseVectors
+from .paired import of_paired_words
+from .settings import Settings, Share
+from .weighting import RecordedWeights, Table, checked_weighting, weigh
 
 _PAIRS_PER_BATCH = 20_000_000
 _WIDEST_DENSE = 5000
 
 
 class CountSettings(Settings):
-    weighting: Literal["raw", "tfidf", "pmi", "ppmi", "lmi"] = "ppmi"
+    weighting: Annotated[Any, AfterValidator(checked_weighting)] = "ppmi"
     smoothing: Annotated[float, Field(gt=0, le=1)] = 1.0  # the power to which context counts are raised
     shift: Annotated[float, Field(ge=1)] = 1.0  # PMI is lowered by log(shift)
     sample: Share = 0.0
@@ -45,37 +48,7 @@ def count_pairs(pairs: Pairs) -> sparse.csr_array:
     return counts.astype(np.float32)
 
 
-def weigh(counts: Matrix, weighting: str, smoothing: float = 1, shift: float = 1) -> sparse.csr_array:
-    """Weigh a table of counts, words by contexts. A pair that never occurs stays at zero."""
-    table = sparse.csr_array(counts, dtype=np.float32, copy=True)
-    table.eliminate_zeros()
-
-    def idf() -> np.ndarray:
-        return np.log(table.shape[0] / np.bincount(table.indices).clip(1)).astype(np.float32)[table.indices]
-
-    def pmi() -> np.ndarray:
-        of_word, of_context = table.sum(axis=1, dtype=float), table.sum(axis=0, dtype=float) ** smoothing
-        expected = np.repeat(of_word.astype(np.float32), np.diff(table.indptr))
-        expected *= (shift * of_context / of_context.sum()).astype(np.float32)[table.indices]
-        return np.log(np.divide(table.data, expected, out=expected), out=expected)
-
-    formulas = {
-        "raw": lambda: table.data,
-        "tfidf": lambda: table.data * idf(),
-        "pmi": pmi,
-        "ppmi": lambda: pmi().clip(0),
-        "lmi": lambda: table.data * pmi().clip(0),
-    }
-    table.data = choose("weighting", weighting, formulas)()
-    table.eliminate_zeros()
-    return table
-
-
-def train_counts(vocabulary: Vocabulary, context: Context, settings: CountSettings) -> KeyedVectors:
-    if settings.reduction in ("nmf", "lda") and settings.weighting == "pmi":
-        raise InputError(f"{settings.reduction.upper()} cannot take PMI's negative values: use weighting='ppmi'.")
-    if settings.center and not settings.reduction:
-        raise InputError("center needs a reduction: subtracting the mean would fill every zero.")
+def weighted_table(vocabulary: Vocabulary, context: Settled, settings: CountSettings) -> Table:
     pairs = Pairs(vocabulary, context)
     table = count_pairs(pairs)
     if settings.sample:  # the counts that subsampling would leave, on average
@@ -83,15 +56,29 @@ def train_counts(vocabulary: Vocabulary, context: Context, settings: CountSettin
         table.data *= keep_rates(pairs.context_counts, settings.sample)[table.indices]
     if settings.max_contexts:
         table = table[:, : settings.max_contexts]
-    table = weigh(table, settings.weighting, settings.smoothing, settings.shift)
+    weights = weigh(table, settings.weighting, settings.smoothing, settings.shift)
+    return Table(weights, pairs.context_names()[: table.shape[1]], pairs.is_paired)
 
+
+def train_counts(vocabulary: Vocabulary, context: Settled, settings: CountSettings) -> KeyedVectors:
+    if settings.center and not settings.reduction:
+        raise InputError("center needs a reduction: subtracting the mean would fill every zero.")
+    recorded = isinstance(settings.weighting, RecordedWeights)
+    table, contexts, is_paired = (
+        settings.weighting.table() if recorded else weighted_table(vocabulary, context, settings)
+    )  # type: ignore[union-attr]
+    if settings.reduction in ("nmf", "lda") and table.min() < 0:
+        raise InputError(
+            f"{settings.reduction.upper()} cannot take the negative values of {settings.weighting}: use a"
+            " weighting such as 'ppmi'."
+        )
     if settings.reduction:
-        return keyed(vocabulary.words, _reduce(table, settings), vocabulary.counts)
+        return of_paired_words(vocabulary, _reduce(table, settings), is_paired)
     if settings.max_contexts and settings.max_contexts <= _WIDEST_DENSE:
         require_memory(table.shape[0] * table.shape[1], "These counts", "raise min_count or lower max_contexts")
-        return keyed(vocabulary.words, table.toarray(), vocabulary.counts)
-    vectors = keyed(vocabulary.words, table, vocabulary.counts, SparseVectors)
-    vectors.contexts = pairs.context_names()[: table.shape[1]]
+        return of_paired_words(vocabulary, table.toarray(), is_paired)
+    vectors = of_paired_words(vocabulary, table, is_paired, SparseVectors)
+    vectors.contexts = contexts
     return vectors
 
 

@@ -1,6 +1,7 @@
 """gensim's own trainers, called as the thesis called them. They also give us CBOW and hierarchical softmax."""
 
 from collections.abc import Iterator
+from itertools import compress
 from typing import Annotated, Any
 
 import numpy as np
@@ -9,15 +10,16 @@ from gensim.models.callbacks import CallbackAny2Vec
 from gensim.models.fasttext import ft_hash_bytes
 from pydantic import Field
 
-from ..contexts.context import Context
+from ..contexts.recording import Settled
 from ..contexts.show import spelled_pairs
-from ..contexts.stream import Vocabulary
+from ..contexts.stream import Pairs, Vocabulary
 from ..contexts.window import Subword, Window
-from ..corpora.corpus import Corpus
+from ..corpora.corpus import Corpus, Spellings
 from ..errors import InputError
+from ..memory import require_memory
 from ..progress import progress
-from .settings import SkipGramSettings, require_memory
-from .vectors import SubwordVectors, keyed, subword_parts
+from ..vectors.kinds import SubwordVectors, keyed, subword_parts
+from .settings import SkipGramSettings
 
 _BUCKETS = 2_000_000  # gensim's default, which the thesis kept
 
@@ -28,18 +30,22 @@ class GensimSettings(SkipGramSettings):
     negative: Annotated[int, Field(ge=0, le=100)] = 5
 
 
-class Sentences:
+class TrainingLines:
     """What gensim reads, once per epoch. It knows only windows, so other pairs become two-word sentences."""
 
-    def __init__(self, corpus: Corpus, context: Context, lowercase: bool, bar: Any = None) -> None:
-        self.corpus, self.context, self.lowercase, self.bar = corpus, context, lowercase, bar
+    def __init__(self, corpus: Corpus, context: Settled, spellings: Spellings, bar: Any = None) -> None:
+        self.corpus, self.context, self.spellings, self.bar = corpus, context, spellings, bar
+        self.paired: set[str] = set()  # what has been the word of a pair, and not only a context
 
     def __iter__(self) -> Iterator[list[str]]:
         for shard in self.corpus._shards:
+            types = self.spellings.types(shard)
             if isinstance(self.context, Window):
-                yield from shard.sentences(self.lowercase)
+                yield from shard.sentences(types)
             else:
-                yield from np.column_stack(spelled_pairs(shard, self.context, self.lowercase)).tolist()
+                words, contexts = spelled_pairs(shard, self.context, types)
+                self.paired.update(words)
+                yield from np.column_stack([words, contexts]).tolist()
             if self.bar is not None:
                 self.bar.update()
 
@@ -49,11 +55,11 @@ class _LossPerEpoch(CallbackAny2Vec):
         self.losses: list[float] = []
 
     def on_epoch_end(self, model: Word2Vec) -> None:
-        self.losses.append(model.get_latest_training_loss() / model.corpus_total_words)
+        self.losses.append(model.get_latest_training_loss() / max(1, model.corpus_total_words))
         model.running_training_loss = 0.0  # gensim keeps a running total
 
 
-def train_gensim(vocabulary: Vocabulary, context: Context, settings: GensimSettings) -> KeyedVectors:
+def train_gensim(vocabulary: Vocabulary, context: Settled, settings: GensimSettings) -> KeyedVectors:
     if not settings.negative and not settings.hs:
         raise InputError("With negative=0 and hs=0 there is nothing to train: set one of them.")
     options = settings.model_dump(exclude={"lowercase", "center"})
@@ -62,14 +68,21 @@ def train_gensim(vocabulary: Vocabulary, context: Context, settings: GensimSetti
 
     corpus, loss = vocabulary.corpus, _LossPerEpoch()
     with progress("Training with gensim", total=len(corpus._shards) * (settings.epochs + 1)) as bar:
-        sentences = Sentences(corpus, context, settings.lowercase, bar)
+        sentences = TrainingLines(corpus, context, vocabulary.spellings, bar)
+        if not isinstance(context, Window):
+            Pairs(vocabulary, context)  # says so if there are too few, where gensim would ask for a vocabulary
         if isinstance(context, Subword):
             trained = FastText(sentences, min_n=context.min_n, max_n=context.max_n, bucket=_BUCKETS, **options).wv
         else:
             trained = Word2Vec(sentences, compute_loss=True, callbacks=[loss], **options).wv
 
     # Two-word sentences put contexts into gensim's vocabulary. Only words may come out.
-    rows = [row for row, word in enumerate(vocabulary.words) if word in trained.key_to_index]
+    is_paired = (
+        vocabulary.has_company()
+        if isinstance(context, Window)
+        else map(sentences.paired.__contains__, vocabulary.words)
+    )
+    rows = [row for row in compress(range(len(vocabulary)), is_paired) if vocabulary.words[row] in trained.key_to_index]
     words = [vocabulary.words[row] for row in rows]
     if not isinstance(context, Subword):
         vectors = keyed(words, trained[words], vocabulary.counts[rows])

@@ -4,14 +4,15 @@ import numpy as np
 from gensim.models import KeyedVectors
 from pydantic import PositiveFloat, PositiveInt
 
-from ..contexts.context import Context
+from ..contexts.recording import Settled
 from ..contexts.stream import Pairs, Vocabulary
 from ..contexts.window import Window
+from ..jit import compiled
+from ..memory import require_memory
 from ..progress import progress
 from .counting import count_pairs
-from .jit import compiled
-from .settings import Rate, Settings, require_memory
-from .vectors import keyed
+from .paired import of_paired_words
+from .settings import Rate, Settings
 
 _CELLS_PER_CALL = 500_000  # compiled code cannot be interrupted
 
@@ -22,7 +23,7 @@ class GloveSettings(Settings):
     x_max: PositiveFloat = 100  # counts above this all get full weight
 
 
-def train_glove(vocabulary: Vocabulary, context: Context, settings: GloveSettings) -> KeyedVectors:
+def train_glove(vocabulary: Vocabulary, context: Settled, settings: GloveSettings) -> KeyedVectors:
     pairs = Pairs(vocabulary, context)
     table = count_pairs(pairs).tocoo()
     size, random = settings.vector_size, np.random.default_rng(settings.seed)
@@ -43,10 +44,8 @@ def train_glove(vocabulary: Vocabulary, context: Context, settings: GloveSetting
 
     matrix = rows[: len(vocabulary), :size].copy()
     if isinstance(context, Window):  # the paper's final vector is the word's plus its vector as a context
-        row_of = {word: row for row, word in enumerate(vocabulary.words)}
-        matrix[[row_of[name] for name in pairs.context_names()]] += rows[len(vocabulary) :, :size]
-    kept = np.unique(words)  # the others still have their random start
-    vectors = keyed([vocabulary.words[row] for row in kept], matrix[kept], vocabulary.counts[kept])
+        matrix[[vocabulary.row_of[name] for name in pairs.context_names()]] += rows[len(vocabulary) :, :size]
+    vectors = of_paired_words(vocabulary, matrix, pairs.is_paired)
     vectors.about["losses"] = losses.tolist()
     return vectors
 

@@ -11,13 +11,14 @@ from gensim.models import KeyedVectors
 from pydantic import PositiveInt
 from scipy import sparse
 
-from ..contexts.context import Context
+from ..contexts.recording import Settled
 from ..contexts.stream import Vocabulary
 from ..contexts.window import Window
 from ..errors import InputError
+from ..memory import require_memory
 from ..progress import progress
-from .settings import Rate, Settings, require_memory
-from .vectors import keyed
+from ..vectors.kinds import keyed
+from .settings import Rate, Settings
 
 Weights = dict[str, np.ndarray]
 Objective = Callable[[Weights, np.ndarray], tuple[float, Weights]]
@@ -84,17 +85,17 @@ def ranking_loss(weights: Weights, examples: np.ndarray) -> tuple[float, Weights
     return float(shortfall.mean()), backward(np.vstack([-slope, slope]))
 
 
-def train_bengio(vocabulary: Vocabulary, context: Context, settings: NetworkSettings) -> KeyedVectors:
+def train_bengio(vocabulary: Vocabulary, context: Settled, settings: NetworkSettings) -> KeyedVectors:
     span = _window(context)
     return _fit(next_word_loss, _windows(vocabulary, span, 0), span, len(vocabulary) + 2, vocabulary, settings)
 
 
-def train_collobert(vocabulary: Vocabulary, context: Context, settings: NetworkSettings) -> KeyedVectors:
+def train_collobert(vocabulary: Vocabulary, context: Settled, settings: NetworkSettings) -> KeyedVectors:
     windows = _windows(vocabulary, _window(context), _window(context))
     return _fit(ranking_loss, windows, windows.shape[1], 1, vocabulary, settings, corrupt=True)
 
 
-def _window(context: Context) -> int:
+def _window(context: Settled) -> int:
     if type(context) is not Window:
         raise InputError(f"A neural language model reads a Window, not {context}.")
     return context.window
@@ -142,7 +143,10 @@ def _fit(
     settings: NetworkSettings,
     corrupt: bool = False,
 ) -> KeyedVectors:
-    start = initial_weights(len(vocabulary) + 2, settings.vector_size, span, settings.hidden, outputs, settings.seed)
+    size, hidden = settings.vector_size, settings.hidden
+    count = (len(vocabulary) + 2) * size + (span * size + outputs) * hidden
+    require_memory(8 * count + 6 * _BATCH * (span * size + hidden + outputs), "This network")  # with Adam's moments
+    start = initial_weights(len(vocabulary) + 2, size, span, hidden, outputs, settings.seed)
     weights = {name: array.astype(np.float32) for name, array in start.items()}
     optimiser, random = Adam(weights), np.random.default_rng(settings.seed)
     batches, losses = len(windows) // _BATCH + 1, np.zeros(settings.epochs)

@@ -2,16 +2,15 @@
 
 from typing import Any
 
-from ..contexts.context import Context
 from ..contexts.window import Window
 from ..errors import choose
 
 
-def _thesis(method: str, context: Context, words: int) -> dict[str, Any]:
+def _thesis(method: str, context: object, words: int) -> dict[str, Any]:
     return {}  # the defaults of the settings are the thesis's
 
 
-def _tuned(method: str, context: Context, words: int) -> dict[str, Any]:
+def _tuned(method: str, context: object, words: int) -> dict[str, Any]:
     common = {"min_count": 10, "lowercase": True}
     if method == "count":
         return common | {"smoothing": 0.75, "singular_exponent": 0.5}
@@ -26,7 +25,7 @@ def _tuned(method: str, context: Context, words: int) -> dict[str, Any]:
     return common | {"center": True, "alpha": alpha, "sample": sample}
 
 
-def recipe_settings(recipe: str, method: str, context: Context, words: int) -> dict[str, Any]:
+def recipe_settings(recipe: str, method: str, context: object, words: int) -> dict[str, Any]:
     return choose("recipe", recipe, RECIPES)(method, context, words)
 
 

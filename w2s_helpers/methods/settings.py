@@ -2,7 +2,6 @@
 
 from typing import Annotated
 
-import psutil
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt, field_validator
 
 from ..errors import InputError
@@ -39,9 +38,3 @@ class SkipGramSettings(Settings):
     sample: Share = 1e-3
     alpha: Rate = 0.025
     min_alpha: Share = 1e-4
-
-
-def require_memory(floats: float, purpose: str, remedy: str = "raise min_count or lower vector_size") -> None:
-    needed, present = 4 * floats / 1e9, psutil.virtual_memory().total / 1e9
-    if needed > present:
-        raise InputError(f"{purpose} would need about {needed:,.1f} GB and this machine has {present:.1f}: {remedy}.")

@@ -7,24 +7,26 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 from gensim.models import KeyedVectors
 
-from ..contexts.context import Context
+from ..contexts.recording import Settled
 from ..contexts.stream import Pairs, Vocabulary
 from ..contexts.window import Subword, Window
 from ..corpora.shard import Shard
 from ..errors import InputError
+from ..memory import require_memory
 from ..progress import progress
-from .kernel import learn, learn_subwords
-from .lanes import aligned_table
-from .settings import SkipGramSettings, require_memory
-from .steps import PairSteps, WindowSteps, noise_table, with_negatives
-from .vectors import SubwordVectors, keyed, subword_parts
+from ..vectors.kinds import SubwordVectors, keyed, subword_parts
+from .kernel.lanes import aligned_table
+from .kernel.loops import learn, learn_subwords
+from .kernel.steps import PairSteps, WindowSteps, noise_table, with_negatives
+from .paired import of_paired_words
+from .settings import SkipGramSettings
 
 
 class KernelSettings(SkipGramSettings):
     add_contexts: bool = False  # add each word's vector as a context to its vector as a word
 
 
-def train_skipgram(vocabulary: Vocabulary, context: Context, settings: KernelSettings) -> KeyedVectors:
+def train_skipgram(vocabulary: Vocabulary, context: Settled, settings: KernelSettings) -> KeyedVectors:
     if settings.add_contexts and type(context) is not Window:
         raise InputError("add_contexts needs Window contexts, the only ones that are plain words.")
     steps = (
@@ -52,9 +54,8 @@ def train_skipgram(vocabulary: Vocabulary, context: Context, settings: KernelSet
         if settings.add_contexts:
             table += contexts
         del contexts
-        # A word in no pair, as a stop word is with roles, still has its random start. That is no vector.
-        kept = np.flatnonzero(steps.is_paired) if isinstance(steps, PairSteps) else np.arange(len(vocabulary))
-        vectors = keyed([vocabulary.words[row] for row in kept], table[kept, :size], vocabulary.counts[kept])
+        is_paired = steps.pairs.is_paired if isinstance(steps, PairSteps) else vocabulary.has_company()
+        vectors = of_paired_words(vocabulary, table[:, :size], is_paired)
     vectors.about["losses"] = losses
     return vectors
 

@@ -9,8 +9,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, NullLocator
 
-from ..evaluation.scoring import BASELINE
-from .style import GREY, OTHERS, colours, line_styles, picture, short_number, styled
+from ..scoring.comparing import BASELINE, PAIRED, SCORE
+from ..scoring.summaries import labels as labels_of
+from .style import GREY, OTHERS, colours, legend, line_styles, picture, short_number, styled
 
 _METRICS = {"spearman": "Spearman's ρ", "pearson": "Pearson's r", "f1": "F1", "auc": "AUC"}
 _MOST_COLUMNS = 4
@@ -30,11 +31,19 @@ def _panels(table: pd.DataFrame, title: str, height: float, **sharing: bool) -> 
     return [(ax, group, _METRICS.get(metric, metric)) for ax, ((_, metric), group) in zip(axes, groups, strict=False)]
 
 
+def _nothing(title: str) -> Figure:
+    figure = picture(title, 7, 1)
+    figure.text(0.5, 0.3, "There are no scores to show.", color=GREY, ha="center")
+    return figure
+
+
 @styled
 def scores(table: pd.DataFrame, title: str) -> Figure:
     """`compare`'s rows as dots with their intervals. Baselines are grey."""
-    composed = (table["composition"] != "") & table.duplicated(["benchmark", "metric", "model"], keep=False)
-    table = table.assign(label=table["model"].astype(str) + (": " + table["composition"]).where(composed, ""))
+    if table.empty:
+        return _nothing(title)
+    table = table.reset_index(drop=True)
+    table["label"] = labels_of(table)
     labels = (
         table.sort_values("recipe", key=lambda recipe: recipe == BASELINE, kind="stable")["label"].unique().tolist()
     )
@@ -57,23 +66,50 @@ def scores(table: pd.DataFrame, title: str) -> Figure:
 
 @styled
 def curves(table: pd.DataFrame, title: str, x: str = "words", label: str = "words of text") -> Figure:
-    """Score against a column such as the corpus's size, with a line and a band for each model."""
+    """Score against a column such as the corpus's size, with a line and a band for each model.
+
+    The band is the 95% interval. Where a point was run with several seeds, the line is their mean and the band
+    their range.
+    """
+    if table.empty:
+        return _nothing(title)
+    table = table.reset_index(drop=True)
     models = table[table["recipe"] != BASELINE]
-    styles, panels = line_styles(models["model"].unique()), _panels(table, title, 3.4)
+    # A sweep over `words` also has the sizes that were asked for.
+    same_line = [
+        x,
+        "seed",
+        "run",
+        *["grid_words", "corpus", "grid_corpus"] * (x == "words"),
+        *["words"] * (x == "grid_words"),
+    ]
+    one_each = models.drop(columns=same_line, errors="ignore").drop(columns=SCORE[2:] + PAIRED, errors="ignore")
+    distinct = one_each.drop_duplicates()
+    models = models.assign(line=one_each.merge(distinct.assign(line=labels_of(distinct)), "left")["line"].to_numpy())
+    styles, panels = line_styles(models["line"].unique()), _panels(table, title, 3.4)
+    ticks, seeded = sorted(set(models[x].astype(float))), False
     for ax, rows, metric in panels:
-        for model, style in styles.items():
-            line = rows[rows["model"] == model].sort_values(x).astype({x: float})
-            ax.plot(line[x], line["score"], label=model, **style)
-            ax.fill_between(line[x], line["low"], line["high"], color=style["color"], alpha=0.06, linewidth=0)
+        own = models.loc[models.index.intersection(rows.index)].astype({x: float})
+        for name, style in styles.items():
+            points = own[own["line"] == name].groupby(x)
+            several = points["score"].nunique() > 1
+            low, high = (
+                points["score"].min().where(several, points["low"].min()),
+                points["score"].max().where(several, points["high"].max()),
+            )
+            ax.plot(points["score"].mean(), label=name, **style)
+            ax.fill_between(
+                low.index, low, high, color=style["color"], alpha=0.15 if several.any() else 0.06, linewidth=0
+            )
+            seeded |= several.any()
         for row in rows[rows["recipe"] == BASELINE].drop_duplicates("model").itertuples():
             ax.axhline(row.score, color=GREY, linestyle=":", label=f"{row.model} (baseline)")
-        ticks = sorted(set(models[x].astype(float)))
-        ax.set(xscale="log", xlabel=label, ylabel=metric)
-        ax.set_xticks(ticks, [short_number(float(f"{tick:.2g}")) for tick in ticks])
+        ax.set(xscale="log" if min(ticks, default=0) > 0 else "linear", xlabel=label, ylabel=metric)
+        ax.set_xticks(ticks, [short_number(float(f"{tick:.2g}") if tick >= 1000 else tick) for tick in ticks])
         ax.xaxis.set_minor_locator(NullLocator())
-    figure = panels[0][0].figure
-    figure.legend(*panels[0][0].get_legend_handles_labels(), loc="outside lower center", ncols=5)
-    return figure  # type: ignore[return-value]
+    note = "Lines are means over seeds, and bands their range." if seeded else None
+    legend(panels[0][0], "outside lower center", ncols=4, title=note)
+    return panels[0][0].figure  # type: ignore[return-value]
 
 
 @styled
@@ -91,7 +127,7 @@ def lines(table: pd.DataFrame, title: str, ylabel: str, log: str = "") -> Figure
         getattr(ax, f"{letter}axis").set_major_formatter(short_number)
         getattr(ax, f"{letter}axis").set_minor_locator(NullLocator())
     ax.set(xlabel=table.index.name, ylabel=ylabel)
-    figure.legend(loc="outside right center")
+    legend(ax)
     return figure
 
 
@@ -108,7 +144,7 @@ def bars(values: pd.Series | pd.DataFrame, title: str, xlabel: str) -> Figure:
         starts = values.cumsum(axis=1) - values
         for name, colour in colours(values.columns).items():
             ax.barh(places, values[name], left=starts[name], color=colour, label=name)
-        figure.legend(loc="outside right center")
+        legend(ax)
     ax.set(xlabel=xlabel, yticks=places, yticklabels=values.index.map(str), ylim=(len(values) - 0.4, -0.6))
     ax.grid(axis="y", visible=False)
     return figure
@@ -177,5 +213,5 @@ def similarities(verdicts: pd.DataFrame, title: str, names: Sequence[str] = ("no
         )
     ax.axvline(max(edges[0], verdicts["threshold"].median()), color="black", linestyle="--", label="threshold")
     ax.set(xlabel="similarity", ylabel="pairs")
-    figure.legend(loc="outside right center")
+    legend(ax)
     return figure

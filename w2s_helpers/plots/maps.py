@@ -13,8 +13,8 @@ from sklearn.decomposition import PCA
 from sklearn.manifold import TSNE
 
 from ..errors import choose
-from ..methods.lookup import dense, embed, is_known, unit
-from .style import GREY, OTHERS, colours, picture, styled
+from ..vectors.lookup import dense, embed, is_known, unit
+from .style import GREY, OTHERS, colours, legend, picture, styled
 
 _SIDES = [(1, 0), (-1, 0), (0, 1), (0, -1), (0.7, 0.7), (-0.7, 0.7), (0.7, -0.7), (-0.7, -0.7)]
 _REACHES = [5, 12, 22, 34, 48]  # points
@@ -76,7 +76,7 @@ def word_map(vectors: KeyedVectors, groups: Mapping[str, Sequence[str]], title: 
             marker="osD^v"[number % 5],
             label=name,
         )
-    figure.legend(loc="outside right center")
+    legend(ax)
     _label(ax, points.to_numpy(), points.index.tolist())
     return figure
 

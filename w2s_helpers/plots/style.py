@@ -2,6 +2,7 @@
 
 import functools
 import io
+import re
 import textwrap
 import warnings
 from collections.abc import Callable, Iterable
@@ -9,6 +10,8 @@ from typing import Any, ParamSpec
 
 import matplotlib as mpl
 import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.text import Text
@@ -51,6 +54,10 @@ class Picture(Figure):
         self.savefig(image := io.BytesIO(), format="png", dpi=100)
         return image.getvalue()
 
+    def savefig(self, *arguments: Any, **options: Any) -> None:
+        with mpl.rc_context({"pdf.fonttype": 42, "ps.fonttype": 42}):  # journals refuse the default, Type 3 fonts
+            super().savefig(*arguments, **options)
+
     def draw(self, renderer: Any) -> None:
         with warnings.catch_warnings():  # a letter that the font lacks shows as a box, which says it well enough
             warnings.filterwarnings("ignore", "Glyph .* missing")
@@ -76,9 +83,19 @@ def styled(plot: Callable[Arguments, Figure]) -> Callable[Arguments, Figure]:
     return with_style
 
 
+def legend(ax: Axes, loc: str = "outside right center", **options: Any) -> None:
+    """For all that was given a name. Left to itself, matplotlib leaves out a name that begins with _."""
+    unnamed = re.compile(r"_(child|container)\d+|_nolegend_|")
+    drawn = {str(each.get_label()): each for each in [*ax.get_children(), *ax.containers] if not isinstance(each, Axis)}
+    named = {name: each for name, each in drawn.items() if not unnamed.fullmatch(name)}
+    box = ax.figure.legend(list(named.values()), ["-"] * len(named), loc=loc, **options)  # type: ignore[union-attr]
+    for text, name in zip(box.get_texts(), named, strict=True):
+        text.set_text(name)
+
+
 def colours(names: Iterable[Any]) -> dict[Any, str]:
     """A variant such as "DEPS, case kept" has the colour of its model."""
-    own = {name: _MODELS.get(str(name).split(",")[0]) for name in names}
+    own = {name: _MODELS.get(re.split("[,:]", str(name))[0]) for name in names}
     others = [name for name, colour in own.items() if colour is None]
     return {name: colour or OTHERS[others.index(name) % len(OTHERS)] for name, colour in own.items()}
 

@@ -4,10 +4,11 @@ import functools
 import json
 import os
 import re
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 import pandas as pd
@@ -15,19 +16,27 @@ from gensim.models import KeyedVectors
 from IPython.display import HTML, Image, display
 from matplotlib.figure import Figure
 
-from .. import cache
-from ..contexts.context import Context
+from ..benchmarks.benchmark import Benchmark
+from ..benchmarks.catalogue import is_file, load_benchmark, load_benchmarks, named_apart
+from ..benchmarks.pair_tasks import PairTask
+from ..contexts.dependency import Dependency
+from ..contexts.functions import ContextLike
+from ..contexts.roles.context import Roles
+from ..corpora.builtin import NAMED
 from ..corpora.corpus import Corpus
+from ..corpora.language import is_english
 from ..corpora.load import load_corpus
-from ..display import table_html, text_html
-from ..errors import MissingDataError, choose, unknown
-from ..evaluation.benchmark import Benchmark
-from ..evaluation.catalogue import load_benchmark
-from ..evaluation.pair_tasks import PairTask
-from ..methods.files import load_vectors
-from ..methods.lookup import rows_of
+from ..display import note_html, show_warnings_with, table_html, text_html
+from ..errors import MissingDataError, unknown
 from ..methods.training import Model, train_all
+from ..progress import is_interactive
+from ..released.chapter import ReleasedMethods
+from ..user_code import is_ours
+from ..vectors.files import load_vectors
+from ..vectors.lookup import rows_of
 from . import outputs
+from .exercises import answer_digest as answer_digest
+from .exercises import feedback
 from .parameters import Parameters, resolve
 
 _INHERITED = {name: os.environ.get(name, "") for name in ("W2S_WORKERS", "W2S_SCHEDULER")}
@@ -73,18 +82,19 @@ def use_workers(parameters: Parameters) -> None:
         os.environ[variable] = str(value or _INHERITED[variable])
 
 
-def answer_digest(answer: Any) -> str:
-    """An exercise is checked against this, so that its check gives nothing away. Numbers count to two decimals."""
-    if isinstance(answer, str):
-        return cache.digest(answer.strip().lower())[:6]
-    if isinstance(answer, set | frozenset):
-        return cache.digest(sorted(map(answer_digest, answer)))[:6]
-    if isinstance(answer, Iterable):
-        return cache.digest([answer_digest(part) for part in answer])[:6]
-    return cache.digest(round(float(answer), 2) + 0.0)[:6]
+def own_benchmark(name: str, parameters: Parameters) -> Benchmark:
+    return load_benchmark(name, **{"columns": parameters.columns} if parameters.columns and is_file(name) else {})
 
 
-class Chapter:
+def _prepare(model: Model, corpus: Corpus) -> None:
+    parses = isinstance(model.context, Dependency | Roles) or getattr(model.context, "wants_docs", False)
+    if parses and corpus._has_wrong_parser:
+        raise MissingDataError("the English parser cannot read this text: set pipeline to one for its language.")
+    if is_ours(model.context):
+        model.context.prepare(corpus)
+
+
+class Chapter(ReleasedMethods):
     """Parameters are attributes: `run.probes`. Nothing is written unless the parameter `out` names a folder."""
 
     def __init__(self, name: str, given: dict[str, Any]) -> None:
@@ -96,14 +106,25 @@ class Chapter:
             "chapter": name,
             "parameters": {field: self._recorded(field) for field in given if field not in ("out", "scheduler")},
             "missing": {},
+            "notes": [],
             "answer": [],
             "parts": [],
             "scores": [],
         }
         if self._out:
             outputs.forget(self._out, name)
-            outputs.write_scores(self._out)
             self._record |= outputs.environment()
+            self._save()
+            outputs.write_scores(self._out)
+        show_warnings_with(self._note)
+        self.english = self.corpus in NAMED or is_english(self.load_corpus()._shards)
+        if not self.english:
+            self._note(
+                f"The text of {self._recorded('corpus')} does not seem to be English, so all that rests on English"
+                " benchmarks or on WordNet is left out: name your own in the parameter benchmarks."
+                + " So is all that needs a parser, until you set pipeline to a spaCy pipeline for its language."
+                * self.load_corpus()._has_wrong_parser
+            )
 
     def __getattr__(self, name: str) -> Any:
         if name not in Parameters.model_fields:
@@ -120,18 +141,16 @@ class Chapter:
             return [Path(item).name if Path(item).exists() else item for item in value]
         return Path(value).resolve().name if field == "corpus" and Path(value).exists() else value
 
-    def train(self, corpus: Corpus, models: Mapping[str, Context | Model], **settings: Any) -> dict[str, KeyedVectors]:
+    def train(
+        self, corpus: Corpus, models: Mapping[str, ContextLike | Model], **settings: Any
+    ) -> dict[str, KeyedVectors]:
         """`train_all` with this run's settings, less any model that this corpus cannot have."""
         named = {name: model if isinstance(model, Model) else Model(model) for name, model in models.items()}
-        usable = {name: named[name] for name in self._at_hand(named, lambda name: named[name].context.prepare(corpus))}
+        usable = {name: named[name] for name in self._at_hand(named, lambda name: _prepare(named[name], corpus))}
         takes = set().union(*(model._takes for model in usable.values()))
-        own = self._parameters.model_dump(include=_TRAINING & takes, exclude_none=True)
-        return train_all(corpus, usable, **own | settings)
-
-    def train_again(self, corpus: Corpus, models: Mapping[str, Context | Model]) -> dict[str, KeyedVectors]:
-        """`train` in the second recipe: the models that `second_models` names, or else all of them."""
-        chosen = {name: choose("model", name, models) for name in self.second_models}
-        return self.train(corpus, chosen or models, recipe=self.second_recipe)
+        parameters = resolve(self.given | {"recipe": settings["recipe"]}) if "recipe" in settings else self._parameters
+        own = parameters.model_dump(include=_TRAINING & takes, exclude_none=True)
+        return train_all(corpus, usable, **own | settings) if usable else {}
 
     def probes_in(self, vectors: KeyedVectors) -> list[str]:
         """The `probes` that these vectors know, as they spell them. If they know none, some of their own words."""
@@ -146,17 +165,14 @@ class Chapter:
         )
         return corpus.sample(words) if words and 1.1 * words < corpus.words else corpus
 
-    def side_corpus(self) -> Corpus:
-        """The sample for side experiments: `side_words`, or else a tenth of the corpus but no less than 1.5 million."""
-        return self.load_corpus(self.side_words or max(1_500_000, round(self.load_corpus().words // 10, -5)))
-
     def samples(self) -> list[Corpus]:
         """The nested samples that `sizes` asks for, and then the whole."""
         return list({sample.words: sample for sample in map(self.load_corpus, [*sorted(self.sizes), None])}.values())
 
     def load_vectors(self) -> dict[str, KeyedVectors]:
         """The off-the-shelf vectors that `vectors` names, less those that cannot be had."""
-        loaded = self._at_hand(self.vectors, functools.partial(load_vectors, limit=self.vector_limit))
+        wanted = self.vectors if self.english or self.given.get("vectors") else []
+        loaded = self._at_hand(wanted, functools.partial(load_vectors, limit=self.vector_limit))
         names = [vectors.about["corpus"] for vectors in loaded.values()]
         return {
             name if names.count(name) == 1 else source: loaded[source]
@@ -164,12 +180,14 @@ class Chapter:
         }
 
     def available(self, *names: str, **options: Any) -> list[Benchmark]:
-        """These benchmarks, less those that cannot be had, which are mentioned once."""
-        return list(self._at_hand(names, functools.partial(load_benchmark, **options)).values())
+        """These benchmarks, less those that cannot be had, which are mentioned once. Ours are for English text only."""
+        suitable = [name for name in names if self.english or is_file(name)]
+        return load_benchmarks(self._at_hand(suitable, functools.partial(load_benchmark, **options)).values())
 
     def own_benchmarks(self, *levels: str) -> list[Benchmark]:
         """Those of `benchmarks` that are about words, phrases or sentences."""
-        tasks = self.available(*self.benchmarks)
+        found = self._at_hand(self.benchmarks, functools.partial(own_benchmark, parameters=self._parameters))
+        tasks = named_apart(list(found), list(found.values()))
         return [task for task in tasks if (task.level if isinstance(task, PairTask) else "word") in levels]
 
     def _at_hand(self, names: Iterable[str], load: Callable[[str], Any]) -> dict[str, Any]:
@@ -189,6 +207,14 @@ class Chapter:
             yield
         except MissingDataError as error:
             self._mention({name: str(error)})
+
+    def _note(self, message: str) -> None:
+        is_new = message not in self._record["notes"]
+        if is_new or is_interactive():
+            display(HTML(note_html(message)))
+        if is_new:
+            self._record["notes"].append(message)
+            self._save()
 
     def _mention(self, missing: dict[str, str]) -> None:
         if new := {name: why for name, why in missing.items() if name not in self._record["missing"]}:
@@ -244,17 +270,15 @@ class Chapter:
         display(HTML(text_html(self._record["answer"])))
         self._save()
 
+    def stop(self, *paragraphs: str) -> NoReturn:
+        """End the chapter here with this answer. papermill counts that as success."""
+        self.answer(*paragraphs)
+        warnings.filterwarnings("ignore", "To exit: use")
+        raise SystemExit
+
     def check(self, answer: Any, expected: str | Callable[[Any], bool]) -> None:
         """Tell a student whether an exercise is right. `expected` is a digest of the answer, or a test of it."""
-        if answer is None:
-            print("Not tried yet: replace None with your answer.")
-            return
-        try:
-            right = expected(answer) if callable(expected) else answer_digest(answer) == expected
-        except (TypeError, ValueError, KeyError, AttributeError) as error:
-            print(f"Not yet: this {type(answer).__name__} is not the kind of answer asked for ({error}).")
-            return
-        print("Right." if right else "Not yet: try again.")
+        print(feedback(answer, expected))
 
     def _keep(self, name: str, caption: str, files: list[str], **more: str) -> None:
         others = [part for part in self._record["parts"] if part["files"] != files]

@@ -16,7 +16,7 @@ from .parameters import PRESETS
 def _run(options: argparse.Namespace) -> int:
     given = ({"preset": options.preset} if options.preset else {}) | dict(options.parameters)
     out = Path(given.pop("out", None) or options.out or Path("runs", runner.checked(given).preset)).expanduser()
-    runner.run(runner.find_notebooks(options.notebooks), given, out)
+    runner.run(runner.find_notebooks(options.notebooks, given), given, out)
     print(f"Wrote {out / 'report.html'} and {out / 'scores.csv'}")
     return 0
 
@@ -55,7 +55,10 @@ def _parser() -> argparse.ArgumentParser:
 
     run = commands.add_parser("run", help="run notebooks, and write their tables, figures and a report")
     run.add_argument(
-        "notebooks", nargs="*", metavar="NOTEBOOK", help="a number, a name or a path; by default all seven"
+        "notebooks",
+        nargs="*",
+        metavar="NOTEBOOK",
+        help="a number, a name such as extending, or a path; by default all seven",
     )
     run.add_argument("--preset", help=f"one of {', '.join(PRESETS)}; by default classroom")
     run.add_argument(

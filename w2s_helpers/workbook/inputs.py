@@ -1,19 +1,19 @@
 """Look at the files and names that parameters refer to."""
 
+import functools
 from contextlib import suppress
 from pathlib import Path
 
 from .. import cache
-from ..compose.composer import COMPOSITIONS
+from ..compose.compositions import COMPOSITIONS
 from ..corpora.load import load_corpus
 from ..corpora.members import files_under
 from ..errors import InputError, MissingDataError, choose, validated
-from ..evaluation.catalogue import load_benchmark
 from ..methods.counting import CountSettings
-from ..methods.files import find_vectors
 from ..methods.recipes import RECIPES
 from ..methods.settings import SkipGramSettings
-from .chapter import use_workers
+from ..vectors.files import find_vectors
+from .chapter import own_benchmark, use_workers
 from .parameters import Parameters
 
 
@@ -31,10 +31,11 @@ def check_inputs(parameters: Parameters) -> None:
     for setting, values in (("weighting", parameters.weightings), ("reduction", parameters.reductions)):
         for value in values:
             validated(CountSettings, {setting: value}, "parameter")
-    for load, names in ((find_vectors, parameters.vectors), (load_benchmark, parameters.benchmarks)):
-        for name in names:
-            with suppress(MissingDataError):  # the notebook leaves it out, and says so
-                load(name)
+    loads = [functools.partial(find_vectors, name) for name in parameters.vectors]
+    loads += [functools.partial(own_benchmark, name, parameters) for name in parameters.benchmarks]
+    for load in loads:
+        with suppress(MissingDataError):  # the notebook leaves it out, and says so
+            load()
     for name in parameters.parallel_files:
         if not Path(name).expanduser().is_file():
             raise InputError(f"The parallel file {name} does not exist.")

@@ -1,11 +1,14 @@
 """Fresh kernels, each started while the one before it works, so that no notebook waits for Python's imports."""
 
-from collections.abc import Iterator
+import os
+import sys
+from collections.abc import Iterator, Mapping
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Any
 
 from jupyter_client.asynchronous.client import AsyncKernelClient
+from jupyter_client.kernelspec import KernelSpec
 from jupyter_client.manager import KernelManager
 
 _SLOW_IMPORTS = ["w2s_helpers.workbook.chapter", "w2s_helpers.explore", "w2s_helpers.tables", "nltk", "spacy"]
@@ -20,10 +23,17 @@ _ARGUMENTS = [
 class Kernel(KernelManager):
     """papermill leaves a kernel that it is given running and connected, so this one sees to both."""
 
-    def __init__(self) -> None:
+    def __init__(self, variables: Mapping[str, str]) -> None:
         super().__init__(kernel_name="python3", client_factory=AsyncKernelClient)
         self._clients: list[Any] = []
-        self.start_kernel(extra_arguments=_ARGUMENTS)
+        self.start_kernel(extra_arguments=_ARGUMENTS, env=os.environ | dict(variables))
+
+    @property
+    def kernel_spec(self) -> KernelSpec:
+        """Our own Python. The kernel that a user has registered as python3 may be any other."""
+        return KernelSpec(
+            argv=[sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"], language="python"
+        )
 
     def client(self, **options: Any) -> Any:
         self._clients.append(super().client(**options))
@@ -36,14 +46,14 @@ class Kernel(KernelManager):
 
 
 @contextmanager
-def fresh_kernels(count: int) -> Iterator[Iterator[Kernel]]:
+def fresh_kernels(count: int, variables: Mapping[str, str]) -> Iterator[Iterator[Kernel]]:
     """The first starts at once. Asking for another closes the one before, and the end waits for them all."""
-    running = [Kernel()]
+    running = [Kernel(variables)]
 
     def in_turn() -> Iterator[Kernel]:
         for number in range(1, count + 1):
             if number < count:
-                running.append(Kernel())
+                running.append(Kernel(variables))
             yield running[0]
             running.pop(0).close(background)
 

@@ -1,30 +1,38 @@
 """The folder that a run writes. Each chapter keeps a record there, and scores.csv joins those."""
 
 import importlib.metadata
+import json
+import os
 import platform
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
 import pandas as pd
 import psutil
+from filelock import FileLock, Timeout
 from matplotlib.figure import Figure
 
-from .. import cache
 from ..errors import InputError
-from ..evaluation.scoring import ORIGIN, SCORE
 from ..parallel import cores
+from ..scoring.comparing import ORIGIN, SCORE
 
 RUN_FORMAT = 1
 COLUMNS = ORIGIN + SCORE
 
+_SPELLED_GAP = r"^(-?\d\.\d{3}) \[(-?\d\.\d{3}), (-?\d\.\d{3})\]$"
+_LATEX = {"\\": "backslash", "~": "asciitilde", "^": "asciicircum", "<": "less", ">": "greater", "|": "bar"}
+_LATEX = {character: rf"\text{name}{{}}" for character, name in _LATEX.items()}
 _PACKAGES = ["w2s-helpers", "gensim", "spacy", "nltk", "numba", "numpy", "scipy", "pandas", "scikit-learn"]
 
 
 def write_text(path: Path, text: str) -> None:
     """Whole or not at all."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.partial")
+    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
     partial.write_text(text, encoding="utf-8", newline="")
     partial.replace(path)
 
@@ -52,15 +60,33 @@ def write_csv(path: Path, table: pd.DataFrame) -> None:
     write_text(path, texts.rename(columns=_as_text).to_csv(index=False, float_format="%.6f", lineterminator="\n"))
 
 
+def with_numbers(table: pd.DataFrame) -> pd.DataFrame:
+    """A gap that is shown as "0.031 [0.012, 0.050]" is saved as three numbers. Beside a verdict, the text stays too."""
+    columns = []
+    for name, column in table.items():
+        numbers = column.astype(str).str.extract(_SPELLED_GAP).astype(float)
+        if numbers[0].isna().all() or (numbers[0].isna() & (column.fillna("") != "")).any():
+            columns.append(column)
+            continue
+        if "verdict" in table:
+            columns.append(column)
+            name = "gap"
+        columns.append(numbers.set_axis([name, f"{name}_low", f"{name}_high"], axis=1))
+    return pd.concat(columns, axis=1)
+
+
+def _latex(cell: Any) -> str:
+    text = "" if pd.isna(cell) is True else f"{cell:.3f}" if isinstance(cell, float) else " ".join(str(cell).split())
+    text = re.sub(r"[&%$#_{}\\~^<>|]", lambda found: _LATEX.get(found[0], rf"\{found[0]}"), text)
+    return "{}" * text.startswith(("[", "*")) + text  # the end of the row above would take them as its options
+
+
 def write_table(out: Path, name: str, table: pd.DataFrame) -> list[str]:
     table = flat(table)
-    write_csv(out / f"{name}.csv", table)
-    style = (
-        table.style.hide(axis="index")
-        .format(precision=3, na_rep="", escape="latex")
-        .format_index(escape="latex", axis=1)
-    )
-    write_text(out / f"{name}.tex", style.to_latex(hrules=True).replace("\\\\\n[", "\\\\\n{}["))
+    write_csv(out / f"{name}.csv", with_numbers(table))
+    unique = table.set_axis(range(table.shape[1]), axis=1).reset_index(drop=True)
+    style = unique.style.hide(axis="index").format(_latex).format_index(lambda at: _latex(table.columns[at]), axis=1)
+    write_text(out / f"{name}.tex", style.to_latex(hrules=True))
     return [f"{name}.csv", f"{name}.tex"]
 
 
@@ -90,7 +116,10 @@ def record_path(out: Path, chapter: str) -> Path:
 
 
 def read_record(path: Path) -> dict[str, Any]:
-    record = cache.read_json(path)
+    try:
+        record = json.loads(path.read_text(encoding="utf-8"))
+    except ValueError:
+        raise InputError(f"{path} is damaged: delete it, and run its notebook again.") from None
     if record["format"] > RUN_FORMAT:
         raise InputError(f"{path} was written by a newer release of the workbook.")
     return record
@@ -103,16 +132,50 @@ def records(out: Path) -> list[dict[str, Any]]:
 def forget(out: Path, chapter: str) -> None:
     """Remove what an earlier run of a chapter wrote, so that no table outlives its parameters."""
     if (path := record_path(out, chapter)).exists():
-        for file in (file for part in read_record(path)["parts"] for file in part["files"]):
+        # A table that has moved to another notebook belongs to that one now.
+        shared = {file for other in records(out) if other["chapter"] != chapter for file in files_of(other)}
+        for file in files_of(read_record(path)) - shared:
             (out / Path(file).parent.name / Path(file).name).unlink(missing_ok=True)
         path.unlink()
 
 
+def files_of(record: dict[str, Any]) -> set[str]:
+    return {file for part in record["parts"] for file in part["files"]}
+
+
+def disagreements(found: list[dict[str, Any]]) -> pd.DataFrame:
+    """The parameters that differ between the chapters of one folder, with a row for each chapter."""
+    spelled = {each["chapter"]: {name: str(value) for name, value in each["parameters"].items()} for each in found}
+    table = pd.DataFrame.from_dict(spelled, orient="index").drop(columns="workers", errors="ignore")
+    table = table.loc[:, table.apply(lambda values: values.nunique() > 1)] if table.size else table
+    return table.rename_axis("chapter")
+
+
 def scores(out: Path) -> pd.DataFrame:
-    rows = [row for record in records(out) for row in record["scores"]]
-    table = pd.DataFrame(rows, columns=COLUMNS).astype({"words": "Int64"})
-    return table.drop_duplicates([*ORIGIN, "benchmark", "metric"])
+    """Each chapter's latest rows. If chapters give one row different scores, more columns say which is whose."""
+    found, key = records(out), [*ORIGIN, "benchmark", "metric"]
+    rows = [[*row, record["chapter"]] for record in found for row in record["scores"]]
+    table = pd.DataFrame(rows, columns=[*COLUMNS, "chapter"]).astype({"words": "Int64"})
+    table = table.drop_duplicates([*key, "chapter"], keep="last")
+    if not (merged := table.drop_duplicates(COLUMNS)).duplicated(key).any():
+        return merged[COLUMNS]
+    parameters = disagreements(found).rename(columns=lambda name: f"given_{name}" if name in COLUMNS else name)
+    return table.join(parameters, on="chapter")
 
 
 def write_scores(out: Path) -> None:
     write_csv(out / "scores.csv", scores(out))
+
+
+@contextmanager
+def claimed(out: Path) -> Iterator[None]:
+    out.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(out / ".lock", timeout=0)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise InputError(f"Another run is writing to {out}: wait for it, or choose another --out.") from None
+    try:
+        yield
+    finally:
+        lock.release()

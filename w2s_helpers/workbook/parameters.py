@@ -1,5 +1,6 @@
 """Every parameter of every notebook, with its type, and the presets that fill those left at None."""
 
+import os
 import re
 from collections.abc import Mapping
 from typing import Annotated, Any, TypeVar
@@ -15,7 +16,12 @@ def _as_list(value: Any) -> Any:
     """The command line gives text: "[2, 5]", "2,5" and "2" are all lists."""
     if not isinstance(value, str):
         return value if isinstance(value, list | tuple) else [value]
-    return [item.strip(" '\"") for item in value.strip().removeprefix("[").removesuffix("]").split(",") if item.strip()]
+    if os.path.isfile(os.path.expanduser(value)):  # noqa: PTH111, PTH113 (its name may hold a comma, or be too long)
+        return [value]
+    items = re.findall(
+        r"""\s*("[^"]*"\s*(?=,|$)|'[^']*'\s*(?=,|$)|[^,]+)""", value.strip().removeprefix("[").removesuffix("]")
+    )
+    return [item.strip(" '\"") for item in items if item.strip()]
 
 
 def _as_count(value: Any) -> Any:
@@ -30,7 +36,7 @@ def _as_count(value: Any) -> Any:
 
 Count = Annotated[PositiveInt, BeforeValidator(_as_count)]
 Many = Annotated[list[T], BeforeValidator(_as_list)]
-Text = Annotated[str, BeforeValidator(lambda value: str(value) if hasattr(value, "__fspath__") else value)]
+NameOrPath = Annotated[str, BeforeValidator(lambda value: str(value) if hasattr(value, "__fspath__") else value)]
 
 
 class Parameters(BaseModel):
@@ -39,7 +45,7 @@ class Parameters(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True, allow_inf_nan=False)
 
     preset: str = "classroom"
-    corpus: Text = "nltk-prose"
+    corpus: NameOrPath = "nltk-prose"
     words: Count | None = None
     sizes: Many[Count] = [300_000, 1_000_000]
     encoding: str | None = None
@@ -56,9 +62,10 @@ class Parameters(BaseModel):
     seed: NonNegativeInt = 0
     windows: Annotated[Many[Annotated[int, Field(ge=1, le=100)]], Field(min_length=1)] = [2, 5, 10]
 
-    vectors: Many[Text] = ["googlenews-sample"]
+    vectors: Many[NameOrPath] = ["googlenews-sample"]
     vector_limit: Count | None = None
-    benchmarks: Many[Text] = []
+    benchmarks: Many[NameOrPath] = []
+    columns: Many[Annotated[int | str, Field(union_mode="left_to_right")]] = []
     probes: Annotated[Many[str], Field(min_length=1)] = [
         "Florida",
         "driving",
@@ -76,13 +83,13 @@ class Parameters(BaseModel):
     second_recipe: str | None = None
     second_models: Many[str] = []
     seeds: Many[NonNegativeInt] = []
-    parallel_files: Annotated[Many[Text], Field(max_length=3)] = []
+    parallel_files: Annotated[Many[NameOrPath], Field(max_length=3)] = []
     compositions: Annotated[Many[str], Field(min_length=1)] = ["mean", "sif", "whitened", "structured"]
     transformer: bool = False
 
     workers: PositiveInt | None = None
     scheduler: str | None = None
-    out: Text | None = None
+    out: NameOrPath | None = None
 
 
 PRESETS: dict[str, dict[str, Any]] = {

@@ -3,6 +3,7 @@
 import logging
 import sys
 import time
+import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -10,8 +11,10 @@ from typing import Any
 import papermill
 
 from ..corpora.load import require_corpus
-from ..errors import InputError, choose, unknown
-from ..paths import NOTEBOOKS
+from ..errors import InputError, InputWarning, choose, unknown
+from ..paths import APPENDICES, NOTEBOOKS
+from ..released.chapter import REPLICATION, RUNS_ANYWAY, asks_for_replication
+from .executed import cells_of, require_nothing_lost, seal
 from .kernels import Kernel, fresh_kernels
 from .parameters import Parameters, resolve
 
@@ -22,20 +25,30 @@ class NotebookError(Exception):
     """A cell failed. The message says where."""
 
 
-def find_notebooks(names: Sequence[str | int]) -> list[Path]:
-    """By path, or one of the workbook's own as "05_word_similarity", "05", "5" or "word_similarity"."""
-    own = sorted(NOTEBOOKS.glob("*.ipynb"))
+def find_notebooks(names: Sequence[str | int], given: Mapping[str, Any]) -> list[Path]:
+    """By path, or one of the workbook's own as "05_word_similarity", "05", "5", "word_similarity" or "extending"."""
+    chapters = sorted(NOTEBOOKS.glob("*.ipynb"))
     aliases = {
-        alias: path for path in own for alias in (path.stem, path.name, path.stem[:2], path.stem[1], path.stem[3:])
+        alias: path for path in chapters for alias in (path.stem, path.name, path.stem[:2], path.stem[1], path.stem[3:])
     }
-    return [
+    for path in APPENDICES.glob("*.ipynb"):
+        aliases |= dict.fromkeys([path.stem, path.name, f"appendices/{path.stem}", f"appendices/{path.name}"], path)
+    found = [
         Path(name) if name.endswith(".ipynb") and Path(name).is_file() else choose("notebook", name, aliases)
         for name in map(str, names)
-    ] or own
+    ] or chapters
+    if asks_for_replication(given) and {aliases["05"], aliases["07"]} & set(found):
+        found = [*found, REPLICATION]
+    return list(dict.fromkeys(found))
+
+
+def _literally(path: Path) -> str:
+    """papermill fills in {names} in a path."""
+    return str(path).replace("{", "{{").replace("}", "}}")
 
 
 def declared(notebook: Path) -> set[str]:
-    return set(papermill.inspect_notebook(str(notebook)))
+    return set(papermill.inspect_notebook(_literally(notebook)))
 
 
 def check_names(notebooks: Sequence[Path], given: Mapping[str, Any]) -> None:
@@ -54,30 +67,46 @@ def run(notebooks: Sequence[Path], given: Mapping[str, Any], out: Path) -> None:
     check_names(notebooks, given)
     parameters = checked(given)
     require_corpus(parameters.corpus)
-    if any((out / "notebooks" / path.name).resolve() == path.resolve() for path in notebooks):
-        raise InputError(f"Running into {out} would overwrite the notebooks themselves: choose another --out.")
+    require_nothing_lost(notebooks, out / "notebooks")
 
     values = {name: getattr(parameters, name, value) for name, value in given.items()} | {"out": str(out)}
-    with fresh_kernels(len(notebooks)) as kernels:
+    replicates = any(path.name == REPLICATION.name for path in notebooks)
+    with fresh_kernels(len(notebooks), {RUNS_ANYWAY: "1" * replicates}) as kernels:
         # These bring in gensim and scikit-learn, which a misspelling should not have to wait for.
         from . import outputs
         from .chapter import missing_note
         from .inputs import check_inputs
-        from .report import write_report
+        from .report import write_run_report
 
-        check_inputs(parameters)
-        (out / "notebooks").mkdir(parents=True, exist_ok=True)
-        try:
-            for notebook, kernel in zip(notebooks, kernels, strict=True):
+        with warnings.catch_warnings(action="ignore", category=InputWarning):  # the notebooks will say it
+            check_inputs(parameters)
+        with outputs.claimed(out):
+            (out / "notebooks").mkdir(exist_ok=True)
+            for number, (notebook, kernel) in enumerate(zip(notebooks, kernels, strict=True)):
                 started, takes = time.monotonic(), declared(notebook)
-                _execute(notebook, {name: values[name] for name in values if name in takes}, out, kernel)
+                # Written first, since a run that is killed can write nothing after.
+                problem = _unfinished(notebooks[number:])
+                write_run_report(out, TITLE, problem)
+                try:
+                    _execute(notebook, {name: values[name] for name in values if name in takes}, out, kernel)
+                except BaseException:
+                    write_run_report(out, TITLE, problem)
+                    raise
                 print(f"{notebook.stem}: {time.monotonic() - started:.0f} s", file=sys.stderr)
-        finally:
+            write_run_report(out, TITLE)
             records = outputs.records(out)
-            outputs.write_scores(out)
-            write_report(out, TITLE, records)
+    for note in dict.fromkeys(note for record in records for note in record.get("notes", ())):
+        print(note, file=sys.stderr)
     if missing := {name: why for record in records for name, why in record["missing"].items()}:
         print(missing_note(missing), file=sys.stderr)
+
+
+def _unfinished(waiting: Sequence[Path]) -> str:
+    later = ", ".join(path.stem for path in waiting[1:])
+    return (
+        f"This run did not finish: it failed, was interrupted or is still at work in {waiting[0].stem}, so the report"
+        " is incomplete. Run it again, and it goes on from the cache."
+    ) + f" Anything here from {later} is from an earlier run." * bool(later)
 
 
 def _execute(notebook: Path, values: dict[str, Any], out: Path, kernel: Kernel) -> None:
@@ -85,8 +114,8 @@ def _execute(notebook: Path, values: dict[str, Any], out: Path, kernel: Kernel) 
     logging.getLogger("papermill").setLevel(logging.ERROR)
     try:
         papermill.execute_notebook(
-            str(notebook),
-            str(executed),
+            _literally(notebook),
+            _literally(executed),
             values,
             kernel_name="python3",
             progress_bar={"desc": notebook.stem, "leave": False} if sys.stderr.isatty() else False,
@@ -102,3 +131,14 @@ def _execute(notebook: Path, values: dict[str, Any], out: Path, kernel: Kernel) 
         ) from None
     except RuntimeError as error:  # nbclient's, for a kernel that died
         raise NotebookError(f"{executed} did not finish: {error}.") from None
+    finally:
+        seal(executed)
+    # papermill passes over an interrupt that reaches it between two outputs.
+    if any(
+        cell["metadata"]["papermill"]["status"] in ("pending", "running", "failed") for cell in cells_of(executed)
+    ) and not _ended_itself(executed):
+        raise KeyboardInterrupt
+
+
+def _ended_itself(executed: Path) -> bool:
+    return any(output.get("ename") == "SystemExit" for cell in cells_of(executed) for output in cell.get("outputs", ()))

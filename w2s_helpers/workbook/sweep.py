@@ -2,7 +2,9 @@
 
 import json
 import re
+import shutil
 import sys
+from collections import Counter
 from itertools import product
 from math import prod
 from pathlib import Path
@@ -14,21 +16,30 @@ from pydantic import BaseModel
 
 from .. import cache
 from ..corpora.members import reading
-from ..display import table_html
 from ..errors import InputError, validated
-from ..evaluation.summaries import wide
 from . import outputs, runner
 from .inputs import input_digests
 from .parameters import Many
 from .report import write_report
+from .sweep_report import sections
 
 MOST_COMBINATIONS = 10_000
+
+Value = str | list[str]
 
 
 class Grid(BaseModel):
     notebooks: Many[str] = []
-    parameters: dict[str, Any] = {}  # the same in every run
-    grid: dict[str, Many[Any]]  # every combination of these
+    parameters: dict[str, Value] = {}  # the same in every run
+    grid: dict[str, Many[Value]]  # every combination of these
+
+
+class _Loader(yaml.BaseLoader):
+    def construct_mapping(self, node: Any, deep: bool = False) -> Any:
+        for name, count in Counter(str(key.value) for key, _ in node.value if isinstance(key, yaml.ScalarNode)).items():
+            if count > 1:
+                raise InputError(f"The sweep sets {name} twice in one section: put all its values in one list.")
+        return super().construct_mapping(node, deep)
 
 
 def read_grid(path: Path) -> Grid:
@@ -36,7 +47,9 @@ def read_grid(path: Path) -> Grid:
         text = path.read_text(encoding="utf-8-sig")
     try:
         # Everything is read as text, as on the command line: YAML would make 010 eight and the word "no" false.
-        content = yaml.load(text, yaml.BaseLoader)
+        content = yaml.load(text, _Loader)
+    except RecursionError:
+        raise InputError(f"{path} is nested far deeper than a grid needs.") from None
     except yaml.YAMLError as error:
         raise InputError(f"{path} is not YAML: {' '.join(str(error).split())}") from None
     if not isinstance(content, dict) or not content.get("grid"):
@@ -52,12 +65,17 @@ def read_grid(path: Path) -> Grid:
 def sweep(path: Path, out: Path) -> int:
     """Returns how many combinations failed. Running it again tries only those."""
     grid = read_grid(path)
-    notebooks = runner.find_notebooks(grid.notebooks)
+    notebooks = runner.find_notebooks(grid.notebooks, grid.parameters | grid.grid)
     runner.check_names(notebooks, grid.parameters | grid.grid)
     combinations = [dict(zip(grid.grid, values, strict=True)) for values in product(*grid.grid.values())]
     for varied in combinations:
         runner.checked(grid.parameters | varied)
 
+    with outputs.claimed(out):
+        return _run_all(notebooks, grid, combinations, out, f"Sweep: {path.stem}")
+
+
+def _run_all(notebooks: list[Path], grid: Grid, combinations: list[dict[str, Any]], out: Path, title: str) -> int:
     tables, states = [], []
     for number, varied in enumerate(combinations, 1):
         folder, state = _run_once(notebooks, grid.parameters | varied, varied, out)
@@ -68,7 +86,7 @@ def sweep(path: Path, out: Path) -> int:
             tables.append(outputs.scores(folder).assign(run=folder.name, **columns))
     scores = pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=outputs.COLUMNS)
     outputs.write_csv(out / "scores.csv", scores)
-    write_report(out, f"Sweep: {path.stem}", _sections(pd.DataFrame(states), scores))
+    write_report(out, title, sections(pd.DataFrame(states), scores, out))
     return len(combinations) - len(tables)
 
 
@@ -82,11 +100,11 @@ def _run_once(notebooks: list[Path], given: dict[str, Any], varied: dict[str, An
     code = [[cell["source"] for cell in cache.read_json(notebook)["cells"]] for notebook in notebooks]
     stamp = json.dumps({"format": outputs.RUN_FORMAT, "inputs": cache.digest(code, input_digests(parameters))})
     done = folder / "done.json"
-    if done.exists() and done.read_text() == stamp:
+    if done.exists() and done.read_text() == stamp and _is_complete(folder, code):
         return folder, "already done"
     done.unlink(missing_ok=True)
-    for record in outputs.records(folder):
-        outputs.forget(folder, record["chapter"])
+    for kind in ("records", "tables", "timings", "figures"):
+        shutil.rmtree(folder / kind, ignore_errors=True)
     try:
         runner.run(notebooks, given, folder)
     except (InputError, runner.NotebookError) as error:
@@ -95,15 +113,12 @@ def _run_once(notebooks: list[Path], given: dict[str, Any], varied: dict[str, An
     return folder, "done"
 
 
-def _sections(states: pd.DataFrame, scores: pd.DataFrame) -> list[dict[str, Any]]:
-    def part(caption: str, table: pd.DataFrame) -> dict[str, str]:
-        return {"caption": caption, "html": table_html(table)}
-
-    sections = [{"chapter": "Runs", "parts": [part("Each run's folder has its own report.", states.set_index("run"))]}]
-    for benchmark, rows in scores.groupby("benchmark", sort=False):
-        tables = [
-            part(str(metric), wide(group, outputs.ORIGIN, list(states.columns[1:-1])))
-            for metric, group in rows.groupby("metric")
-        ]
-        sections.append({"chapter": str(benchmark), "parts": tables})
-    return sections
+def _is_complete(folder: Path, code: list[list[Any]]) -> bool:
+    try:
+        records = outputs.records(folder)
+    except InputError:
+        return False
+    files = ["report.html", "scores.csv", *(file for record in records for file in outputs.files_of(record))]
+    return len(records) >= sum(".start(" in str(cells) for cells in code) and all(
+        (folder / file).exists() for file in files
+    )

@@ -7,7 +7,7 @@ from itertools import chain
 import numpy as np
 
 from ...corpora.shard import Parse
-from ..dependency import named
+from ..dependency import marked_as
 
 FEATURE_SLOTS = 1 << 18
 
@@ -33,9 +33,9 @@ class Forest:
     def verbs(self) -> list[int]:
         """Main verbs. PropBank gives "be" no roles."""
         parse = self.parse
-        is_verb = named(parse, parse.tags, {"VB", "VBD", "VBG", "VBN", "VBP", "VBZ"})
+        is_verb = marked_as(parse, parse.tags, {"VB", "VBD", "VBG", "VBN", "VBP", "VBZ"})
         forms_of_be = {"be", "am", "is", "are", "was", "were", "been", "being", "'s", "'re", "'m"}
-        main = np.flatnonzero(is_verb & ~named(parse, parse.labels, {"aux", "auxpass"})).tolist()
+        main = np.flatnonzero(is_verb & ~marked_as(parse, parse.labels, {"aux", "auxpass"})).tolist()
         return [verb for verb in main if self.words[verb] not in forms_of_be]
 
     def referent(self, word: int) -> int:
@@ -97,7 +97,7 @@ def _features(forest: Forest, verb: np.ndarray, word: np.ndarray, above: np.ndar
 
     def child(*labels: str) -> np.ndarray:
         """Each word's child with one of these labels, or the word itself."""
-        found, children = everyone.copy(), np.flatnonzero(named(parse, parse.labels, labels))
+        found, children = everyone.copy(), np.flatnonzero(marked_as(parse, parse.labels, labels))
         found[parse.heads[children]] = children
         return found
 
@@ -105,7 +105,7 @@ def _features(forest: Forest, verb: np.ndarray, word: np.ndarray, above: np.ndar
         return child(*labels) != everyone
 
     # A participle with no "have" is passive, with or without "be": "the award won by her".
-    passive = (has("auxpass") | (named(parse, parse.tags, {"VBN"}) & ~has("aux")))[verb]
+    passive = (has("auxpass") | (marked_as(parse, parse.tags, {"VBN"}) & ~has("aux")))[verb]
     has_object = has("dobj", "ccomp")
     frame = has("nsubj", "nsubjpass")[verb] + 2 * has_object[verb] + 4 * has("xcomp", "oprd", "acomp")[verb]
     inner, opener = child("pobj", "pcomp")[word], child("mark", "aux")[word]

@@ -1,0 +1,1 @@
+"""Questions to ask of vectors and encoders."""

@@ -1,0 +1,167 @@
+"""Benchmarks that show a model two words, phrases or sentences and ask how alike they are."""
+
+from dataclasses import dataclass
+from itertools import compress
+
+import numpy as np
+import pandas as pd
+from gensim.models import KeyedVectors
+
+from .. import cache
+from ..compose.composer import Composer
+from ..compose.pair_model import PairModel
+from ..corpora.pipelines import ENGLISH
+from ..corpora.tokens import is_word, tokens_of
+from ..detectors.encoders import TfIdf
+from ..detectors.features import words_of
+from ..detectors.models import WordOverlap
+from ..vectors.lookup import cosines, embed, is_known
+from .benchmark import Benchmark, Outcome, Scorable, distinct
+
+_NO_PAIRS = pd.DataFrame({"first": [], "second": [], "gold": []})
+_FOLDS = 5
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PairTask(Benchmark):
+    """`items` and `train` have the columns first, second and gold."""
+
+    level: str = "word"  # or "phrase", whose every word must be known, or "sentence"
+    train: pd.DataFrame | None = None
+
+    def similarities(
+        self, model: Scorable, train: pd.DataFrame | None = None, pairs: pd.DataFrame | None = None
+    ) -> np.ndarray:
+        """Of the items, from a model fitted on the training pairs if it needs fitting."""
+        pairs = self.items if pairs is None else pairs
+        train = next(frame for frame in (train, self.train, _NO_PAIRS) if frame is not None)
+        if isinstance(model, KeyedVectors) and self.level == "word":
+            return cosines(embed(model, pairs["first"].tolist()), embed(model, pairs["second"].tolist()))
+        judge = Composer(model, "mean") if isinstance(model, KeyedVectors) else model
+        if self.level != "phrase" or not isinstance(judge, Composer):
+            return _remembered(judge, train, pairs)
+        result, asked = np.full(len(pairs), np.nan), np.ones(len(pairs), bool)
+        if judge._composition().weight is not None:  # it has room for two words
+            asked = (pairs[["first", "second"]].map(lambda text: len(words_of(text))) <= 2).all(axis=1).to_numpy()
+        result[asked] = _remembered(judge, train, pairs[asked])
+        # With one word missing, a sum would quietly score the other word alone.
+        return np.where(_all_known(judge.vectors, pairs["first"] + " " + pairs["second"]), result, np.nan)
+
+    def entrant(self, model: Scorable) -> Scorable:
+        lacks_text = isinstance(model, PairModel) and self.train is None
+        return model._without_training_text() if lacks_text else model
+
+    def words(self) -> list[str]:
+        texts = distinct(self.items["first"], self.items["second"])
+        if self.level == "word":
+            return texts
+        return list(dict.fromkeys(token for text in texts for token in tokens_of(text, ENGLISH) if is_word(token)))
+
+    def baseline_models(self) -> dict[str, Scorable]:
+        by_words = {"word overlap": WordOverlap(), "tf-idf": self.entrant(TfIdf())}
+        return by_words if self.level == "sentence" else super().baseline_models()
+
+
+def fitted(judge: PairModel, train: pd.DataFrame | None) -> PairModel:
+    train = _NO_PAIRS if train is None else train
+    return judge._for_benchmark(train["first"].tolist(), train["second"].tolist(), train["gold"].to_numpy())
+
+
+def _remembered(judge: PairModel, train: pd.DataFrame, pairs: pd.DataFrame) -> np.ndarray:
+    columns = [train[name].tolist() for name in _NO_PAIRS]
+    unique = pairs[["first", "second"]].drop_duplicates()
+    asked = unique["first"].tolist(), unique["second"].tolist()
+
+    def compute() -> pd.DataFrame:
+        return pd.DataFrame({"similarity": np.asarray(fitted(judge, train).similarity(*asked), float)})
+
+    known = judge._fingerprint()
+    answers = cache.table(cache.digest(known, columns, asked), "similarities of texts", compute) if known else compute()
+    return answers["similarity"].to_numpy()[pairs.groupby(["first", "second"], sort=False).ngroup()]
+
+
+def _all_known(vectors: KeyedVectors, phrases: pd.Series) -> np.ndarray:
+    numbers, texts = pd.factorize(phrases)
+    split = [[token for token in tokens_of(text, ENGLISH) if is_word(token)] for text in texts]
+    words = list({word for text in split for word in text})
+    known = set(compress(words, is_known(embed(vectors, words))))
+    return np.array(list(map(known.issuperset, split)), bool)[numbers]
+
+
+def best_threshold(similarities: np.ndarray, labels: np.ndarray) -> float:
+    """The cut that gets most labels right when everything above it is a yes."""
+    known = ~np.isnan(similarities)
+    levels, level_of = np.unique(similarities[known].astype(float), return_inverse=True)
+    gain = np.bincount(level_of, np.where(labels[known] == 1, -1, 1), len(levels))  # from calling a level no
+    cuts = np.concatenate([[-np.inf], (levels[:-1] + levels[1:]) / 2, levels[-1:]])
+    return float(cuts[np.argmax(np.concatenate([[0], np.cumsum(gain)]))])
+
+
+def threshold_of(model: Scorable, on_train: np.ndarray, train: pd.DataFrame) -> float:
+    own = getattr(model, "threshold", None)
+    return best_threshold(on_train, train["gold"].to_numpy()) if own is None else own
+
+
+class RatedPairs(PairTask):
+    """People gave each pair a number. Several ratings of one pair may be several items."""
+
+    def outcomes(self, model: Scorable) -> dict[str, Outcome]:
+        units = self.items.groupby(["first", "second"], sort=False).ngroup().to_numpy()
+        outcome = Outcome(self.similarities(model), self.items["gold"].to_numpy(float), units)
+        return {"spearman": outcome} | ({"pearson": outcome} if self.level == "sentence" else {})
+
+
+class LabelledPairs(PairTask):
+    """Each pair is a yes (1) or a no (0). The threshold never sees the pairs that it is tested on."""
+
+    def outcomes(self, model: Scorable) -> dict[str, Outcome]:
+        table = self.verdicts(model)
+        gold = table["gold"].to_numpy(float)
+        decided = Outcome(table["verdict"].to_numpy(), gold)
+        return {"accuracy": decided, "f1": decided, "auc": Outcome(table["similarity"].to_numpy(), gold)}
+
+    def verdicts(self, model: Scorable) -> pd.DataFrame:
+        """The items with the model's similarity, its threshold and its verdict."""
+        result = self.items.assign(similarity=np.nan, threshold=np.nan)
+        for train, tested in self._splits():
+            on_train, result.loc[tested, "similarity"] = self.train_and_test(model, train, self.items[tested])
+            result.loc[tested, "threshold"] = threshold_of(model, on_train, train)
+        above = (result["similarity"] > result["threshold"]).astype(float)
+        return result.assign(verdict=above.where(result["similarity"].notna()))
+
+    def train_and_test(self, model: Scorable, train: pd.DataFrame, test: pd.DataFrame) -> list[np.ndarray]:
+        both = pd.concat([train, test], ignore_index=True)
+        return np.split(self.similarities(model, train, both), [len(train)])
+
+    def _splits(self) -> list[tuple[pd.DataFrame, np.ndarray]]:
+        """The training pairs and a mask of the items tested with them: cross-validation if there are none."""
+        if self.train is not None:
+            return [(self.train, np.ones(len(self.items), bool))]
+        folds = np.random.default_rng(0).permutation(len(self.items)) % _FOLDS
+        return [(self.items[folds != fold], folds == fold) for fold in np.unique(folds)]
+
+    def baselines(self) -> dict[str, dict[str, Outcome]]:
+        gold = self.items["gold"].to_numpy(float)
+        constant = {name: Outcome(np.full(len(gold), said), gold) for name, said in self.constant_answers().items()}
+        return {
+            name: dict.fromkeys(["accuracy", "f1", "auc"], each) for name, each in constant.items()
+        } | super().baselines()
+
+    def constant_answers(self) -> dict[str, float]:
+        """Yes is the one to beat in F1, and the majority class in accuracy."""
+        return {"always yes": 1.0} | ({"always no": 0.0} if self.items["gold"].mean() < 0.5 else {})
+
+    def entrant(self, model: Scorable) -> Scorable:
+        return model  # the other folds are its training text
+
+
+class Choices(PairTask):
+    """The rows of a `question` pair its stem with each option. The right one has gold 1."""
+
+    def outcomes(self, model: Scorable) -> dict[str, Outcome]:
+        rows = self.items.assign(similarity=self.similarities(model))
+        right = rows[rows["gold"] == 1].set_index("question")["similarity"]
+        best_wrong = rows[rows["gold"] == 0].groupby("question")["similarity"].max()[right.index]
+        complete = rows["similarity"].notna().groupby(rows["question"]).all()[right.index]
+        won = (right > best_wrong).astype(float).where(complete)  # a tie is no answer, so it counts as wrong
+        return {"accuracy": Outcome(won.to_numpy(), np.ones(len(won)))}

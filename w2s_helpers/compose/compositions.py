@@ -1,0 +1,114 @@
+"""The table of compositions. Each entry has its own way to transform texts, and perhaps to learn from them first."""
+
+import functools
+from collections.abc import Callable
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..errors import InputError, choose
+from ..user_code import blaming, brief, name_of
+from ..vectors.kinds import Matrix
+from ..vectors.lookup import dense, table_for
+from . import arithmetic, paragraph, phrases, structure
+from .setup import Learned, Setup
+from .texts import Texts
+
+
+class Composition(NamedTuple):
+    summary: str
+    transform: Callable[[Texts, Setup], Matrix]
+    fit: Callable[[Any, Setup], Learned] | None = None
+    needs_fitting: bool = False
+    fits_on_corpus: bool = False  # and not on Texts
+    weight: float | None = None  # the default; the compositions of two words have one
+    takes_sparse: bool = False
+    uses_vectors: bool = True
+    revision: int = 0  # raise it when the results change
+
+
+def _learning(summary: str, transform: Any, fit: Any, **more: Any) -> Composition:
+    return Composition(summary, transform, fit, needs_fitting=True, **more)
+
+
+COMPOSITIONS = {
+    "sum": Composition("the sum of the word vectors", arithmetic.sums, takes_sparse=True),
+    "mean": Composition("the mean of the word vectors", arithmetic.means, takes_sparse=True),
+    "product": Composition("the element-wise product of the word vectors", arithmetic.products),
+    "concat": Composition("the word vectors side by side", arithmetic.side_by_side, arithmetic.fit_length),
+    "sif": _learning(
+        "a mean that favours rare words, less the direction that all sentences share",
+        arithmetic.sif,
+        arithmetic.fit_sif,
+    ),
+    "whitened": _learning(
+        "the same mean, with the directions in which sentences vary most scaled down",
+        arithmetic.whitened,
+        arithmetic.fit_whitening,
+    ),
+    "structured": _learning(
+        "SIF, joined with words bound to their roles and to their neighbours", structure.structured, arithmetic.fit_sif
+    ),
+    "paragraph": _learning(
+        "a vector trained to predict the text's words", paragraph.infer, paragraph.fit, uses_vectors=False
+    ),
+    "weighted": Composition("two words added with unequal weights", phrases.weighted, weight=0.6),
+    "dilation": Composition("the second of two words, stretched along the first", phrases.dilated, weight=2.0),
+    "full-additive": _learning(
+        "one matrix for the first word and one for the second, learned from a corpus's phrases",
+        phrases.full_additive,
+        phrases.fit,
+        fits_on_corpus=True,
+        weight=100.0,
+    ),
+    "matrices": _learning(
+        "a matrix for each first word, learned from a corpus's phrases",
+        phrases.matrices,
+        phrases.fit,
+        fits_on_corpus=True,
+        weight=10.0,
+    ),
+}
+
+
+def composition(method: Any) -> Composition:
+    if callable(method):
+        summary = f"{name_of(method)} of the word vectors"
+        return Composition(summary, functools.partial(_by_function, method), takes_sparse=True)
+    return choose("composition", str(method), COMPOSITIONS)
+
+
+def _by_function(function: Callable[[np.ndarray], Any], texts: Texts, setup: Setup) -> np.ndarray:
+    """The function gets a row for each of a text's known words, in order. It is not asked about a text with none."""
+    table, rows = table_for(setup.vectors, texts.types)
+    composed: dict[int, np.ndarray] = {}
+    for text, (start, end) in enumerate(pairwise(texts.bounds.tolist())):
+        found = rows[texts.ids[start:end]]
+        if (found >= 0).any():
+            composed[text] = _one_vector(function, dense(table[found[found >= 0]]), texts.tokens[text])
+    shapes = {vector.shape for vector in composed.values()}
+    if len(shapes) > 1:
+        lengths = " and ".join(str(length) for (length,) in sorted(shapes)[:2])
+        raise InputError(f"The composition {name_of(function)} must give vectors of one length, but gave {lengths}.")
+    (width,) = (
+        shapes.pop() if shapes else _one_vector(function, dense(setup.vectors.vectors[[0, -1]]), "two words").shape
+    )
+    result = np.zeros((len(texts), width), np.float32)
+    for text, vector in composed.items():
+        result[text] = vector
+    return result
+
+
+def _one_vector(function: Callable[[np.ndarray], Any], rows: np.ndarray, words: object) -> np.ndarray:
+    with blaming("composition", function, words):
+        vector = np.asarray(result := function(rows), np.float32)
+    if vector.ndim != 1:
+        found = brief(result) if not vector.ndim else f"an array of shape {vector.shape}"
+        raise InputError(
+            f"The composition {name_of(function)} must return one vector, but on {brief(words)} it gave {found}: is"
+            " axis=0 or a return missing?"
+        )
+    if not np.isfinite(vector).all():
+        raise InputError(f"The composition {name_of(function)} gave NaN or infinity on {brief(words)}.")
+    return vector

@@ -1,5 +1,0 @@
-"""Ways to compare two sentences other than by the cosine of two composed vectors."""
-
-from .compose.detectors import Alignment, Classifier, SentenceTransformer, TfKld, WordOverlap
-
-__all__ = ["Alignment", "Classifier", "SentenceTransformer", "TfKld", "WordOverlap"]

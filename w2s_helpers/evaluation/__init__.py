@@ -1,1 +1,0 @@
-"""Benchmarks, and scores that come with coverage, an interval and a baseline."""

@@ -1,0 +1,1 @@
+"""The compiled core of the methods that learn by negative sampling."""

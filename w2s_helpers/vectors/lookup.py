@@ -1,0 +1,133 @@
+"""Find the vectors of words as people write them. Every score and composition goes through here."""
+
+import copy
+from collections.abc import Sequence
+from itertools import repeat
+
+import numpy as np
+from gensim.models import KeyedVectors
+from gensim.models.fasttext import FastTextKeyedVectors
+from scipy import sparse
+from sklearn.preprocessing import normalize
+
+from .. import cache
+from ..corpora.tokens import lower_turkic, normalise
+from ..errors import warn
+from .frequency import UNKNOWN, counts_and_source, word_counts
+from .kinds import Matrix, SubwordVectors, about, keyed
+
+_SIF_SMOOTHING = 1e-3  # Arora, Liang and Ma's `a`
+_JOINERS = str.maketrans({" ": "_", "\u200c": "", "\u200d": ""})
+
+
+def rows_of(vectors: KeyedVectors, words: Sequence[str]) -> np.ndarray:
+    """Each word's row, or -1. The exact spelling wins, so `apple` is never scored with `Apple` if it has its own."""
+    find = vectors.key_to_index.get
+    rows = np.fromiter(map(find, words, repeat(-1)), np.int64, len(words))
+    for respell in (str.lower, str.capitalize, str.upper, lower_turkic, _loosely):
+        missing = np.flatnonzero(rows < 0).tolist()
+        rows[missing] = [find(respell(words[at]), -1) for at in missing]
+    if missing := np.flatnonzero(rows < 0).tolist():
+        unusual = _unusual_spellings(vectors)
+        rows[missing] = [unusual.get(_loosely(words[at]), -1) for at in missing]
+    return rows
+
+
+def _loosely(word: str) -> str:
+    return normalise(word).casefold().translate(_JOINERS)
+
+
+def _unusual_spellings(vectors: KeyedVectors) -> dict[str, int]:
+    """The rows of words that no change of case would find: in another normal form, with curly quotes, like `iPod`."""
+    known = vars(vectors).get("_unusual")
+    if known is None or known[0] != len(vectors):
+        rows: dict[str, int] = {}
+        for row, word in enumerate(map(str, vectors.index_to_key)):
+            if not (word.isascii() and word.isalnum()) or word not in (word.lower(), word.capitalize(), word.upper()):
+                rows.setdefault(_loosely(word), row)
+        known = vectors._unusual = (
+            len(vectors),
+            {word: row for word, row in rows.items() if word not in vectors.key_to_index},
+        )
+    return known[1]
+
+
+def rarity(vectors: KeyedVectors, words: Sequence[str]) -> np.ndarray:
+    """SIF's weight: near 0 for "the", near 1 for a rare or unknown word."""
+    rows, (counts, source) = rows_of(vectors, words), counts_and_source(vectors)
+    if source == UNKNOWN:
+        warn("These vectors have no counts and are not in order of frequency, so all words weigh alike: sort the file.")
+    return _SIF_SMOOTHING / (_SIF_SMOOTHING + np.where(rows >= 0, counts[rows], 0) / counts.sum())
+
+
+def fingerprint(vectors: KeyedVectors) -> str:
+    """By content, since users may edit vectors in place."""
+    matrix = vectors.vectors
+    arrays = [matrix.data, matrix.indices, matrix.indptr] if sparse.issparse(matrix) else [matrix]
+    key = cache.digest(type(vectors).__name__, vectors.index_to_key, cache.array_digest(*arrays, word_counts(vectors)))
+    return cache.revised(key, bool(_unusual_spellings(vectors)))
+
+
+def only_known(vectors: KeyedVectors) -> KeyedVectors:
+    """Without the words whose rows are zero."""
+    known = np.flatnonzero(is_known(vectors.vectors))
+    return vectors if len(known) == len(vectors) else subset(vectors, known)
+
+
+def subset(vectors: KeyedVectors, rows: np.ndarray | slice) -> KeyedVectors:
+    """Of the same kind, so subwords and the names of contexts stay."""
+    words, (counts, source) = np.array(vectors.index_to_key, object)[rows].tolist(), counts_and_source(vectors)
+    result = copy.copy(vectors)
+    vars(result).update(vars(keyed(words, vectors.vectors[rows], counts[rows])))
+    vars(result).pop("_unusual", None)
+    result.about = about(vectors) | {"counts": source}
+    return result
+
+
+def embed(vectors: KeyedVectors, words: Sequence[str]) -> Matrix:
+    """One row per word. An unknown word's is zero, unless the vectors can spell it from n-grams."""
+    rows = rows_of(vectors, words)
+    if sparse.issparse(vectors.vectors):
+        return sparse.diags_array((rows >= 0).astype(np.float32)) @ vectors.vectors[rows]
+    matrix = np.asarray(vectors.vectors[rows], np.float32)
+    matrix[rows < 0] = 0
+    if isinstance(vectors, SubwordVectors | FastTextKeyedVectors):
+        spell = vectors.spell if isinstance(vectors, SubwordVectors) else vectors.get_vector
+        for at in np.flatnonzero(rows < 0).tolist():
+            if (vector := spell(words[at])) is not None:
+                matrix[at] = vector
+    return matrix
+
+
+def table_for(vectors: KeyedVectors, words: Sequence[str]) -> tuple[Matrix, np.ndarray]:
+    """A matrix and each word's row in it, or -1. Unlike `embed`, it copies nothing unless words must be spelled."""
+    if not isinstance(vectors, SubwordVectors | FastTextKeyedVectors):
+        return vectors.vectors, rows_of(vectors, words)
+    matrix = embed(vectors, words)
+    return matrix, np.where(is_known(matrix), np.arange(len(words)), -1)
+
+
+def unit(matrix: Matrix) -> Matrix:
+    """Rows of length 1. Zero rows stay zero."""
+    return normalize(matrix) if matrix.shape[0] else matrix
+
+
+def dense(matrix: Matrix) -> np.ndarray:
+    return matrix.toarray() if sparse.issparse(matrix) else matrix
+
+
+def row_products(first: Matrix, second: Matrix) -> np.ndarray:
+    if sparse.issparse(first):
+        return np.asarray(first.multiply(second).sum(axis=1), float).ravel()
+    return np.einsum("ij,ij->i", first, second, dtype=float)
+
+
+def is_known(matrix: Matrix) -> np.ndarray:
+    return row_products(matrix, matrix) > 0 if sparse.issparse(matrix) else matrix.any(axis=1)
+
+
+def cosines(first: Matrix, second: Matrix) -> np.ndarray:
+    """Row by row. A zero row has no cosine, so it gives NaN."""
+    lengths = np.sqrt(row_products(first, first) * row_products(second, second))
+    # Rounded, so that pairs which tie in exact arithmetic also tie in a ranking.
+    return np.round(row_products(first, second) / np.where(lengths > 0, lengths, np.nan), 6)
