@@ -40,9 +40,14 @@ dependencies:
   - psutil
   - pydantic>=2
   - pyyaml
+  - requests
   - smart_open>=7.1
   - threadpoolctl
   - tqdm
+  # A teacher for distil
+  - huggingface_hub
+  - onnxruntime=*=*cpu*
+  - tokenizers
   # Checks
   - mypy
   - pytest

@@ -18,7 +18,7 @@ from .corpora.load import load_corpus as load_corpus
 from .corpora.parallel_text import load_parallel as load_parallel
 from .errors import InputError as InputError
 from .errors import MissingDataError as MissingDataError
-from .methods.training import Model as Model
+from .methods.jobs import Model as Model
 from .methods.training import train as train
 from .methods.training import train_all as train_all
 from .methods.weighting import weigh as weigh

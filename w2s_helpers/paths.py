@@ -8,10 +8,11 @@ import platformdirs
 _PACKAGE = Path(__file__).resolve().parent
 _INSTALLED = (_PACKAGE / "bundled").is_dir()
 
-# A wheel carries the notebooks and the registry inside the package, and must not write beside them.
+# A wheel carries the notebooks, the registry and our vectors inside the package, and must not write beside them.
 PROJECT = _PACKAGE / "bundled" if _INSTALLED else _PACKAGE.parent
 NOTEBOOKS = PROJECT / "notebooks"
 APPENDICES = NOTEBOOKS / "appendices"
+SHIPPED = PROJECT / "data" / "vectors"
 REGISTRY = PROJECT / "data" / "registry.toml"
 
 

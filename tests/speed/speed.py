@@ -28,7 +28,7 @@ from w2s_helpers.contexts.roles.context import label_shard
 from w2s_helpers.corpora.parsing import parse_sentences, words_and_spaces
 from w2s_helpers.corpora.pipelines import ENGLISH
 from w2s_helpers.methods.gensim_calls import TrainingLines
-from w2s_helpers.methods.training import _Job
+from w2s_helpers.methods.jobs import Job
 from w2s_helpers.paths import data_folders
 
 SETTINGS = {"vector_size": 300, "negative": 5, "min_count": 10, "sample": 1e-3, "alpha": 0.025, "workers": 2}
@@ -72,8 +72,8 @@ def measured(seconds, vectors):
 
 def ours(corpus, context, changes):
     model = w2s.Model(context, center=False, add_contexts=False, **SETTINGS | changes)
-    _Job(corpus.sample(50_000), model, {}).fit()  # loads the compiled kernel
-    return measured(*timed(_Job(corpus, model, {}).fit))
+    Job(corpus.sample(50_000), model, {}).fit()  # loads the compiled kernel
+    return measured(*timed(Job(corpus, model, {}).fit))
 
 
 def gensims(file, context, mode, epochs):
@@ -203,7 +203,7 @@ def scale(_, folder):
 
 
 def factorise(folder):
-    return measured(*timed(_Job(w2s.load_corpus(folder, 10**8), w2s.Model(w2s.Window(2), "count"), {}).fit))
+    return measured(*timed(Job(w2s.load_corpus(folder, 10**8), w2s.Model(w2s.Window(2), "count"), {}).fit))
 
 
 def counting(_, folder):

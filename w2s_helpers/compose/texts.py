@@ -1,44 +1,62 @@
 """Many short texts as one array, which is what makes composition quick."""
 
+import functools
 from collections.abc import Iterable, Sequence
-from itertools import chain
+from itertools import chain, pairwise
 
 import numpy as np
 import pandas as pd
 
 from ..corpora.corpus import Corpus
-from ..corpora.tokens import is_word, tokens_of
+from ..corpora.splitting import split
+from ..corpora.tokens import is_word, pieces, tokens_of
 from ..errors import InputError
+from ..user_code import brief
 
 Sentences = Corpus | Iterable[str] | Iterable[Sequence[str]]
 
 
-def token_lists(texts: Sentences, pipeline: str) -> list[Sequence[str]]:
+def listed(texts: Sentences) -> list[str | Sequence[str]]:
     if isinstance(texts, Corpus):
         return list(texts.sentences())
-    if isinstance(texts, str | pd.DataFrame):
+    if isinstance(texts, str | pd.DataFrame) or not isinstance(texts, Iterable):
         raise InputError(f"Give a list of sentences, not one {type(texts).__name__}.")
-    lists = [tokens_of(text, pipeline) if isinstance(text, str) else text for text in texts]
-    for number, tokens in enumerate(lists, 1):
-        if not isinstance(tokens, list | tuple | np.ndarray):
-            raise InputError(f"Sentence {number} is {tokens!r}, which is neither text nor a list of words.")
-    return lists
+    found = list(texts)
+    for number, text in enumerate(found, 1):
+        if not isinstance(text, str | list | tuple | np.ndarray):
+            advice = ": drop the missing ones, or fill them with ''" * (text is None or pd.isna(text) is True)
+            raise InputError(f"Sentence {number} is {brief(text)}, which is neither text nor a list of words{advice}.")
+    return found
 
 
 class Texts:
     """Text `i` is made of the words `types[ids[bounds[i] : bounds[i + 1]]]`. Punctuation is left out."""
 
     def __init__(self, texts: Sentences, pipeline: str) -> None:
-        self.tokens = token_lists(texts, pipeline)
-        lengths = np.fromiter(map(len, self.tokens), np.int64, len(self.tokens))
-        ids, types = pd.factorize(np.fromiter(chain.from_iterable(self.tokens), object, lengths.sum()))
-        self.types: list[str] = types.tolist()
-        self.kept = np.array(list(map(is_word, self.types)), bool)[ids]  # for each token
-        self.ids = ids[self.kept]
-        self.bounds = np.concatenate([[0], np.cumsum(self.kept)])[np.concatenate([[0], np.cumsum(lengths)])]
+        given = listed(texts)
+        if all(isinstance(text, str) for text in given):
+            cut = [list(pieces(str(text))) for text in given]
+            self.types, self._ids, _, bounds = split(list(chain.from_iterable(cut)), pipeline)
+            self._bounds = bounds[np.cumsum([0, *map(len, cut)])]
+        else:
+            lists = [tokens_of(text, pipeline) if isinstance(text, str) else text for text in given]
+            self._bounds = np.cumsum([0, *map(len, lists)])
+            self._ids, types = pd.factorize(np.fromiter(chain.from_iterable(lists), object, self._bounds[-1]))
+            self.types = types.tolist()
+            if (self._ids < 0).any() or not all(isinstance(name, str) for name in self.types):
+                raise InputError("A list of words may hold only strings.")
+        self.kept = np.array(list(map(is_word, self.types)), bool)[self._ids]  # for each token
+        self.ids = self._ids[self.kept]
+        self.bounds = np.concatenate([[0], np.cumsum(self.kept)])[self._bounds]
+
+    @functools.cached_property
+    def tokens(self) -> list[list[str]]:
+        """With their punctuation."""
+        spelled = np.array(self.types, object)[self._ids].tolist()
+        return [spelled[start:end] for start, end in pairwise(self._bounds.tolist())]
 
     def __len__(self) -> int:
-        return len(self.tokens)
+        return len(self.bounds) - 1
 
     def owners(self) -> np.ndarray:
         """The text that each word is in."""

@@ -51,3 +51,11 @@ class Subword(Window):
         marked = f"<{word}>"
         lengths = range(self.min_n, min(self.max_n, len(marked)) + 1)
         return [marked[start : start + n] for n in lengths for start in range(len(marked) - n + 1)]
+
+
+@dataclass(frozen=True)
+class WholeSentence(Context):
+    """Stands for the context of the methods that read whole sentences, and so have no pairs."""
+
+    def links(self, shard: Shard) -> Links:
+        raise InputError("A method that reads whole sentences has no pairs.")

@@ -1,5 +1,6 @@
 """A corpus: a list of shards, and one numbering of all their types."""
 
+import copy
 import functools
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -13,6 +14,7 @@ from .. import cache
 from ..display import facts_html
 from ..errors import InputError, warn
 from .language import is_english
+from .lemmas import lemmas_of
 from .parsing import brings_parse, parse_shards
 from .pipelines import language
 from .shard import Shard
@@ -72,8 +74,18 @@ class Corpus:
     def _fingerprint(self) -> str:
         return cache.digest(self._origin, [(shard.key, shard.length) for shard in self._shards])
 
-    def _spellings(self, lowercase: bool) -> "Spellings":
-        return _spellings(self._folder, lower_for(self._pipeline) if lowercase else None)
+    def _spellings(self, lowercase: bool, lemmas: bool = False) -> "Spellings":
+        lower = lower_for(self._pipeline)
+        written = _spellings(self._folder, lower if lowercase else None)
+        if not lemmas:
+            return written
+        bases = lemmas_of(self)
+
+        def base_form(word: str) -> str:
+            lemma = bases.get(lower(word), word)
+            return lemma[0].upper() + lemma[1:] if word[0].isupper() else lemma
+
+        return written.respelled(base_form)
 
     def _counts(self, spellings: "Spellings") -> np.ndarray:
         counts = np.zeros(len(spellings.names), np.int64)
@@ -129,13 +141,19 @@ def _shares(shards: list[Shard], words: int) -> tuple[list[Shard], int]:
 class Spellings:
     """The types of all shards under one numbering, so that lower-casing is only a mapping of numbers."""
 
-    def __init__(self, folder: Path, lower: Callable[[str], str] | None) -> None:
+    merged: np.ndarray  # after `respelled`: the new number of each old name
+
+    def __init__(self, folder: Path) -> None:
         self.names = np.array(cache.read_json(folder / "types.json"), object)
         self._numbers = cache.read_array(folder / "numbers.npy")
-        if lower:
-            folded, self.names = pd.factorize(np.array(list(map(lower, self.names)), object))
-            self._numbers = folded.astype(np.int32)[self._numbers]
         self._spans = {row["key"]: row["types"] for row in cache.read_json(folder / "corpus.json")["shards"]}
+
+    def respelled(self, respell: Callable[[str], str]) -> "Spellings":
+        result = copy.copy(self)
+        merged, result.names = pd.factorize(np.array(list(map(respell, self.names)), object))
+        result.merged = merged.astype(np.int32)
+        result._numbers = result.merged[self._numbers]
+        return result
 
     def of(self, shard: Shard) -> np.ndarray:
         """The number of each of the shard's own types."""
@@ -146,4 +164,6 @@ class Spellings:
         return self.names[self.of(shard)]
 
 
-_spellings = functools.lru_cache(maxsize=2)(Spellings)
+@functools.lru_cache(maxsize=2)
+def _spellings(folder: Path, lower: Callable[[str], str] | None) -> Spellings:
+    return Spellings(folder).respelled(lower) if lower else Spellings(folder)

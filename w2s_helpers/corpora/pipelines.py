@@ -89,7 +89,6 @@ def _tokenizer(pipeline: str) -> "Language":
         nlp.remove_pipe(name)
     if hasattr(nlp.tokenizer, "max_cache_size"):
         nlp.tokenizer.max_cache_size = _MOST_STRINGS
-    nlp.add_pipe("sentencizer")
     return nlp
 
 

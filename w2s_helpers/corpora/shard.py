@@ -2,15 +2,16 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import groupby, pairwise
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from .. import cache
 from . import pipelines
 from .source import Passage, Sentence
+from .splitting import Split, sentence_starts, split
 from .tokens import LONGEST_SENTENCE, is_word, likely_spaces, lower_for, normalise, pieces
 
 SHARD_CHARACTERS = 600_000
@@ -105,40 +106,39 @@ def tokenise(batch: list[Passage], pipeline: str, label: str) -> str:
 
 
 def write_shard(folder: Path, batch: list[Passage], pipeline: str) -> None:
-    tokens: list[str] = []
-    spaces: list[bool] = []  # the parser reads them
-    starts: list[int] = []
-    translations: list[tuple[int, str, str]] = []
-    for passage in batch:
-        if isinstance(passage, str):
-            words, has_space, first = _split(passage, pipeline)
-        else:
-            words, first = list(passage.tokens), [0]
-            has_space = likely_spaces(words)
-            translations += [(len(tokens) + at, language, word) for at, language, word in passage.translations]
-        starts += [len(tokens) + at for at in first]
-        tokens += words
-        spaces += has_space
-
     types: dict[str, int] = {}
-    np.save(folder / "tokens.npy", _numbered(tokens, types))
+    tokens, spaces, starts, translations, size = [], [], [], [], 0  # the parser reads the spaces
+    for is_text, group in groupby(batch, key=lambda passage: isinstance(passage, str)):
+        passages: list[Any] = list(group)
+        found = split(passages, pipeline) if is_text else _as_given(passages)
+        begins = np.append(sentence_starts(found), len(found.ids)) if is_text else found.bounds
+        longest = LONGEST_SENTENCE if is_text else len(found.ids) + 1
+        starts += [
+            size + at for start, end in pairwise(begins.tolist()) for at in range(start, max(end, start + 1), longest)
+        ]
+        for start, sentence in zip(found.bounds.tolist(), () if is_text else passages, strict=False):
+            translations += [(size + start + at, language, word) for at, language, word in sentence.translations]
+        tokens.append(_numbered(found.types, types)[found.ids])
+        spaces.append(found.spaces)
+        size += len(found.ids)
+
+    np.save(folder / "tokens.npy", np.concatenate(tokens))
     foreign = _numbered([normalise(name) for row in translations for name in row[1:]], types).reshape(-1, 2)
     positions = np.array([row[0] for row in translations], np.int32)
     np.save(folder / "translations.npy", np.column_stack([positions, foreign]))
-    np.save(folder / "spaces.npy", np.array(spaces, bool))
-    np.save(folder / "bounds.npy", np.array([*starts, len(tokens)], np.int32))
+    np.save(folder / "spaces.npy", np.concatenate(spaces))
+    np.save(folder / "bounds.npy", np.array([*starts, size], np.int32))
     np.save(folder / "is_word.npy", np.array([is_word(name) for name in types], bool))
     cache.write_json(folder / "types.json", list(types))
     if parsed := [passage for passage in batch if isinstance(passage, Sentence) and passage.heads]:
         write_parse(folder, parsed)
 
 
-def _split(text: str, pipeline: str) -> tuple[list[str], list[bool], list[int]]:
-    doc = pipelines.tokenizer(pipeline)(text)
-    hashes, spaces, begins = doc.to_array(["ORTH", "SPACY", "SENT_START"]).T
-    bounds = [*np.flatnonzero(begins == 1).tolist(), len(doc)]
-    starts = [at for i in range(len(bounds) - 1) for at in range(bounds[i], bounds[i + 1], LONGEST_SENTENCE)]
-    return list(map(doc.vocab.strings.__getitem__, hashes.tolist())), spaces.astype(bool).tolist(), starts
+def _as_given(sentences: list[Sentence]) -> Split:
+    types: dict[str, int] = {}
+    ids = _numbered((token for sentence in sentences for token in sentence.tokens), types)
+    spaces = np.array([space for sentence in sentences for space in likely_spaces(sentence.tokens)], bool)
+    return Split(list(types), ids, spaces, np.cumsum([0, *(len(sentence.tokens) for sentence in sentences)]))
 
 
 def _numbered(names: Iterable[str], numbers: dict[str, int]) -> np.ndarray:

@@ -61,7 +61,10 @@ def pieces(text: str) -> Iterator[str]:
         if start + len(piece) < len(text):
             piece = piece[: cut_point(piece)]
         start += len(piece)
-        yield _LONG_RUN.sub(_broken_up, piece).strip()
+        half = LONGEST_TOKEN // 2  # a long run covers one of these stretches, which are far quicker to look at
+        if any(" " not in piece[at : at + half] for at in range(0, len(piece) - half, half)):
+            piece = _LONG_RUN.sub(_broken_up, piece)
+        yield piece.strip()
 
 
 def _broken_up(run: re.Match[str]) -> str:

@@ -18,6 +18,7 @@ from ..compose.pair_model import PairModel
 from ..downloads import is_offline
 from ..errors import InputError, MissingDataError, choose
 from ..vectors.lookup import cosines
+from ..vectors.tracks import TEACHER
 from .features import MEASURES, aligned, alignment_scores, word_marks, words_of
 
 
@@ -127,6 +128,8 @@ class Classifier(_Supervised):
 
 class SentenceTransformer(PairModel):
     """A modern reference: a pretrained transformer, downloaded from Hugging Face on first use."""
+
+    track: ClassVar[str] = TEACHER
 
     def __init__(self, name: str = "sentence-transformers/all-MiniLM-L6-v2") -> None:
         self.name = name

@@ -19,6 +19,7 @@ class Settings(BaseModel):
     vector_size: PositiveInt = 300
     min_count: PositiveInt = 100
     lowercase: bool = False
+    lemmas: bool = False  # learn from base forms, and then give each written form a vector near its lemma's
     center: bool = False  # subtract the mean vector from every vector
     seed: NonNegativeInt = 0
     workers: int = Field(default=-1, validate_default=True)

@@ -44,6 +44,8 @@ def scores(table: pd.DataFrame, title: str) -> Figure:
         return _nothing(title)
     table = table.reset_index(drop=True)
     table["label"] = labels_of(table)
+    if "track" in table and table["track"].nunique() > 1:
+        table["label"] += (" (" + table["track"] + ")").where(table["recipe"] != BASELINE, "")
     labels = (
         table.sort_values("recipe", key=lambda recipe: recipe == BASELINE, kind="stable")["label"].unique().tolist()
     )

@@ -17,6 +17,7 @@ from ..errors import InputError, unknown, warn
 from ..user_code import name_of
 from ..vectors.kinds import about
 from ..vectors.lookup import rows_of
+from ..vectors.tracks import TEXT, TRACKS, knows_wordnet, track_of
 from .metrics import METRICS, resamples
 
 ORIGIN = ["corpus", "words", "model", "recipe", "composition"]
@@ -38,6 +39,10 @@ def evaluate(model: Any, benchmark: BenchmarkLike, **options: Any) -> pd.DataFra
         warn(
             f"{task.name} has no training text, so the transformer was fitted on its test texts: this is transductive."
         )
+    if has_the_answers(model, task):
+        raise InputError(
+            f"These vectors have learned from WordNet, which {task.name} is made from: choose another task."
+        )
     return tabulate(task.name, {"": task.outcomes(model)}, {"": {}})[SCORE]
 
 
@@ -53,13 +58,16 @@ def compare(
     A model is word vectors, a Composer, a detector or a scikit-learn text transformer. A name may be a tuple of
     what goes into the columns model and composition. `gap` is a model's score on the shared items less that of
     the model `against`, by default the best. The verdict is "better" or "worse" only if the gap's interval
-    leaves out zero.
+    leaves out zero. Each `track` has a best of its own.
     """
     if not isinstance(models, Mapping):
         raise InputError('compare takes models under names, as in {"mine": vectors}.')
     tables = []
     for task in load_benchmarks(benchmarks):
         entrants = {name: entered(model, task) for name, model in models.items()}
+        for name in [name for name, model in entrants.items() if has_the_answers(model, task)]:
+            warn(f"{name} has learned from WordNet, so it is left out of {task.name}, which is made from it.")
+            del entrants[name]
         answers = {name: task.outcomes(model) for name, model in entrants.items()}
         trivial = task.baselines() if baselines else {}
         origins = {name: baseline(name) for name in trivial}
@@ -110,12 +118,15 @@ def tabulate(
         shared = np.all(list(covered.values()), axis=0)
         on_shared = {name: resampled(metric, outcome, shared) for name, outcome in outcomes.items()}
         enough = has_enough(next(iter(outcomes.values())), shared)
-        for name, paired in _paired(on_shared, against, enough).items():
+        tracks = {
+            name: origins[name].get("track", TEXT) for name in outcomes if origins[name].get("recipe") != BASELINE
+        }
+        for name, paired in _paired(on_shared, tracks, against, enough).items():
             items = covered[name]
             own = on_shared[name] if items.sum() == shared.sum() else resampled(metric, outcomes[name], items)
             row = [benchmark, metric, *with_interval(own), int(items.sum()), len(items), int(shared.sum()), *paired]
             rows.append(origins[name] | dict(zip(SCORE + PAIRED, row, strict=True)))
-    return pd.DataFrame(rows, columns=ORIGIN + SCORE + PAIRED).astype({"words": "Int64"})
+    return pd.DataFrame(rows, columns=[*ORIGIN, *SCORE, *PAIRED, "track"]).astype({"words": "Int64"})
 
 
 def entered(model: Any, task: Benchmark) -> Scorable:
@@ -129,6 +140,10 @@ def entered(model: Any, task: Benchmark) -> Scorable:
     if isinstance(vectors := getattr(model, "vectors", None), KeyedVectors) or isinstance(model, KeyedVectors):
         _mention_tags(model if isinstance(model, KeyedVectors) else vectors, task)
     return task.entrant(model)
+
+
+def has_the_answers(model: Scorable, task: Benchmark) -> bool:
+    return task.name.startswith("wordnet-") and knows_wordnet(model)
 
 
 def _mention_tags(vectors: KeyedVectors, task: Benchmark) -> None:
@@ -146,7 +161,7 @@ def _mention_tags(vectors: KeyedVectors, task: Benchmark) -> None:
 
 
 def baseline(name: str) -> dict[str, Any]:
-    return dict(zip(ORIGIN, ["", None, name, BASELINE, ""], strict=True))
+    return dict(zip(ORIGIN, ["", None, name, BASELINE, ""], strict=True)) | {"track": TEXT}
 
 
 def origin(name: Hashable, model: Scorable | None) -> dict[str, Any]:
@@ -161,9 +176,8 @@ def origin(name: Hashable, model: Scorable | None) -> dict[str, Any]:
         known = {}
     if getattr(model, "transductive", False):
         kind = f"{kind}, {TRANSDUCTIVE}".removeprefix(", ")
-    return dict(
-        zip(ORIGIN, [known.get("corpus", ""), known.get("words"), name, known.get("recipe", ""), kind], strict=True)
-    )
+    row = [known.get("corpus", ""), known.get("words"), name, known.get("recipe", ""), kind]
+    return dict(zip(ORIGIN, row, strict=True)) | {"track": track_of(model)}
 
 
 def has_enough(outcome: Outcome, items: np.ndarray) -> bool:
@@ -189,14 +203,22 @@ def verdict(gap: float, low: float, high: float) -> str:
     return "better" if low > 0 else "worse" if high < 0 else "untested" if np.isnan(gap + low) else "tied"
 
 
-def _paired(scores: Mapping[Any, np.ndarray], against: Hashable | None, enough: bool) -> dict[Any, list[Any]]:
-    """Every model meets the same resamples, so luck in the draw of the items cancels out of a gap."""
-    best = max(scores, key=lambda name: np.nan_to_num(scores[name][0], nan=-np.inf))
-    reference, result = best if against is None else against, {}
+def _paired(
+    scores: Mapping[Any, np.ndarray], tracks: Mapping[Any, str], against: Hashable | None, enough: bool
+) -> dict[Any, list[Any]]:
+    """Every model meets the same resamples, so luck in the draw of the items cancels out of a gap.
+
+    Baselines have no entry in `tracks`. They are rivals in every track, and get their own verdict in the first.
+    """
+    first, result = min(tracks.values(), key=TRACKS.index, default=TEXT), {}
     for name, own in scores.items():
+        track = tracks.get(name, first)
+        rivals = [other for other in scores if tracks.get(other, track) == track]
+        best = max(rivals, key=lambda other: np.nan_to_num(scores[other][0], nan=-np.inf))
+        reference = best if against is None else against
         interval = with_interval(own - scores[reference])
         found = verdict(*interval) if enough else "untested"
         if name == reference and found == "tied":
             found = "best" if against is None else "reference"
-        result[name] = [own[0], *interval, found]
+        result[name] = [own[0], *interval, found if name not in tracks or reference in rivals else "other track"]
     return result

@@ -8,7 +8,8 @@ import pandas as pd
 
 from ..benchmarks.benchmark import Outcome, Scorable
 from ..benchmarks.catalogue import BenchmarkLike, load_benchmarks
-from .comparing import entered, has_enough, resampled, verdict, with_interval
+from ..errors import InputError
+from .comparing import entered, has_enough, has_the_answers, resampled, verdict, with_interval
 
 Side = Scorable | Sequence[Scorable]
 
@@ -22,6 +23,8 @@ def gap(first: Side, second: Side, benchmarks: BenchmarkLike | Iterable[Benchmar
     sides = [side if isinstance(side, list | tuple) else [side] for side in (first, second)]
     differences, untested = {}, []
     for task in load_benchmarks(benchmarks):
+        if any(has_the_answers(model, task) for side in sides for model in side):
+            raise InputError(f"A model has learned from WordNet, which {task.name} is made from: choose another task.")
         plus, minus = ([task.outcomes(entered(model, task)) for model in side] for side in sides)
         metric = next(iter(plus[0]))
         added, taken = ([each[metric] for each in side] for side in (plus, minus))

@@ -30,6 +30,10 @@ def telling_apart(scores: pd.DataFrame, keys: list[str], ignore: Sequence[str] =
     return found
 
 
+def _has_tracks(scores: pd.DataFrame) -> bool:
+    return "track" in scores and scores["track"].nunique() > 1
+
+
 def _cell(row: Any, starred: Sequence[str]) -> str:
     if pd.isna(row.score):
         return f"{row.scored} of {row.total} scored"
@@ -47,6 +51,8 @@ def wide(
     """
     rows, columns = ([names] if isinstance(names, str) else list(names) for names in (rows, columns))
     starred = ("best", "tied") if "best" in set(scores.get("verdict", ())) else ()
+    if _has_tracks(scores) and "track" not in rows + columns:
+        rows.insert(0, "track")
     for name in telling_apart(scores, rows + columns):
         (columns if name in ("metric", "benchmark") else rows).append(name)
     keys = scores[rows + columns].astype(object).fillna("").map(lambda key: f"{key:,}" if isinstance(key, int) else key)
@@ -80,8 +86,9 @@ def labels(rows: pd.DataFrame) -> pd.Series:
 def summary(scores: pd.DataFrame) -> list[str]:
     """A sentence for each benchmark and metric in `compare`'s rows: who leads, and who cannot be told from them."""
     sentences = []
-    for (benchmark, metric), rows in scores.groupby(["benchmark", "metric"], sort=False):
-        rows = rows.reset_index(drop=True)
+    keys = ["benchmark", "metric", *["track"] * _has_tracks(scores)]
+    for (benchmark, metric, *track), rows in scores.groupby(keys, sort=False):
+        rows, benchmark = rows.reset_index(drop=True), benchmark + "".join(f" ({name})" for name in track)
         names = labels(rows).str.replace(": ", " with ", n=1).str.replace(f"with {TRANSDUCTIVE}", f"({TRANSDUCTIVE})")
         names = names.mask(rows["recipe"] == BASELINE, "the baseline '" + names + "'")
         if "verdict" not in rows and rows["score"].notna().any():  # rows of scores.csv, from several comparisons
@@ -90,6 +97,8 @@ def summary(scores: pd.DataFrame) -> list[str]:
                 f"On {benchmark}, {names[best]} has the highest {metric} ({rows['score'][best]:.3f}). These rows"
                 " hold no paired test: `compare` makes one."
             )
+        elif track and "verdict" in rows and rows["verdict"].isin(["tied", "worse"]).all():
+            sentences.append(f"On {benchmark}, no model is ahead of the baselines.")
         elif "verdict" not in rows or not (leads := rows["verdict"] == "best").any():
             sentences.append(f"On {benchmark}, the models share too few items to be compared.")
         else:

@@ -1,5 +1,6 @@
 """Load other people's vectors. A file is read once, and memory-mapped from the cache after that."""
 
+import functools
 import os
 import shutil
 import struct
@@ -19,8 +20,9 @@ from ..corpora.rows import OddRows
 from ..downloads import fetch, gensim_data, nltk_path
 from ..errors import InputError, warn
 from ..memory import require_memory
+from ..paths import SHIPPED
 from ..progress import progress
-from . import store
+from . import archive, store
 from .frequency import BY_BROWN, BY_ORDER, brown_counts, estimated_counts, zipf_counts
 from .kinds import keyed
 from .lookup import subset
@@ -31,6 +33,7 @@ _PICKLES = {".kv", ".model", ".wordvectors", ".gensim", ".pkl", ".pickle"}
 _SAMPLE = "googlenews-sample"
 
 NAMED: dict[str, Callable[[], Path]] = {
+    **{name: functools.partial(SHIPPED.joinpath, f"{name}.w2s") for name in ("wiki", "wiki-bow5", "wiki-deps")},
     _SAMPLE: lambda: Path(nltk_path("models/word2vec_sample/pruned.word2vec.txt")),
     "googlenews": lambda: gensim_data("word2vec-google-news-300"),
     "glove": lambda: gensim_data("glove-wiki-gigaword-300"),
@@ -54,6 +57,10 @@ def load_vectors(source: str | os.PathLike[str], limit: int | None = None, *, en
         raise InputError(f"limit is a number of words, at least 1, not {limit}.")
     path = find_vectors(source)
     name = str(source) if source in NAMED else path.name
+    if archive.is_archive(path):  # it says itself where it came from
+        vectors = archive.read(path)
+        vectors.about = {"corpus": name, "recipe": "off-the-shelf"} | vectors.about
+        return subset(vectors, slice(limit)) if limit else vectors
     if _PICKLES.intersection(suffix.lower() for suffix in path.suffixes[-1 - (path.suffix in (".gz", ".bz2")) :]):
         vectors = _unpickled(path, limit)
     else:

@@ -8,6 +8,7 @@ from ..errors import InputError
 from .frequency import word_counts
 from .kinds import about, keyed
 from .lookup import embed, is_known, row_products
+from .tracks import lineage
 
 
 def join_vectors(first: KeyedVectors, *others: KeyedVectors) -> KeyedVectors:
@@ -30,4 +31,5 @@ def join_vectors(first: KeyedVectors, *others: KeyedVectors) -> KeyedVectors:
     for field in ("corpus", "words", "recipe", "counts"):
         if len({about(model).get(field) for model in models}) == 1 and field in about(first):
             joined.about[field] = about(first)[field]
+    joined.about |= lineage(*models)
     return joined

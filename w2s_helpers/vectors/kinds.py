@@ -53,18 +53,11 @@ def subword_parts(words: Sequence[str], context: Subword) -> tuple[list[str], sp
     return list(rows), sparse.csr_array((shares, np.array(parts, np.int32), np.array(bounds, np.int32)))
 
 
-class SubwordVectors(KeyedVectors):
-    """An unseen word gets the mean of those of its n-grams that were seen. `in` tells only of seen words."""
-
-    def set_ngrams(self, context: Subword, ngrams: list[str], table: np.ndarray) -> None:
-        self.context, self.ngrams, self.ngram_vectors = context, ngrams, table
-        self._ngram_rows: dict[str, int] = {}
+class SpellingVectors(KeyedVectors):
+    """Vectors that can make one for an unseen word. `in` tells only of seen words."""
 
     def spell(self, word: str) -> np.ndarray | None:
-        self._ngram_rows = self._ngram_rows or {ngram: row for row, ngram in enumerate(self.ngrams)}
-        ngrams = self.context.ngrams(word.lower() if about(self).get("lowercase") else word)
-        rows = [self._ngram_rows[ngram] for ngram in ngrams if ngram in self._ngram_rows]
-        return self.ngram_vectors[rows].mean(axis=0) if rows else None
+        raise NotImplementedError
 
     def get_vector(self, key: Any, norm: bool = False) -> np.ndarray:
         if self.has_index_for(key) or not isinstance(key, str) or (vector := self.spell(key)) is None:
@@ -75,7 +68,23 @@ class SubwordVectors(KeyedVectors):
         """gensim's `most_similar` comes through here, so it takes unseen words too."""
         pre_normalize = options.get("pre_normalize", arguments[1] if len(arguments) > 1 else True)
         spelled = [
-            self.get_vector(key, pre_normalize) if isinstance(key, str) and self.spell(key) is not None else key
+            self.get_vector(key, pre_normalize)
+            if isinstance(key, str) and key not in self and self.spell(key) is not None
+            else key
             for key in keys
         ]
         return super().get_mean_vector(spelled, *arguments, **options)
+
+
+class SubwordVectors(SpellingVectors):
+    """An unseen word gets the mean of those of its n-grams that were seen."""
+
+    def set_ngrams(self, context: Subword, ngrams: list[str], table: np.ndarray) -> None:
+        self.context, self.ngrams, self.ngram_vectors = context, ngrams, table
+        self._ngram_rows: dict[str, int] = {}
+
+    def spell(self, word: str) -> np.ndarray | None:
+        self._ngram_rows = self._ngram_rows or {ngram: row for row, ngram in enumerate(self.ngrams)}
+        ngrams = self.context.ngrams(word.lower() if about(self).get("lowercase") else word)
+        rows = [self._ngram_rows[ngram] for ngram in ngrams if ngram in self._ngram_rows]
+        return self.ngram_vectors[rows].mean(axis=0) if rows else None

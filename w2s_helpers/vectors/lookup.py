@@ -14,7 +14,7 @@ from .. import cache
 from ..corpora.tokens import lower_turkic, normalise
 from ..errors import warn
 from .frequency import UNKNOWN, counts_and_source, word_counts
-from .kinds import Matrix, SubwordVectors, about, keyed
+from .kinds import Matrix, SpellingVectors, about, keyed
 
 _SIF_SMOOTHING = 1e-3  # Arora, Liang and Ma's `a`
 _JOINERS = str.maketrans({" ": "_", "\u200c": "", "\u200d": ""})
@@ -91,8 +91,8 @@ def embed(vectors: KeyedVectors, words: Sequence[str]) -> Matrix:
         return sparse.diags_array((rows >= 0).astype(np.float32)) @ vectors.vectors[rows]
     matrix = np.asarray(vectors.vectors[rows], np.float32)
     matrix[rows < 0] = 0
-    if isinstance(vectors, SubwordVectors | FastTextKeyedVectors):
-        spell = vectors.spell if isinstance(vectors, SubwordVectors) else vectors.get_vector
+    if isinstance(vectors, SpellingVectors | FastTextKeyedVectors):
+        spell = vectors.spell if isinstance(vectors, SpellingVectors) else vectors.get_vector
         for at in np.flatnonzero(rows < 0).tolist():
             if (vector := spell(words[at])) is not None:
                 matrix[at] = vector
@@ -101,7 +101,7 @@ def embed(vectors: KeyedVectors, words: Sequence[str]) -> Matrix:
 
 def table_for(vectors: KeyedVectors, words: Sequence[str]) -> tuple[Matrix, np.ndarray]:
     """A matrix and each word's row in it, or -1. Unlike `embed`, it copies nothing unless words must be spelled."""
-    if not isinstance(vectors, SubwordVectors | FastTextKeyedVectors):
+    if not isinstance(vectors, SpellingVectors | FastTextKeyedVectors):
         return vectors.vectors, rows_of(vectors, words)
     matrix = embed(vectors, words)
     return matrix, np.where(is_known(matrix), np.arange(len(words)), -1)

@@ -28,12 +28,14 @@ from ..corpora.language import is_english
 from ..corpora.load import load_corpus
 from ..display import note_html, show_warnings_with, table_html, text_html
 from ..errors import MissingDataError, unknown
-from ..methods.training import Model, train_all
+from ..methods.jobs import Model
+from ..methods.training import train_all
 from ..progress import is_interactive
 from ..released.chapter import ReleasedMethods
 from ..user_code import is_ours
 from ..vectors.files import load_vectors
 from ..vectors.lookup import rows_of
+from ..vectors.tracks import TEXT
 from . import outputs
 from .exercises import answer_digest as answer_digest
 from .exercises import feedback
@@ -173,7 +175,7 @@ class Chapter(ReleasedMethods):
         """The off-the-shelf vectors that `vectors` names, less those that cannot be had."""
         wanted = self.vectors if self.english or self.given.get("vectors") else []
         loaded = self._at_hand(wanted, functools.partial(load_vectors, limit=self.vector_limit))
-        names = [vectors.about["corpus"] for vectors in loaded.values()]
+        names = [Path(source).name for source in loaded]
         return {
             name if names.count(name) == 1 else source: loaded[source]
             for name, source in zip(names, loaded, strict=True)
@@ -223,7 +225,9 @@ class Chapter(ReleasedMethods):
 
     def record(self, scores: pd.DataFrame) -> pd.DataFrame:
         """Add rows from `compare` to scores.csv, and return them."""
-        self._record["scores"] += json.loads(scores[outputs.COLUMNS].to_json(orient="values"))
+        self._record["scores"] += json.loads(
+            scores.assign(track=scores.get("track", TEXT))[outputs.COLUMNS].to_json(orient="values")
+        )
         self._save()
         if self._out:
             outputs.write_scores(self._out)

@@ -19,9 +19,10 @@ from matplotlib.figure import Figure
 from ..errors import InputError
 from ..parallel import cores
 from ..scoring.comparing import ORIGIN, SCORE
+from ..vectors.tracks import TEACHER, TEXT
 
-RUN_FORMAT = 1
-COLUMNS = ORIGIN + SCORE
+RUN_FORMAT = 2
+COLUMNS = [*ORIGIN, *SCORE, "track"]
 
 _SPELLED_GAP = r"^(-?\d\.\d{3}) \[(-?\d\.\d{3}), (-?\d\.\d{3})\]$"
 _LATEX = {"\\": "backslash", "~": "asciitilde", "^": "asciicircum", "<": "less", ">": "greater", "|": "bar"}
@@ -122,6 +123,11 @@ def read_record(path: Path) -> dict[str, Any]:
         raise InputError(f"{path} is damaged: delete it, and run its notebook again.") from None
     if record["format"] > RUN_FORMAT:
         raise InputError(f"{path} was written by a newer release of the workbook.")
+    if record["format"] == 1:  # its scores have no track, and only a transformer's is not the first
+        is_transformer = [row[COLUMNS.index("composition")] == "sentence-transformer" for row in record["scores"]]
+        record["scores"] = [
+            [*row, TEACHER if flag else TEXT] for row, flag in zip(record["scores"], is_transformer, strict=True)
+        ]
     return record
 
 
@@ -153,7 +159,7 @@ def disagreements(found: list[dict[str, Any]]) -> pd.DataFrame:
 
 def scores(out: Path) -> pd.DataFrame:
     """Each chapter's latest rows. If chapters give one row different scores, more columns say which is whose."""
-    found, key = records(out), [*ORIGIN, "benchmark", "metric"]
+    found, key = records(out), [*ORIGIN, "track", "benchmark", "metric"]
     rows = [[*row, record["chapter"]] for record in found for row in record["scores"]]
     table = pd.DataFrame(rows, columns=[*COLUMNS, "chapter"]).astype({"words": "Int64"})
     table = table.drop_duplicates([*key, "chapter"], keep="last")

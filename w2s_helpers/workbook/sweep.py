@@ -98,7 +98,7 @@ def _run_once(notebooks: list[Path], given: dict[str, Any], varied: dict[str, An
     label = re.sub(r"[^\w.]+", "-", " ".join(f"{name} {Path(str(value)).name}" for name, value in varied.items()))
     folder = out / f"{label[:80].strip('-')}-{cache.digest(settled)[:6]}"
     code = [[cell["source"] for cell in cache.read_json(notebook)["cells"]] for notebook in notebooks]
-    stamp = json.dumps({"format": outputs.RUN_FORMAT, "inputs": cache.digest(code, input_digests(parameters))})
+    stamp = json.dumps({"format": 1, "inputs": cache.digest(code, input_digests(parameters))})
     done = folder / "done.json"
     if done.exists() and done.read_text() == stamp and _is_complete(folder, code):
         return folder, "already done"

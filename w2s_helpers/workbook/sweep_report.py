@@ -44,7 +44,7 @@ def _figure(rows: pd.DataFrame, varied: list[str]) -> Figure:
             return plots.curves(rows.assign(**{name: numbers}), f"Score against {label}", name, label)
     if "seed" not in varied:
         return plots.scores(rows.drop(columns="run"), "Scores in each run")
-    over_seeds = rows.groupby([*ORIGIN, "benchmark", "metric", *others], dropna=False, sort=False)["score"]
+    over_seeds = rows.groupby([*ORIGIN, "track", "benchmark", "metric", *others], dropna=False, sort=False)["score"]
     means = over_seeds.agg(score="mean", low="min", high="max").reset_index()
     figure = plots.scores(means, "The mean score over seeds, and its range")
     for ax in figure.axes:

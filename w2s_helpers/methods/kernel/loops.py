@@ -1,11 +1,13 @@
-"""The inner loop of skip-gram with negative sampling, for every kind of context.
+"""The inner loop of learning by negative sampling, for every kind of context.
 
-A step takes a few words that share one true context, and negatives that they share too. Its scores and
-gradients are then small matrix products, whose operands stay in registers and the first-level cache.
+A step takes a few words, one or two contexts that are true of some of them, and negatives that they all share. Its
+scores and gradients are then small matrix products, whose operands stay in registers and the first-level cache.
 Nothing here is random: `steps.py` decides what to learn, and this file only does the arithmetic.
+
+The loops share one file because Numba's cache misses an edit to a function that is called from another.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,7 +15,7 @@ from ...jit import compiled
 from .lanes import LANES, LINE, fma, load, load_line, plus, prefetch, spread, spread_line, store, total
 
 GROUP = 6  # contexts handled at once: six rows and their six gradients fill the registers
-BLOCK = 32  # steps for which a word's n-grams are summed only once
+BLOCK = 16  # steps between two looks at which subword sums to renew
 
 _LIMIT, _TICKS = 8, 64  # the sigmoid is tabulated from -8 to 8, at 64 points per unit
 _SCORES = (np.arange(2 * _LIMIT * _TICKS) + 0.5) / _TICKS - _LIMIT
@@ -21,37 +23,57 @@ _SIGMOID = (1 / (1 + np.exp(-_SCORES))).astype(np.float32)
 _SOFTPLUS = np.log1p(np.exp(_SCORES)).astype(np.float32)
 
 
-@compiled
-def learn(
-    words: np.ndarray,
-    contexts: np.ndarray,
-    inputs: np.ndarray,
-    bounds: np.ndarray,
-    outputs: np.ndarray,
-    rates: np.ndarray,
-) -> float:
-    """Update both tables in place, and return the summed loss.
+class Plan(NamedTuple):
+    """Step `s` teaches the words `inputs[bounds[s] : bounds[s + 1]]` about the contexts `outputs[s]`.
 
-    Step `s` teaches the words `inputs[bounds[s] : bounds[s + 1]]` that `outputs[s, 0]` is their context and
-    that `outputs[s, 1:]` are not, at the learning rate `rates[s]`.
+    The first columns of `outputs` are true contexts, and `is_true[i, j]` says whether the j-th is one of input i's.
+    The rest are negatives, and each counts `negative_weight` times for every true pair that a word is in.
     """
+
+    inputs: np.ndarray
+    bounds: np.ndarray
+    is_true: np.ndarray
+    outputs: np.ndarray
+    negative_weight: float
+    rates: np.ndarray
+
+
+@compiled
+def learn(words: np.ndarray, contexts: np.ndarray, plan: Plan) -> float:
+    """Update both tables in place, and return the summed loss."""
+    return _learn(words, contexts, plan.inputs, plan, 0, len(plan.outputs), _scratch(plan))
+
+
+@compiled
+def _scratch(plan: Plan) -> np.ndarray:
+    return np.empty((np.diff(plan.bounds).max(), GROUP), np.float32)
+
+
+@compiled
+def _learn(
+    words: np.ndarray, contexts: np.ndarray, inputs: np.ndarray, plan: Plan, begin: int, end: int, gradients: np.ndarray
+) -> float:
+    """The steps from `begin` to `end`. `inputs` are the plan's, as rows of `words`."""
+    bounds, outputs, width = plan.bounds, plan.outputs, words.shape[1]
     steps, count = outputs.shape
-    width = words.shape[1]
-    gradients = np.empty((np.diff(bounds).max(), GROUP), np.float32)
     loss = 0.0
-    for step in range(steps):
+    for step in range(begin, end):
         start, size = bounds[step], bounds[step + 1] - bounds[step]
         for first in range(0, count, GROUP):
             rows = _offsets(outputs, step, first, width)
             for i in range(size):
                 _score(words, inputs[start + i] * width, contexts, rows, gradients, i)
-            loss += _differentiate(gradients, size, outputs, step, first, rates[step])
+            loss += _differentiate(
+                gradients, start, size, plan.is_true, outputs, step, first, plan.negative_weight, plan.rates[step]
+            )
 
             # While this group is updated, the rows of the next one travel from memory.
-            following = min(step + 1, steps - 1)
             same_step = first + GROUP < count
-            ahead = _offsets(outputs, step if same_step else following, first + GROUP if same_step else 0, width)
-            newest = inputs[bounds[following + 1] - 1] * width
+            ahead = _offsets(
+                outputs, step if same_step else min(step + 1, steps - 1), first + GROUP if same_step else 0, width
+            )
+            last = bounds[min(step + 2, end)] - 1
+            newest = inputs[last] * width, inputs[max(start, last - 1)] * width
             _update(words, inputs, start, size, contexts, rows, gradients, ahead, newest)
     return loss
 
@@ -89,19 +111,36 @@ def _score(
 
 
 @compiled
-def _differentiate(scores: np.ndarray, size: int, outputs: np.ndarray, step: int, first: int, rate: float) -> float:
-    """Replace each score with `rate * (label - sigmoid(score))`, and return the loss."""
+def _differentiate(
+    scores: np.ndarray,
+    start: int,
+    size: int,
+    is_true: np.ndarray,
+    outputs: np.ndarray,
+    step: int,
+    first: int,
+    negative_weight: float,
+    rate: float,
+) -> float:
+    """Replace each score with `rate * weight * (label - sigmoid(score))`, and return the loss."""
     loss: Any = np.float32(0)
+    last = is_true.shape[1] - 1  # there are one or two true contexts
     for j in range(GROUP):
-        is_true = first + j == 0
-        # Padding is no negative, and nor is a random draw of the true context.
-        counts = is_true or (first + j < outputs.shape[1] and outputs[step, first + j] != outputs[step, 0])
-        sign, weight = np.float32(-1 if is_true else 1), np.float32(counts)
+        column = first + j
+        if column <= last:
+            sign, for_first, for_second = -1.0, 1.0 * (column == 0), 1.0 * (column == 1)
+        elif column < outputs.shape[1]:  # a random draw of the true context is no negative
+            for_first = negative_weight * (outputs[step, column] != outputs[step, 0])
+            sign, for_second = 1.0, negative_weight * last * (outputs[step, column] != outputs[step, last])
+        else:  # padding
+            sign, for_first, for_second = 1.0, 0.0, 0.0
         for i in range(size):
-            score = min(sign * scores[i, j], np.float32(_LIMIT))
+            at = np.uint64(start + i)
+            weight = np.float32(for_first) * is_true[at, 0] + np.float32(for_second) * is_true[at, last]
+            score = min(np.float32(sign) * scores[i, j], np.float32(_LIMIT))
             tick: Any = np.int32(score * np.float32(_TICKS) + np.float32(_LIMIT * _TICKS))
             index = np.uint32(min(max(tick, 0), len(_SIGMOID) - 1))
-            scores[i, j] = -sign * weight * rate * _SIGMOID[index]
+            scores[i, j] = np.float32(-sign * rate) * weight * _SIGMOID[index]
             loss += weight * _SOFTPLUS[index]
     return loss
 
@@ -116,7 +155,7 @@ def _update(
     rows: tuple[int, ...],
     gradients: np.ndarray,
     ahead: tuple[int, ...],
-    newest: int,
+    newest: tuple[int, int],
 ) -> None:
     """words += gradients @ contexts, and contexts += gradients.T @ words, a register of columns at a time."""
     width = words.shape[1]
@@ -125,11 +164,12 @@ def _update(
             prefetch(contexts, ahead[0] + at)
             prefetch(contexts, ahead[1] + at)
             prefetch(contexts, ahead[2] + at)
-            prefetch(words, newest + at)
+            prefetch(words, newest[0] + at)
         if at % LINE == 0:
             prefetch(contexts, ahead[3] + at)
             prefetch(contexts, ahead[4] + at)
             prefetch(contexts, ahead[5] + at)
+            prefetch(words, newest[1] + at)
         c0, c1, c2 = load(contexts, rows[0] + at), load(contexts, rows[1] + at), load(contexts, rows[2] + at)
         c3, c4, c5 = load(contexts, rows[3] + at), load(contexts, rows[4] + at), load(contexts, rows[5] + at)
         d0 = d1 = d2 = d3 = d4 = d5 = spread(0.0)
@@ -160,40 +200,37 @@ def _update(
 
 @compiled
 def learn_subwords(
-    table: np.ndarray,
-    parts: np.ndarray,
-    part_bounds: np.ndarray,
-    contexts: np.ndarray,
-    inputs: np.ndarray,
-    bounds: np.ndarray,
-    outputs: np.ndarray,
-    rates: np.ndarray,
+    table: np.ndarray, parts: np.ndarray, part_bounds: np.ndarray, contexts: np.ndarray, plan: Plan, keep: np.ndarray
 ) -> float:
     """`learn`, where word `w` is the mean of the rows `parts[part_bounds[w] : part_bounds[w + 1]]` of `table`.
 
-    The words of a block of steps are put together once and trained as plain words. Each part then moves
-    as far as its word did, which is fastText's update.
+    A word is put together once, and trained as a plain word for as long as `keep` says of its inputs. At the end
+    of that block, each part moves as far as the word did, which is fastText's update.
     """
-    width = table.shape[1]
-    room = BLOCK * np.diff(bounds).max()
+    width, inputs, bounds, gradients = table.shape[1], plan.inputs, plan.bounds, _scratch(plan)
+    room = min(len(inputs), len(part_bounds))  # pages that are never touched cost nothing
     before, after = np.empty((room, width), np.float32), np.empty((room, width), np.float32)
-    slots, present = np.full(len(part_bounds), -1, np.int32), np.empty(room, np.int32)
+    slots, is_kept = np.full(len(part_bounds), -1, np.int32), np.zeros(len(part_bounds), np.bool_)
+    free, top = np.arange(room - 1, -1, -1), room  # a stack, so that the slots in use stay in the cache
     local = np.empty_like(inputs)
     loss = 0.0
-    for first in range(0, len(outputs), BLOCK):
-        last, used = min(first + BLOCK, len(outputs)), 0
+    for first in range(0, len(plan.outputs), BLOCK):
+        last = min(first + BLOCK, len(plan.outputs))
         for k in range(bounds[first], bounds[last]):
             word = inputs[k]
             if slots[word] < 0:
-                slots[word], present[used] = used, word
-                _average(table, parts, part_bounds[word], part_bounds[word + 1], before, after, used * width)
-                used += 1
+                top -= 1
+                slots[word], is_kept[word] = free[top], True
+                _average(table, parts, part_bounds[word], part_bounds[word + 1], before, after, slots[word] * width)
             local[k] = slots[word]
-        loss += learn(after, contexts, local, bounds[first : last + 1], outputs[first:last], rates[first:last])
-        for slot in range(used - 1, -1, -1):  # latest first, while their rows are still in the cache
-            word = present[slot]
-            _move(table, parts, part_bounds[word], part_bounds[word + 1], before, after, slot * width)
-            slots[word] = -1
+            is_kept[word] &= keep[k]
+        loss += _learn(after, contexts, local, plan, first, last, gradients)
+        for k in range(bounds[last] - 1, bounds[first] - 1, -1):  # latest first, while their rows are in the cache
+            word = inputs[k]
+            if slots[word] >= 0 and not is_kept[word]:
+                _move(table, parts, part_bounds[word], part_bounds[word + 1], before, after, slots[word] * width)
+                free[top], slots[word] = slots[word], -1
+                top += 1
     return loss
 
 
@@ -234,3 +271,45 @@ def _move(
         for k in range(start, end):
             row = parts[np.uint64(k)] * width + at
             store(table, row, plus(load_line(table, row), change))
+
+
+@compiled
+def learn_sentences(words: np.ndarray, contexts: np.ndarray, plan: Plan, text: np.ndarray, ends: np.ndarray) -> float:
+    """`learn`, where step `s` has one input: the mean of a sentence less its word `text[plan.inputs[s]]`.
+
+    Sentence `n` is `text[ends[n] : ends[n + 1]]`. It is summed once, and its gradient is shared out once.
+    """
+    width, places, gradients = words.shape[1], plan.inputs, _scratch(plan)
+    before = np.empty((np.diff(ends).max(), width), np.float32)
+    after, local = np.empty_like(before), np.empty_like(places)
+    loss, first = 0.0, 0
+    for sentence in range(len(ends) - 1):
+        start, end, last = ends[sentence], ends[sentence + 1], first
+        while last < len(places) and places[last] < end:
+            local[last] = last - first
+            last += 1
+        if last == first:
+            continue
+        share = 1 / (end - start - 1)
+        plus_share, less_share, minus = spread_line(share), spread_line(-share), spread_line(-1.0)
+        for at in range(0, width, LINE):
+            mean = spread_line(0.0)
+            for k in range(start, end):
+                prefetch(words, text[k] * width + at + 2 * LINE)
+                mean = fma(plus_share, load_line(words, text[k] * width + at), mean)
+            for step in range(first, last):
+                others = fma(less_share, load_line(words, text[places[step]] * width + at), mean)
+                store(before, local[step] * width + at, others)
+                store(after, local[step] * width + at, others)
+        loss += _learn(after, contexts, local, plan, first, last, gradients)
+        for at in range(0, width, LINE):
+            changes = spread_line(0.0)
+            for step in range(first, last):
+                slot, own = local[step] * width + at, text[places[step]] * width + at
+                change = fma(minus, load_line(before, slot), load_line(after, slot))
+                changes = plus(changes, change)
+                store(words, own, fma(less_share, change, load_line(words, own)))  # it had no part in its own mean
+            for k in range(start, end):
+                store(words, text[k] * width + at, fma(plus_share, changes, load_line(words, text[k] * width + at)))
+        first = last
+    return loss

@@ -7,21 +7,38 @@ import numpy as np
 from ...contexts.stream import Pairs, Vocabulary, keep_rates
 from ...corpora.shard import Shard
 from ...jit import compiled
+from .loops import GROUP, Plan
 
-# The words of a step all push on its contexts at once. Too many would overshoot, as a high learning rate does.
-MOST_WORDS_PER_WINDOW, MOST_WORDS_PER_GROUP = 10, 4
+# The pairs of a step all push on its negatives at once. Too many would overshoot, as a high learning rate does.
+MOST_PAIRS_PER_WINDOWS, MOST_WORDS_PER_GROUP = 16, 4
+# A subword sum is renewed after so many uses, or when the word is not needed again within so many inputs.
+USES_PER_SUM, NEAR_FUTURE = 48, 8000
 
 
 class Steps(NamedTuple):
-    """Step `s` says that `targets[s]` is a context of the words `inputs[bounds[s] : bounds[s + 1]]`."""
+    """A `Plan` without its negatives: `targets[s]` are the true contexts of step `s`."""
 
     inputs: np.ndarray
     bounds: np.ndarray
+    is_true: np.ndarray
     targets: np.ndarray
+
+    def planned(self, noise: np.ndarray, negative: int, rates: np.ndarray, random: np.random.Generator) -> Plan:
+        """A second true context takes the place of one negative, and the others weigh that much more."""
+        trues = self.targets.shape[1]
+        drawn = negative + 1 - trues if negative >= GROUP - 1 else negative
+        outputs = noise.take(random.integers(0, len(noise), (len(self.targets), trues + drawn)))
+        outputs[:, :trues] = self.targets
+        falling = np.linspace(rates[0], rates[1], len(outputs), dtype=np.float32)
+        return Plan(self.inputs, self.bounds, self.is_true, outputs, negative / drawn, falling)
+
+
+def _with_one_context(inputs: np.ndarray, bounds: np.ndarray, targets: np.ndarray) -> Steps:
+    return Steps(inputs, bounds, np.ones((len(inputs), 1), np.float32), targets.reshape(-1, 1))
 
 
 class WindowSteps:
-    """One step per word of the text, as in word2vec: frequent words are thinned out, and windows vary."""
+    """As in word2vec, frequent words are thinned out and windows vary. A step takes two neighbouring windows."""
 
     def __init__(self, vocabulary: Vocabulary, window: int, sample: float) -> None:
         self.vocabulary, self.window = vocabulary, window
@@ -32,25 +49,61 @@ class WindowSteps:
         words, sentences = self.vocabulary.running_text(shard)
         kept = np.flatnonzero(random.random(len(words), np.float32) < self.keep[words])
         reaches = random.integers(1, self.window + 1, len(kept), np.int32)
-        return Steps(*_windows(words[kept], sentences[kept], reaches))
+        return Steps(*_windows(words[kept], sentences[kept], reaches, MOST_PAIRS_PER_WINDOWS))
 
 
 @compiled
-def _windows(words: np.ndarray, sentences: np.ndarray, reaches: np.ndarray) -> tuple[np.ndarray, ...]:
+def _windows(words: np.ndarray, sentences: np.ndarray, reaches: np.ndarray, most: int) -> tuple[np.ndarray, ...]:
     inputs = np.empty(2 * reaches.sum(), np.int32)
-    targets = np.empty(len(words) + len(inputs) // MOST_WORDS_PER_WINDOW, np.int32)
+    is_true = np.empty((len(inputs), 2), np.float32)
+    targets = np.empty((len(words) + len(inputs) // most, 2), np.int32)
     bounds = np.zeros(len(targets) + 1, np.int64)
-    steps = size = 0
-    for centre in range(len(words)):
-        last = min(len(words) - 1, centre + reaches[centre])
-        for near in range(max(0, centre - reaches[centre]), last + 1):
-            if near != centre and sentences[near] == sentences[centre]:
-                inputs[size] = words[near]
+    steps = size = pairs = 0
+    for left in range(0, len(words), 2):
+        right = min(left + 1, len(words) - 1)
+        last = min(len(words) - 1, max(left + reaches[left], right + reaches[right]))
+        for near in range(max(0, min(left - reaches[left], right - reaches[right])), last + 1):
+            of_left = 0 < abs(near - left) <= reaches[left] and sentences[near] == sentences[left]
+            of_right = right > left and 0 < abs(near - right) <= reaches[right] and sentences[near] == sentences[right]
+            if of_left or of_right:
+                inputs[size], is_true[size, 0], is_true[size, 1] = words[near], of_left, of_right
                 size += 1
-            if size - bounds[steps] >= (1 if near == last else MOST_WORDS_PER_WINDOW):
-                targets[steps], bounds[steps + 1] = words[centre], size
-                steps += 1
-    return inputs[:size], bounds[: steps + 1], targets[:steps]
+                pairs += of_left + of_right
+            if pairs >= (1 if near == last else most):
+                targets[steps, 0], targets[steps, 1], bounds[steps + 1] = words[left], words[right], size
+                steps, pairs = steps + 1, 0
+    return inputs[:size], bounds[: steps + 1], is_true[:size], targets[:steps]
+
+
+@compiled
+def worth_keeping(inputs: np.ndarray, words: int, uses_per_sum: int, near_future: int) -> np.ndarray:
+    """For each input, whether the sum of its word's n-grams should serve the next use of that word too."""
+    keep, uses, latest = np.zeros(len(inputs), np.bool_), np.zeros(words, np.int32), np.full(words, -1, np.int32)
+    for at in range(len(inputs)):
+        word = inputs[at]
+        if latest[word] >= 0 and at - latest[word] <= near_future and uses[word] < uses_per_sum:
+            keep[latest[word]] = True
+        else:
+            uses[word] = 0
+        latest[word] = at
+        uses[word] += 1
+    return keep
+
+
+class SentenceSteps:
+    """A step for each word that survives thinning. All the other words of its sentence predict it."""
+
+    def __init__(self, vocabulary: Vocabulary, sample: float) -> None:
+        self.vocabulary, self.context_counts = vocabulary, vocabulary.counts
+        self.keep = keep_rates(vocabulary.counts, sample)
+
+    def of(self, shard: Shard, random: np.random.Generator) -> tuple[Steps, np.ndarray, np.ndarray]:
+        """The steps, whose inputs are places in the text; the text; and where its sentences end."""
+        text, sentences = self.vocabulary.running_text(shard)
+        lengths = np.bincount(sentences)
+        is_target = (random.random(len(text), np.float32) < self.keep[text]) & (lengths[sentences] > 1)
+        places = np.flatnonzero(is_target).astype(np.int32)
+        return _with_one_context(places, np.arange(len(places) + 1), text[places]), text, np.append(0, lengths.cumsum())
 
 
 class PairSteps:
@@ -65,7 +118,7 @@ class PairSteps:
         words, contexts = self.pairs.of(shard)
         chances = self.keep_word[words] * self.keep_context[contexts]
         kept = random.permutation(np.flatnonzero(random.random(len(words), np.float32) < chances))
-        return Steps(*_grouped(words[kept], contexts[kept], len(self.context_counts)))
+        return _with_one_context(*_grouped(words[kept], contexts[kept], len(self.context_counts)))
 
 
 @compiled
@@ -96,9 +149,3 @@ def noise_table(counts: np.ndarray, exponent: float) -> np.ndarray:
     ends = np.cumsum(counts.astype(float) ** exponent)
     size = max(1 << 20, 16 * len(counts))
     return np.searchsorted(ends, (np.arange(size) + 0.5) * ends[-1] / size).astype(np.int32)
-
-
-def with_negatives(targets: np.ndarray, noise: np.ndarray, negative: int, random: np.random.Generator) -> np.ndarray:
-    outputs = noise.take(random.integers(0, len(noise), (len(targets), 1 + negative)))
-    outputs[:, 0] = targets
-    return outputs

@@ -1,0 +1,75 @@
+"""Each word's base form, from the spaCy pipeline.
+
+Tagging all of a large corpus takes as long as parsing it. So the pipeline sees each word in a few of its places,
+and the word takes the lemma that it gets most often there.
+"""
+
+import functools
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from .. import cache, parallel
+from ..errors import MissingDataError
+from . import pipelines
+from .tokens import is_word, likely_spaces, lower_for
+
+if TYPE_CHECKING:
+    from .corpus import Corpus
+
+_REACH = 3  # tokens to either side of a word that the tagger sees
+_MOST_WORDS = 250_000  # the commonest; the others are their own lemmas
+_MOST_VOTES, _PLACES_PER_DOC, _PLACES_PER_JOB = 11, 100, 20_000
+
+
+def lemmas_of(corpus: "Corpus") -> dict[str, str]:
+    """By words in lower case, for those whose lemma is another word."""
+    key = cache.digest("lemmas", corpus._fingerprint, pipelines.version(corpus._pipeline))
+    table = cache.table(key, f"{corpus.name}: lemmas", lambda: _vote(corpus))
+    return dict(zip(table["word"], table["lemma"], strict=True))
+
+
+def _vote(corpus: "Corpus") -> pd.DataFrame:
+    if not any("lemmatizer" in name for name in pipelines.annotator(corpus._pipeline).pipe_names):
+        raise MissingDataError(f"The spaCy pipeline {corpus._pipeline!r} has no lemmatiser.")
+    words, places = _places(corpus)
+    jobs = [places[start : start + _PLACES_PER_JOB] for start in range(0, len(places), _PLACES_PER_JOB)]
+    found = parallel.run(functools.partial(_lemmatise, pipeline=corpus._pipeline), jobs, "Finding lemmas")
+    votes = pd.DataFrame({"word": words, "lemma": [lemma for job in found for lemma in job]}, dtype=object)
+    votes["lemma"] = votes["lemma"].map(lower_for(corpus._pipeline))
+    tally = votes.value_counts(sort=False).reset_index().assign(changes=lambda rows: rows["word"] != rows["lemma"])
+    chosen = tally.sort_values(["count", "changes"], ascending=[False, True], kind="stable").drop_duplicates("word")
+    return chosen.loc[chosen["changes"] & chosen["lemma"].map(is_word).astype(bool), ["word", "lemma"]].astype(str)
+
+
+def _places(corpus: "Corpus") -> tuple[list[str], np.ndarray]:
+    """Words, and a row of tokens around each. The commoner a word, the more places it gets, spread over the text."""
+    spellings = corpus._spellings(lowercase=True)
+    counts = corpus._counts(spellings)
+    wanted = np.minimum(2 * np.log10(counts.clip(1)).astype(int) + 1, np.minimum(counts, _MOST_VOTES))
+    wanted[np.argsort(-counts, kind="stable")[_MOST_WORDS:]] = 0
+    wanted[[not any(map(str.isalpha, name)) for name in spellings.names]] = 0
+    seen, words, rows = np.zeros_like(counts), [], []
+    for shard in corpus._shards:
+        tokens, sentences = shard.tokens(), shard.sentence_numbers()
+        numbers = spellings.of(shard)[tokens]
+        nth = seen[numbers] + pd.Series(numbers).groupby(numbers).cumcount().to_numpy()
+        np.add.at(seen, numbers, 1)
+        taken = np.flatnonzero(nth * wanted[numbers] % counts[numbers].clip(1) < wanted[numbers])  # evenly spaced
+        around = (taken[:, None] + np.arange(-_REACH, _REACH + 1)).clip(-1, len(tokens))
+        inside = np.append(sentences, -1)[around] == sentences[taken, None]
+        rows.append(np.where(inside, shard.types()[np.append(tokens, 0)[around]], "."))
+        words += spellings.names[numbers[taken]].tolist()
+    return words, np.concatenate(rows)
+
+
+def _lemmatise(places: np.ndarray, pipeline: str) -> list[str]:
+    from spacy.tokens import Doc
+
+    nlp = pipelines.annotator(pipeline)
+    runs = (
+        places[start : start + _PLACES_PER_DOC].ravel().tolist() for start in range(0, len(places), _PLACES_PER_DOC)
+    )
+    docs = nlp.pipe((Doc(nlp.vocab, run, likely_spaces(run)) for run in runs), batch_size=8)
+    return [doc[at].lemma_ for doc in docs for at in range(_REACH, len(doc), 2 * _REACH + 1)]

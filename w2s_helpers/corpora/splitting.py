@@ -1,0 +1,154 @@
+"""spaCy's very tokens and sentences, several times sooner.
+
+Its rules work on one run of characters between spaces at a time, and most runs have been seen before. So each
+distinct run is tokenised once, and a text is put together from those by array indexing.
+"""
+
+import functools
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import accumulate, chain, pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+import pyarrow
+import pyarrow.compute
+
+from . import pipelines
+
+_MOST_RUNS = 1_000_000  # remembered at a time, which keeps memory flat
+_STRETCH = re.compile(r"(?<![A-Za-z])[A-Za-z][a-z]{2,}(?![A-Za-z])|[0-9]{3,}")
+_BY_SPELLING = re.compile(r"[0-9][^\W0-9]|\.[^\W0-9]|\..*\..*\.")
+
+
+class Split(NamedTuple):
+    types: list[str]  # in the order in which they first occur
+    ids: np.ndarray  # of each token's type
+    spaces: np.ndarray  # whether one follows each token
+    bounds: np.ndarray  # text `i` is `ids[bounds[i] : bounds[i + 1]]`
+
+
+def split(texts: Sequence[str], pipeline: str) -> Split:
+    """`texts` are normalised, and none is empty."""
+    runs = _runs(pipeline)
+    if runs is not None and len(texts):
+        return runs.split(texts)
+    docs = [
+        [token for token in doc if not token.is_space] for doc in map(pipelines.tokenizer(pipeline).tokenizer, texts)
+    ]
+    ids, types = pd.factorize(np.array([token.text for doc in docs for token in doc], object))
+    spaces = np.array([bool(token.whitespace_) for doc in docs for token in doc], bool)
+    return Split(types.tolist(), ids, spaces, np.cumsum([0, *map(len, docs)]))
+
+
+def sentence_starts(found: Split) -> np.ndarray:
+    """As spaCy's sentencizer: after a full stop or its like, the next token that is no punctuation."""
+    from spacy.lang.lex_attrs import is_punct
+    from spacy.pipeline import Sentencizer
+
+    enders = set(Sentencizer.default_punct_chars)
+    is_ender = np.array([name in enders for name in found.types], bool)[found.ids]
+    is_plain = np.array([name.isalnum() or not is_punct(name) for name in found.types], bool)[found.ids] & ~is_ender
+    starts = np.zeros(len(found.ids), bool)
+    starts[found.bounds[:-1][np.diff(found.bounds) > 0]] = True
+    marks = np.flatnonzero(is_plain | starts)
+    starts[marks] |= np.diff((np.cumsum(is_ender) - is_ender)[marks], prepend=0) > 0
+    return np.flatnonzero(starts)
+
+
+@functools.cache
+def _runs(pipeline: str) -> "_Runs | None":
+    from spacy.tokenizer import Tokenizer
+
+    tokenizer = pipelines.tokenizer(pipeline).tokenizer
+    by_runs = type(tokenizer) is Tokenizer and not any(" " in case.strip() for case in tokenizer.rules)
+    return _Runs(tokenizer, by_shape=pipeline == pipelines.ENGLISH) if by_runs else None
+
+
+class _Runs(dict[str, tuple[str, ...]]):
+    """The tokens of each run.
+
+    With `by_shape`, `(Oslo),` is cut where `(Qqqq),` is. The English rules allow that, since outside their special
+    cases they ask which letters or digits they have only in units, such as `5km`, and in web addresses.
+    """
+
+    def __init__(self, original: Any, by_shape: bool) -> None:
+        self._original, self._cases, self._by_shape = original, original.rules, by_shape
+        self._in_cases = {stretch for case in self._cases for stretch in _STRETCH.findall(case)}
+        self._renew()
+        # spaCy joins special cases such as ":)" again after cutting them up, and may match their pieces across a
+        # space. Such a match can keep a true one beside it from being joined.
+        plain, self._meetings = self._bare({}), defaultdict(set)
+        pieces = {case: [token.text for token in plain(case)] for case in self._cases}
+        for left, right in chain.from_iterable(map(pairwise, pieces.values())):
+            self._meetings[left[-1] + right[0]].add((left, right))
+        # A token by which to know that such a case was joined.
+        self._joined = {max(original(case), key=len).text for case in pieces if len(pieces[case]) > 1}
+
+    def _bare(self, cases: dict[str, Any]) -> Any:
+        """Without the vocabulary's attributes, which take longer to work out than the tokens do."""
+        from spacy.vocab import Vocab
+
+        rules = ("prefix_search", "suffix_search", "infix_finditer", "token_match", "url_match", "faster_heuristics")
+        return type(self._original)(Vocab(), cases, **{name: getattr(self._original, name) for name in rules})
+
+    def _renew(self) -> None:
+        self.clear()
+        self._tokenizer = self._bare(self._cases)
+
+    def __missing__(self, run: str) -> tuple[str, ...]:
+        if not self._by_shape or _BY_SPELLING.search(run) or (shape := _STRETCH.sub(self._blurred, run)) == run:
+            return self.setdefault(run, tuple([token.text for token in self._tokenizer(run)]))
+        ends = accumulate(map(len, self[shape]), initial=0)
+        return self.setdefault(run, tuple([run[start:end] for start, end in pairwise(ends)]))
+
+    def _blurred(self, found: re.Match[str]) -> str:
+        stretch = found[0]
+        if stretch in self._in_cases:
+            return stretch
+        return "5" * len(stretch) if stretch.isdigit() else ("Q" if stretch[0] < "a" else "q").ljust(len(stretch), "q")
+
+    def split(self, texts: Sequence[str]) -> Split:
+        if len(self) > _MOST_RUNS:
+            self._renew()
+        runs = pyarrow.compute.split_pattern(pyarrow.array(texts, pyarrow.large_string()), " ")
+        run_bounds, numbered = runs.offsets.to_numpy(), runs.flatten().dictionary_encode()
+        run_of, distinct = numbered.indices.to_numpy().copy(), numbered.dictionary.to_numpy(zero_copy_only=False)
+        cut = list(map(self.__getitem__, distinct))
+        is_fragile = ~np.fromiter(map(self._joined.isdisjoint, cut), bool, len(cut))
+        edges, runs = set(run_bounds.tolist()), distinct[run_of]
+        for at in np.flatnonzero(is_fragile[run_of]).tolist():
+            if (tokens := self._in_company(runs, at, edges)) != cut[run_of[at]]:
+                run_of[at] = len(cut)
+                cut.append(tokens)
+
+        sizes = np.fromiter(map(len, cut), np.int64, len(cut))
+        type_of, types = pd.factorize(np.fromiter(chain.from_iterable(cut), object, sizes.sum()))
+        ends = np.cumsum(sizes[run_of])
+        places = np.arange(ends[-1]) + np.repeat(np.cumsum(sizes)[run_of] - ends, sizes[run_of])
+        ids, order = pd.factorize(type_of[places])
+        spaces, bounds = np.zeros(len(ids), bool), np.append(0, ends)[run_bounds]
+        spaces[ends - 1] = True
+        spaces[bounds[1:] - 1] = False
+        return Split(types[order].tolist(), ids, spaces, bounds)
+
+    def _in_company(self, runs: np.ndarray, at: int, edges: set[int]) -> tuple[str, ...]:
+        """A run's tokens, given those of its neighbours that a special case could reach into."""
+        first, last = at, at + 1
+        while first not in edges and at - first < 20 and self._may_match(runs[first - 1], runs[first]):
+            first -= 1
+        while last not in edges and last - at < 20 and self._may_match(runs[last - 1], runs[last]):
+            last += 1
+        if last - first == 1:
+            return self[runs[at]]
+        start = sum(len(run) + 1 for run in runs[first:at])
+        doc = self._tokenizer(" ".join(runs[first:last]))
+        return tuple(token.text for token in doc if start <= token.idx < start + len(runs[at]))
+
+    def _may_match(self, left: str, right: str) -> bool:
+        return any(
+            left.endswith(ending) and right.startswith(start)
+            for ending, start in self._meetings.get(left[-1] + right[0], ())
+        )
