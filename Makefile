@@ -3,7 +3,7 @@ ENV := $(CURDIR)/.conda
 READY := .conda/ready
 IN_ENV := PATH="$(ENV)/bin:$$PATH" PYTHONNOUSERSITE=1
 
-.PHONY: run lab test lint test-browser test-wheel bench notebooks figures
+.PHONY: run lab test lint test-browser test-wheel bench notebooks figures vectors detector
 
 run: $(READY)
 	$(IN_ENV) w2s run $(ARGS)
@@ -37,6 +37,13 @@ notebooks: $(READY)
 figures: $(READY)
 	$(IN_ENV) w2s run --preset thesis $(if $(CORPUS),-p corpus "$(CORPUS)") --out runs/thesis $(ARGS)
 	$(IN_ENV) python tools/publish.py runs/thesis
+
+# The vectors and the detector that come with the workbook. CORPUS is a folder of Wikipedia text.
+vectors: $(READY)
+	$(IN_ENV) python tools/ship_vectors.py "$(CORPUS)"
+
+detector: $(READY)
+	$(IN_ENV) python tools/train_paraphrase.py
 
 $(READY): environment.yml pyproject.toml
 	@test -n "$(CONDA)" || { echo "Install micromamba, mamba or conda first: see README.md." >&2; exit 1; }

@@ -26,7 +26,7 @@ dependencies:
   - pandas>=2.2
   - pyarrow
   - scikit-learn>=1.6
-  - scipy
+  - scipy>=1.15
   - seaborn-base>=0.13
   # Files and processes
   - distributed

@@ -49,6 +49,11 @@ def google():
 
 
 @pytest.fixture(scope="session")
+def wiki():
+    return w2s.load_vectors("wiki")
+
+
+@pytest.fixture(scope="session")
 def topics():
     """Sentences that each keep to one of four topics, so the right neighbours are known."""
     random = np.random.default_rng(0)

@@ -53,9 +53,16 @@ def test_a_cluster_gives_the_local_result_though_a_worker_is_killed(cluster, bro
     monkeypatch.setattr(shard, "SHARD_CHARACTERS", 30_000)
     texts = [" ".join(words) for words in brown.sample(30_000).sentences()]
 
+    designs = {
+        "deps": w2s.Dependency(),
+        "bow": w2s.Window(2),
+        "own": lambda words: zip(words, words[::-1], strict=True),
+    }
+    designs["weighted"] = w2s.Model(w2s.Window(2), "count", weighting=lambda counts: counts.sqrt())
+
     def train(folder):
         monkeypatch.setenv("W2S_CACHE", str(tmp_path / folder))
-        models = w2s.train_all(texts, {"deps": w2s.Dependency(), "bow": w2s.Window(2)}, vector_size=16, min_count=3)
+        models = w2s.train_all(texts, designs, vector_size=16, min_count=3)
         return {name: model.vectors.tobytes() for name, model in models.items()}
 
     local = train("local")
@@ -67,4 +74,4 @@ def test_a_cluster_gives_the_local_result_though_a_worker_is_killed(cluster, bro
         assert not remote.done(), remote.result()
         workers[0].kill()  # both are in the middle of a shard
         assert remote.result(timeout=300) == local
-    assert set(cache.contents()["kind"]) == {"corpora", "parses", "vectors"}
+    assert set(cache.contents()["kind"]) == {"corpora", "parses", "recordings", "vectors"}

@@ -33,6 +33,11 @@ def test_an_installed_package_runs_and_leaves_site_packages_alone(tmp_path, sour
     assert run(python, "-c", "import w2s_helpers; print(w2s_helpers.__file__)").startswith(str(tmp_path))
 
     installed = sorted((tmp_path / "env").rglob("*"))
+    code = "import w2s_helpers as w; print(w.load_vectors('wiki').most_similar('violin')[0][0])"
+    code += "; print(*w.detectors.Paraphrase().similarity(['Hi'], ['Hi']) > 0.5)"
+    assert run(python, "-c", code).split() in (["cello", "True"], ["viola", "True"])
+    run(tmp_path / "env/bin/w2s", "new", "copy")
+    assert (tmp_path / "copy/appendices/replication.ipynb").exists()
     run(tmp_path / "env/bin/w2s", "run", "02", "--preset", "demo")
     assert "PPMI-SVD" in set(pd.read_csv(tmp_path / "runs/demo/scores.csv")["model"])
     assert list(tmp_path.glob("home/w2s/numba/*/*.nbi"))  # so the kernel ran the installed copy

@@ -18,6 +18,8 @@ def test_the_headline_is_one_models_row():
     table, scores = publish["headline"](), pd.read_csv(publish["FIGURES"] / "scores.csv")
     name = table.columns[-1]
     own = scores.query("model == @name and recipe == 'tuned' and words == words.max()")
+    composed = {"mitchell-lapata-2010": "sum", "stsb-test": "whitened", "msrp": "classifier"}
+    own = own.fillna({"composition": ""}).set_index(["benchmark", "metric", "composition"]).sort_index()
     for benchmark, metric, cell in table[["benchmark", "metric", name]].to_numpy():
-        found = own.loc[(own["benchmark"] == benchmark) & (own["metric"] == metric), "score"]
-        assert cell.split()[0] in set(found.map("{:.3f}".format))
+        (row,) = own.loc[[(benchmark, metric, composed.get(benchmark, ""))]].itertuples()
+        assert cell == f"{row.score:.3f} [{row.low:.2f}, {row.high:.2f}] {100 * row.scored // row.total}%"

@@ -38,7 +38,10 @@ def show_warnings_with(show: Callable[[str], None]) -> None:
     others = getattr(warnings.showwarning, "others", warnings.showwarning)
 
     def showwarning(message: Any, category: type[Warning], *place: Any, **options: Any) -> None:
-        return show(str(message)) if category is InputWarning else others(message, category, *place, **options)
+        if category is InputWarning:
+            show(str(message))
+        else:
+            others(message, category, *place, **options)
 
     showwarning.others = others  # type: ignore[attr-defined]
     warnings.showwarning = showwarning  # type: ignore[assignment]

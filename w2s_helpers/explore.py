@@ -1,4 +1,4 @@
-"""Type and see. In JupyterLab each explorer is a widget. In a headless run it is a still of its first answer."""
+"""Type and see. In JupyterLab each explorer is a widget. Headless, or reopened, it is a still of its first answer."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -11,8 +11,10 @@ from .analysis.neighbours import Models, named_models, neighbour_rows, shared_co
 from .benchmarks.benchmark import Benchmark
 from .benchmarks.pair_tasks import LabelledPairs, fitted
 from .benchmarks.word_tasks import FORMULAS, Analogies
+from .compose.composer import Composer
 from .compose.pair_model import PairModel
-from .detectors.models import Alignment
+from .detectors.models import Alignment, Classifier
+from .detectors.paraphrase import Paraphrase
 from .display import table_html, text_html
 from .errors import InputError
 from .progress import is_interactive
@@ -20,6 +22,11 @@ from .progress import is_interactive
 __all__ = ["analogy", "sentences", "words"]
 
 _LONGEST_INPUT = 1000  # characters
+# The still gives way to a live widget. A widget whose kernel has gone is only an error's text, and gives way to it.
+_ONE_OR_THE_OTHER = """<style>
+.jp-OutputArea:has(.widget-vbox) .w2s-still { display: none; }
+.jp-OutputArea:has(.w2s-still):not(:has(.widget-vbox)) .jp-OutputArea-child:not(:has(.w2s-still)) { display: none; }
+</style>"""
 
 
 def words(models: Models, word: str, counts: Models | None = None, topn: int = 8) -> None:
@@ -68,6 +75,8 @@ def sentences(models: Mapping[str, PairModel], first: str, second: str, benchmar
         table = pd.DataFrame(
             {"similarity": {name: model.similarity([first], [second])[0] for name, model in judges.items()}}
         )
+        if any(hasattr(model, "threshold") for model in judges.values()):  # not all of them give cosines
+            table["which is"] = [_scale(model) for model in judges.values()]
         if cuts:
             table["threshold"] = pd.Series(cuts)
             verdicts = (table["similarity"] > table["threshold"]).map({True: "yes", False: "no"})
@@ -81,6 +90,11 @@ def sentences(models: Mapping[str, PairModel], first: str, second: str, benchmar
         return plots.heatmap(matches, "How well each word matches each other word", "cosine")._repr_png_()  # type: ignore[attr-defined]
 
     _explorer(answer, {"first": first, "second": second}, heat_map)
+
+
+def _scale(model: PairModel) -> str:
+    kinds = {Paraphrase: "a probability", Classifier: "log odds", Composer: "a cosine"}
+    return next((scale for kind, scale in kinds.items() if isinstance(model, kind)), "a score")
 
 
 def _unknown(models: Models, given: list[str]) -> str:
@@ -97,9 +111,10 @@ def _explorer(answer: Callable[..., str], fields: dict[str, str], draw: Callable
             return text_html([str(error)]), b""
 
     text, image = respond(*fields.values())
+    asked = text_html([f"{name}: {value}" for name, value in fields.items()])
+    still = f"{asked}{text}<p><em>Run this cell in JupyterLab to type your own.</em></p>"
     if not is_interactive():
-        asked = text_html([f"{name}: {value}" for name, value in fields.items()])
-        display(HTML(f"{asked}{text}<p><em>Run this cell in JupyterLab to type your own.</em></p>"))
+        display(HTML(still))
         if image:
             display(Image(image))
         return
@@ -125,4 +140,4 @@ def _explorer(answer: Callable[..., str], fields: dict[str, str], draw: Callable
     for box in boxes:
         box.observe(refresh, "value")
     show(text, image)
-    display(widgets.VBox([*boxes, page, figure]))
+    display(HTML(f'{_ONE_OR_THE_OTHER}<div class="w2s-still">{still}</div>'), widgets.VBox([*boxes, page, figure]))

@@ -13,6 +13,7 @@ PROJECT = _PACKAGE / "bundled" if _INSTALLED else _PACKAGE.parent
 NOTEBOOKS = PROJECT / "notebooks"
 APPENDICES = NOTEBOOKS / "appendices"
 SHIPPED = PROJECT / "data" / "vectors"
+DETECTOR = PROJECT / "data" / "paraphrase" / "weights.npz"
 REGISTRY = PROJECT / "data" / "registry.toml"
 
 

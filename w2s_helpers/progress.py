@@ -1,5 +1,7 @@
-"""One progress bar for every setting: a widget in JupyterLab, text in a terminal and under papermill."""
+"""One progress bar for every setting: HTML in JupyterLab, text in a terminal and under papermill."""
 
+import html
+import io
 import os
 import sys
 from collections.abc import Iterable
@@ -24,6 +26,23 @@ class _Reporter(tqdm.tqdm):
             report_to.write_text(str(self.n / self.total))
 
 
+class _InNotebook(tqdm.tqdm):
+    """Not a widget, which a saved notebook would show as an error when it is opened again."""
+
+    _place: Any = None
+
+    def display(self, msg: str | None = None, *_: Any, **__: Any) -> None:
+        from IPython.display import HTML, display
+
+        share = f'value="{self.n / self.total:.3f}"' if self.total else ""
+        times = self.format_meter(**self.format_dict | {"bar_format": "{elapsed} done, {remaining} left"})
+        shown = HTML("" if msg == "" else f"{html.escape(self.desc)} <progress {share}></progress> {times}")
+        if self._place:
+            self._place.update(shown)
+        elif msg != "":
+            self._place = display(shown, display_id=True)
+
+
 def is_interactive() -> bool:
     """Only a front end with a person at it lets the kernel ask for input."""
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
@@ -35,9 +54,7 @@ def progress(description: str, items: Iterable[Any] | None = None, total: float 
     if report_to:
         return _Reporter(leave=False, mininterval=0.5, **style)
     if is_interactive():
-        from tqdm.notebook import tqdm as widget
-
-        return widget(leave=False, **style)
+        return _InNotebook(leave=False, file=io.StringIO(), mininterval=0.3, **style)
     # A headless kernel's stderr goes into the notebook. The descriptor that it replaced is the terminal.
     descriptor = getattr(sys.stderr, "_original_stdstream_copy", None)
     original = sys.__stderr__ or sys.stderr  # a kernel does not always capture the descriptor

@@ -6,7 +6,7 @@ from .benchmarks.published import published
 from .released.claims import claims
 from .released.fine_tuning import fine_tuning
 from .scoring.comparing import accuracies
-from .scoring.gaps import gap, wide_gaps
+from .scoring.gaps import gap, versus, wide_gaps
 from .scoring.roles import role_accuracy
 from .scoring.summaries import coverage, summary, thresholds, wide
 
@@ -25,6 +25,7 @@ __all__ = [
     "side_by_side",
     "summary",
     "thresholds",
+    "versus",
     "wide",
     "wide_gaps",
 ]

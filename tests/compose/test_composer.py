@@ -2,12 +2,14 @@ import numpy as np
 import pytest
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
+from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
 import w2s_helpers as w2s
+from w2s_helpers.compose.compositions import COMPOSITIONS
 from w2s_helpers.compose.phrases import observed_phrases
-from w2s_helpers.vectors.lookup import cosines, unit
+from w2s_helpers.vectors.lookup import cosines, dense, unit
 
 
 @pytest.fixture
@@ -119,6 +121,98 @@ def test_each_learned_composition_fits_the_observed_phrases_better_than_the_last
 
 def test_paragraph_vectors_repeat_and_find_the_topic(topics, google):
     composer = w2s.Composer(google, "paragraph").fit(topics)
-    same, near, far = composer.similarity(["a1 a2 a3"] * 3, ["a1 a2 a3", "a4 a5 a6", "b1 b2 b3"])
-    assert same == 1
-    assert near > 0.95 > far
+    texts = [f"{topic}{n} {topic}{n + 1} {topic}{n + 2}" for topic in "abcd" for n in (1, 4, 7)]
+    rows = composer.transform(texts)
+    np.testing.assert_array_equal(rows, composer.transform(texts[::-1])[::-1])
+    # All paragraph vectors share a direction. Without it, topics must be far apart, and not merely in order.
+    centred, same_topic = unit(rows - rows.mean(axis=0)), np.kron(np.eye(4), np.ones((3, 3))) > 0
+    assert (centred @ centred.T)[same_topic].min() > 0.9
+    assert (centred @ centred.T)[~same_topic].max() < 0.1
+
+
+def test_a_function_gets_the_known_words_rows_in_order(toy):
+    composed = w2s.Composer(toy, lambda rows: rows[-1, :2]).transform(["ending zzz happy!", "happy ending", "zzz"])
+    assert composed.tolist() == [[1, 0], [2, 3], [0, 0]]
+
+
+def test_a_functions_scores_never_come_from_the_cache(google):
+    def some(rows):
+        return rows.mean(axis=0)[:width]
+
+    scores = []
+    for width in (3, 300):  # noqa: B007
+        scores.append(w2s.evaluate(w2s.Composer(google, some), "lee")["score"][0])
+    assert scores[0] != scores[1] == pytest.approx(w2s.evaluate(google, "lee")["score"][0], abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("function", "message"),
+    [
+        (lambda rows: rows.max(), "axis=0"),
+        (lambda rows: rows.ravel(), "one length"),
+        (lambda rows: rows[1], "IndexError"),
+    ],
+)
+def test_a_mistake_in_a_composition_is_named(toy, function, message):
+    with pytest.raises(w2s.InputError, match=f"composition lambda.*{message}"):
+        w2s.Composer(toy, function).transform(["happy", "happy ending"])
+
+
+def test_scikit_learns_contract(toy):
+    from sklearn.utils import estimator_checks as checks
+
+    composer = w2s.Composer(toy, "sif")
+    for check in (
+        checks.check_no_attributes_set_in_init,
+        checks.check_estimator_cloneable,
+        checks.check_valid_tag_types,
+        checks.check_mixin_order,
+        checks.check_estimator_repr,
+    ):
+        check("Composer", composer)
+    table = clone(composer.set_output(transform="pandas")).fit_transform(text for text in ["happy", "ending"])
+    assert table.shape == (2, 4) and list(table) == [f"composer{n}" for n in range(4)]
+    with pytest.raises(NotFittedError):
+        composer.fit(["happy"]).set_params(method="whitened").transform(["happy"])
+    with pytest.raises(w2s.InputError, match="Unknown composition"):
+        composer.set_params(method="nonsense").transform(["happy"])
+
+
+def test_the_hybrids_cosine_mixes_the_whitened_one_with_tf_idfs(google):
+    texts = ["the qqq firm sells cars", "the zzz company sells trucks", "rain falls", "qqq qqq"]
+    exact = TfidfVectorizer(sublinear_tf=True).fit_transform(texts)
+    whitened, hybrid = (w2s.Composer(google, method).fit(texts) for method in ("whitened", "hybrid"))
+    expected = 0.3 * whitened.similarity(texts[:1], texts[1:2])[0] + 0.7 * (exact @ exact.T)[0, 1]
+    assert hybrid.similarity(texts[:1], texts[1:2])[0] == pytest.approx(expected, abs=1e-5)
+    assert hybrid.similarity(["xxyx"] * 2, ["Xxyx", "yyxy"]).tolist() == [1, 0]
+    assert hybrid.coverage(texts[::3]).to_numpy().tolist() == [[5, 0.8, "qqq"], [2, 0, "qqq qqq"]]
+
+
+@pytest.mark.parametrize("method", [name for name in COMPOSITIONS if not COMPOSITIONS[name].fits_on_corpus])
+def test_a_saved_composer_gives_the_same_results(tmp_path, topics, method):
+    vectors, texts = w2s.train(topics, w2s.Subword(2, 2, 3), vector_size=8, workers=1), ["a1 b2", "c3 a123", "d4"]
+    (composer := w2s.Composer(vectors, method).fit(texts)).save(tmp_path / "saved")
+    loaded = w2s.load_composer((tmp_path / "saved").rename(tmp_path / "moved"))
+    np.testing.assert_array_equal(
+        dense(loaded.transform(["a19 b2", *texts])), dense(composer.transform(["a19 b2", *texts]))
+    )
+    (tmp_path / "moved/learned.npz").write_bytes(b"")
+    with pytest.raises(w2s.InputError, match="damaged"):
+        w2s.load_composer(tmp_path / "moved")
+
+
+def test_a_synonym_is_nearer_than_a_swap_of_roles(wiki):
+    verbs = [
+        ("phoned", "called"),
+        ("hired", "employed"),
+        ("feared", "dreaded"),
+        ("trained", "coached"),
+        ("killed", "murdered"),
+    ]
+    cases = [(a, b, *pair) for a, b in [("baker", "sailor"), ("queen", "poet")] for pair in verbs]
+    said, reworded, swapped = (
+        [form.format(*case) for case in cases]
+        for form in ("The {0} {2} the {1}.", "The {0} {3} the {1}.", "The {1} {2} the {0}.")
+    )
+    composer = w2s.Composer(wiki, "structured").fit([])
+    assert (composer.similarity(said, reworded) > composer.similarity(said, swapped)).mean() >= 0.8

@@ -68,3 +68,36 @@ def test_features_do_not_depend_on_the_order_of_the_pair(google):
 def test_a_supervised_detector_needs_labels(google):
     with pytest.raises(w2s.InputError, match="labelled 0 and 1"):
         w2s.evaluate(detectors.TfKld(), "lee")
+
+
+def test_two_very_long_texts_are_refused(google):
+    with pytest.raises(w2s.InputError, match="at most 4,000 words"):
+        detectors.Alignment(google).similarity(["word " * 5000], ["word " * 5000])
+
+
+SENSE = {
+    ("The porter carried nine bags.", "The porter carried nine bags."): True,
+    ("The porter carried nine bags.", "Nine bags were carried by the porter."): True,
+    ("My aunt owns a tiny cottage.", "My aunt has a small cottage."): True,
+    ("The porter carried nine bags.", "The porter carried four bags."): False,
+    ("The porter carried nine bags.", "The porter did not carry nine bags."): False,
+    ("The fox followed the hunter.", "The hunter followed the fox."): False,
+    ("My aunt owns a tiny cottage.", "Copper conducts heat well."): False,
+}
+
+
+def test_the_ready_detector_has_common_sense_in_either_order():
+    first, second = zip(*SENSE, strict=True)
+    chances = detectors.Paraphrase().similarity(first, second)
+    assert (chances > 0.5).tolist() == list(SENSE.values())
+    assert ((chances > 0) & (chances < 1)).all()
+    np.testing.assert_allclose(chances, detectors.Paraphrase().similarity(second, first))
+
+
+def test_a_text_without_words_gets_no_probability():
+    with pytest.warns(UserWarning, match="2 pairs have a text without words"):
+        assert np.isnan(detectors.Paraphrase().similarity(["", None, "Hi"], ["a", "b", "Hi"])).tolist() == [
+            True,
+            True,
+            False,
+        ]

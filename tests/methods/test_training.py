@@ -2,11 +2,13 @@ import os
 import signal
 import subprocess
 import sys
+import warnings
 
 import numpy as np
 import pytest
 
 import w2s_helpers as w2s
+from w2s_helpers.errors import InputWarning
 from w2s_helpers.methods import glove, networks
 from w2s_helpers.methods.recipes import recipe_settings
 
@@ -25,6 +27,8 @@ SMALL = {"vector_size": 12, "min_count": 1}
         (w2s.Dependency(), "gensim", {"sample": 0}),
         (w2s.Window(2), "gensim", {"sample": 0, "hs": 1, "negative": 0}),
         (w2s.Window(2), "cbow", {"sample": 0}),
+        (None, "sent2vec", {"sample": 0}),
+        (None, "blend", {"sample": 0}),
         (w2s.Window(2), "count", {}),
         (w2s.Window(2), "count", {"reduction": None}),
         (w2s.Window(2), "count", {"reduction": "nmf", "vector_size": 4}),
@@ -80,7 +84,7 @@ def test_a_word_in_no_pair_gets_no_vector(method):
 
 def test_the_end_of_a_very_long_line_is_trained():
     line = ["x", "y"] * 25_000 + ["late", "word", "other", "word"] * 300
-    vectors = w2s.train([line], w2s.Window(1), sample=0, center=False, **SMALL)
+    vectors = w2s.train([line], w2s.Window(1), recipe="tuned", sample=0, center=False, **SMALL)
     assert vectors.similarity("late", "other") > 0.95
 
 
@@ -106,7 +110,7 @@ def test_the_thesis_recipe_keeps_case_and_its_settings(brown):
         ({"epochs": 0}, "epochs cannot be 0"),
         ({"workers": 0}, "-1 for every core"),
         ({"method": "skipgam"}, "did you mean 'skipgram'"),
-        ({"recipe": "x"}, "choose from thesis, tuned"),
+        ({"recipe": "x"}, "choose from adapted, small, thesis, tuned"),
         ({"vector_size": 10**12}, r"would need about [\d,.]+ GB"),
         ({"alpha": 10, "sample": 0}, "diverged"),
     ],
@@ -171,3 +175,54 @@ def test_an_interrupt_stops_training_and_stores_nothing(empty_cache):
 )
 def test_the_tuned_recipe_thins_a_larger_corpus_more(words, sample):
     assert recipe_settings("tuned", "skipgram", w2s.Window(5), words)["sample"] == sample
+
+
+@pytest.mark.parametrize(
+    ("context", "method"), [(w2s.Window(2), "skipgram"), (w2s.Dependency(), "count"), (None, "blend")]
+)
+def test_forms_share_their_lemmas_evidence_but_keep_vectors_of_their_own(context, method):
+    texts = ["The mice walked home.", "A mouse can walk home.", "They paint old barns.", "We like new barns."] * 40
+    settings = {"vector_size": 6, "min_count": 50 if method == "count" else 1, "workers": 1}
+    vectors = w2s.train(texts, context, method, lemmas=True, **settings | ({} if method == "count" else {"sample": 0}))
+    for form, lemma in (("walked", "walk"), ("mice", "mouse")):
+        assert 0.7 < vectors.similarity(form, lemma) < 0.999
+        assert vectors.get_vecattr(form, "count") == 40
+
+
+def test_lemmas_need_a_pipeline_that_has_them():
+    with pytest.raises(w2s.MissingDataError, match="no lemmatiser"):
+        w2s.train(w2s.load_corpus(["a b"], pipeline="blank:fi"), w2s.Window(1), lemmas=True)
+
+
+def test_adapting_is_steady_and_learns_new_words(brown, wiki):
+    texts = [
+        ["blorf" if word == "school" else word for word in words] for words in brown.sample(100_000).sentences(True)
+    ]
+    first, second = w2s.reruns(texts, w2s.Window(5), times=2, start=wiki)
+    words = first.index_to_key[100:300]
+    assert w2s.neighbours(first, words, 10, reruns=[second])["steadiness"].mean() > 0.75
+    assert {"schools", "college", "students", "education"} & set(w2s.neighbours(first, "blorf", 10)["neighbour"])
+    with pytest.raises(w2s.InputError, match="vector_size is 5"):
+        w2s.train(texts, w2s.Window(5), start=wiki, vector_size=5)
+
+
+def test_a_collapsed_model_says_so_and_the_defaults_avoid_it(brown):
+    with pytest.warns(InputWarning, match="collapsed.*start="):
+        w2s.train(brown, w2s.Window(5), vector_size=32, epochs=2, workers=1)
+    with warnings.catch_warnings(action="error"):
+        assert w2s.train(brown, w2s.Window(5), vector_size=32, workers=1).about["recipe"] == "small"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs RLIMIT_AS")
+def test_a_batch_jobs_cap_on_memory_counts():
+    code = "import resource as r, w2s_helpers.memory as m; r.setrlimit(r.RLIMIT_AS, (10**9, -1))"
+    code += "; m.require_memory(5e8, 'It')"
+    assert (
+        "It would need about 2.0 GB"
+        in subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr
+    )
+
+
+def test_a_huge_network_is_refused(topics):
+    with pytest.raises(w2s.InputError, match="would need about"):
+        w2s.train(topics, w2s.Window(2), "bengio", vector_size=10**9)

@@ -2,6 +2,7 @@ from itertools import combinations
 
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 import w2s_helpers as w2s
@@ -63,3 +64,18 @@ def test_explorers_escape_words_and_suggest_spellings(nasty, google, monkeypatch
     assert "&lt;script&gt;" in shown[0] and "<script>" not in shown[0] and "<b>" not in shown[0]
     assert "Near spellings: government" in shown[1]
     assert "queen" in shown[2]
+
+
+def test_a_pdf_has_no_type_3_fonts_and_a_legend_leaves_out_no_name(tmp_path):
+    figure = w2s.plots.lines(pd.DataFrame({"_base": [1, 2], "other": [2, 1]}), "t", "y")
+    figure.savefig(tmp_path / "a.pdf")
+    assert b"/Type3" not in (tmp_path / "a.pdf").read_bytes()
+    assert [text.get_text() for text in figure.legends[0].get_texts()] == ["_base", "other"]
+
+
+def test_a_name_keeps_its_colour_in_ones_own_axes():
+    left, right = Figure().subplots(1, 2)
+    w2s.plots.lines(pd.DataFrame({"north": [1, 2], "south": [2, 1]}), "t", "y", ax=left)
+    w2s.plots.lines(pd.DataFrame({"south": [1, 2], "north": [2, 1]}), "t", "y", ax=right)
+    assert [line.get_color() for line in left.lines] == [line.get_color() for line in right.lines][::-1]
+    assert left.get_legend() and left.get_title() == "t"

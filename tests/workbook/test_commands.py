@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import nbformat
 import pandas as pd
@@ -97,6 +98,7 @@ def test_new_copies_the_notebooks_and_never_overwrites(tmp_path):
     for folder, expected in (("with", 7), ("without", 0)):
         texts = [path.read_text("utf-8") for path in (tmp_path / folder).glob("*.ipynb")]
         assert (len(texts), sum("<summary>Answer" in text for text in texts)) == (7, expected)
+    assert (tmp_path / "with/appendices/extending.ipynb").exists()
     assert cli.main(["new", str(tmp_path / "with")]) == 2
 
 
@@ -121,6 +123,12 @@ def test_a_sweep_survives_a_failure_and_skips_what_is_done(tmp_path, monkeypatch
     capsys.readouterr()
     assert cli.main(["sweep", "grid.yml", "--out", "out"]) == 1
     assert capsys.readouterr().err.count("already done") == 2
+    assert "data:image/png" in (tmp_path / "out/report.html").read_text()
+
+    shutil.rmtree(next(tmp_path.glob("out/seed-1-*/records")))
+    (tmp_path / "grid.yml").write_text((tmp_path / "grid.yml").read_text().replace("2, ", ""))
+    assert cli.main(["sweep", "grid.yml", "--out", "out"]) == 0
+    assert pd.read_csv("out/scores.csv").query("model == 'BOW2'")["score"].tolist() == scores["score"].tolist()
 
 
 @pytest.mark.parametrize(

@@ -7,11 +7,14 @@ import pandas as pd
 import pytest
 from nbconvert import SlidesExporter
 
-from w2s_helpers.paths import NOTEBOOKS
+from w2s_helpers.paths import APPENDICES, NOTEBOOKS
 from w2s_helpers.workbook.parameters import Parameters
 from w2s_helpers.workbook.runner import declared
 
 PATHS = sorted(NOTEBOOKS.glob("*.ipynb"))
+EVERY_PATH = PATHS + sorted(APPENDICES.glob("*.ipynb"))
+# What reaches the cells that otherwise only the thesis preset does.
+AS_IN_THE_THESIS = "-p second_recipe thesis -p second_models BOW2,DEPS -p seeds 1 -p replicas DEPS,BOW2".split()
 
 
 def tagged(notebook, tag):
@@ -27,7 +30,9 @@ def out(tmp_path_factory, command):
             solution = re.search(r"```python\n(.*?)```", answer.source, re.DOTALL)[1]
             exercise.source += "\n" + solution + exercise.source.split("\n", 1)[1]
         nbformat.write(notebook, folder / path.name)
-    result = command("run", *(path.name for path in PATHS), "--preset", "demo", cwd=folder)
+    result = command(
+        "run", *(path.name for path in PATHS), "replication", "--preset", "demo", *AS_IN_THE_THESIS, cwd=folder
+    )
     assert result.returncode == 0, result.stderr
     assert result.stderr.count("Left out") == 1 and "msrp" in result.stderr
     return folder / "runs" / "demo"
@@ -39,7 +44,9 @@ def scores(out):
 
 
 def test_scores_are_tidy_and_consistent(scores):
-    assert ",".join(scores) == "corpus,words,model,recipe,composition,benchmark,metric,score,low,high,scored,total"
+    assert (
+        ",".join(scores) == "corpus,words,model,recipe,composition,benchmark,metric,score,low,high,scored,total,track"
+    )
     assert set(scores["metric"]) == {"spearman", "pearson", "accuracy", "f1", "auc", "purity"}
     scored = scores.dropna(subset="score")
     assert len(scored) > 0.9 * len(scores)
@@ -74,7 +81,7 @@ def test_the_tables_hold_what_they_should(scores, out):
 def test_the_report_stands_alone(out):
     report = (out / "report.html").read_text("utf-8")
     assert report.count('src="data:image/png') == report.count("src=") == len(list(out.glob("figures/*.png"))) > 15
-    assert report.count('class="answer"') == 7
+    assert report.count('class="answer"') == 8
     assert "http" not in re.sub(r'src="[^"]*"', "", report)
 
 
@@ -91,7 +98,7 @@ def test_exercises_run_unedited_and_their_answers_pass(out, path):
     ]
 
 
-@pytest.mark.parametrize("path", PATHS, ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", EVERY_PATH, ids=lambda path: path.stem)
 def test_the_committed_notebook_is_clean(path):
     notebook = nbformat.read(path, 4)
     code = [cell for cell in notebook.cells if cell.cell_type == "code"]
@@ -99,7 +106,7 @@ def test_the_committed_notebook_is_clean(path):
     assert notebook.metadata.kernelspec.name == "python3"
     assert not re.search(r'[ "\'](/home|/root|/tmp|/var|/work|/Users)/', path.read_text("utf-8"))
     assert declared(path) == set(re.findall(r"^(\w+) =", code[0].source, re.MULTILINE)) <= set(Parameters.model_fields)
-    assert SlidesExporter().from_notebook_node(notebook)[0].count("<section") > 10
+    assert SlidesExporter().from_notebook_node(notebook)[0].count("<section") > (10 if path in PATHS else 5)
 
 
 def test_the_last_chapters_with_the_thesiss_benchmarks(real_data, out, command, tmp_path):
@@ -123,3 +130,14 @@ def test_the_recommended_model_is_the_best_on_development_data(out):
     development, recommended = (pd.read_csv(out / f"tables/{name}.csv") for name in ("development", "recommended"))
     assert recommended["model"][0] == development["model"][development["mean"].idxmax()]
     assert not set(development) & set(pd.read_csv(out / "tables/candidates.csv")) - {"model"}
+
+
+def test_the_cells_of_the_thesis_preset(out, scores):
+    def table(name):
+        return pd.read_csv(out / f"tables/{name}.csv")
+
+    assert set(scores.query("recipe == 'thesis' and words > 100_000")["model"]) == {"BOW2", "DEPS"}
+    assert table("text_or_tuning")["change"].tolist() == ["more text"] * 2 + ["tuning"] * 2
+    assert (table("seed_noise").filter(like="std") > 0).all(axis=None)
+    assert len(table("causes")) == 8 and table("rte_against_yes")["verdict"].eq("reference").sum() == 1
+    assert {"BOW2", "DEPS", "always yes"} <= set(table("rte_second_recipe")["model"])

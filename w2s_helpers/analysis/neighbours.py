@@ -1,6 +1,7 @@
 """Nearest neighbours."""
 
 import difflib
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
@@ -9,6 +10,7 @@ from gensim.models import KeyedVectors
 
 from ..errors import InputError, warn
 from ..user_code import brief
+from ..vectors.frequency import counts_and_source
 from ..vectors.lookup import dense, embed, is_known, row_products, rows_of, unit
 from ..vectors.sparse_kind import SparseVectors
 
@@ -21,11 +23,34 @@ def named_models(models: Models | KeyedVectors) -> Models:
     return {"vectors": models} if isinstance(models, KeyedVectors) else models
 
 
-def neighbours(models: Models | KeyedVectors, words: Sequence[str], topn: int = 5) -> pd.DataFrame:
-    """Rows of (word, model, rank, neighbour, cosine). A word with no vector gets a warning in place of rows."""
+def neighbours(
+    models: Models | KeyedVectors,
+    words: Sequence[str],
+    topn: int = 5,
+    *,
+    counts: bool = False,
+    reruns: Sequence[KeyedVectors] = (),
+) -> pd.DataFrame:
+    """Rows of (word, model, rank, neighbour, cosine). A word with no vector gets a warning in place of rows.
+
+    `counts` adds how often each word and neighbour occurs. `reruns` of the model add `steadiness`: the share of
+    them that also have the neighbour among the word's `topn`.
+    """
     models, words = named_models(models), [words] if isinstance(words, str) else list(words)
     warn(*unknown_words(models, words))
-    return neighbour_rows(models, words, topn)
+    table = neighbour_rows(models, words, topn)
+    for column, heading in (("word", "word count"), ("neighbour", "count")) if counts else ():
+        table[heading] = pd.Series(0, table.index, "Int64")
+        for name, found in table.groupby("model")[column]:
+            (known, source), rows = counts_and_source(models[name]), rows_of(models[name], found.tolist())
+            table.loc[found.index, heading] = np.where(rows >= 0, known[rows], 0) if source == "counted" else pd.NA
+    if len(reruns):
+        again = neighbour_rows(dict(enumerate(reruns)), list(dict.fromkeys(words)), topn)  # type: ignore[arg-type]
+        votes = Counter(zip(again["word"], again["neighbour"], strict=True))
+        table["steadiness"] = [
+            votes[pair] / len(reruns) for pair in zip(table["word"], table["neighbour"], strict=True)
+        ]
+    return table
 
 
 def neighbour_rows(models: Models, words: list[str], topn: int) -> pd.DataFrame:
@@ -81,11 +106,13 @@ def unknown_words(models: Models, words: list[str], spelled_will_do: bool = True
     unknown, notes = [at for at in range(len(words)) if not all(found[at] for found in known.values())], []
     for at in unknown[:5]:
         lacking = {name: models[name] for name in models if not known[name][at]}
-        near = ", ".join(_near_spellings(lacking, words[at]))
-        notes.append(
-            f"“{words[at]}” is not in the vocabulary of {', '.join(map(str, lacking))}."
-            + f" Near spellings: {near}." * bool(near)
-        )
+        if len(parts := words[at].split()) > 1:
+            advice = f" It is {len(parts)} words: ask about one at a time, or load the corpus with phrases=True."
+        elif len(lacking) == len(models) and (near := _near_spellings(lacking, words[at])):
+            advice = f" Near spellings: {', '.join(near)}."
+        else:
+            advice = ""
+        notes.append(f"“{words[at]}” is not in the vocabulary of {', '.join(map(str, lacking))}.{advice}")
     return notes + [f"Nor are {len(unknown) - 5:,} more: {brief([words[at] for at in unknown[5:]])}."] * (
         len(unknown) > 5
     )

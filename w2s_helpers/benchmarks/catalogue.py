@@ -18,6 +18,7 @@ from ..downloads import fetch, nltk_corpus
 from ..errors import InputError, MissingDataError, choose, unknown
 from . import generated, wordnet
 from .benchmark import Benchmark
+from .everyday import everyday_pairs
 from .fillers import slot_fillers
 from .own import read_benchmark
 from .pair_tasks import Choices, LabelledPairs, RatedPairs
@@ -199,6 +200,11 @@ def _rte(name: str) -> Benchmark:
     return LabelledPairs(name, split("test"), "sentence", split("dev"))
 
 
+def _everyday(name: str) -> Benchmark:
+    test, train = everyday_pairs()
+    return LabelledPairs(name, test, "sentence", train)
+
+
 def _polarity(name: str) -> Benchmark:
     reviews = nltk_corpus("sentence_polarity")
     rows = [
@@ -260,6 +266,7 @@ CATALOGUE: dict[str, Callable[..., Benchmark]] = {
     "stsb-test": _stsb,
     "paws-dev": _paws,
     "paws-test": _paws,
+    "everyday-pairs": _everyday,
     "rte": _rte,
     "lee": _lee,
     "sentence-polarity": _polarity,

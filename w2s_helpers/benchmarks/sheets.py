@@ -21,12 +21,16 @@ def is_number(cell: str) -> bool:
     return _NUMBER.fullmatch(cell.replace("−", "-")) is not None
 
 
-def read_rows(path: Path, encoding: str) -> list[Row]:
+def read_rows(path: Path, encoding: str, narrowest: int = 3) -> list[Row]:
     """The rows that hold anything, without the empty cells at their ends and without empty columns."""
     if path.suffix.lower() in (".xls", ".ods", ".numbers"):
         raise InputError(f"{path} cannot be read: save it as xlsx or CSV.")
     with reading(path, encoding):
-        rows = _workbook(path) if path.suffix.lower() in (".xlsx", ".xlsm") else _delimited(path, encoding)
+        rows = (
+            _workbook(path, narrowest)
+            if path.suffix.lower() in (".xlsx", ".xlsm")
+            else _delimited(path, encoding, narrowest)
+        )
     used = sorted({place for _, cells in rows for place, cell in enumerate(cells) if cell})
     rows = [(number, [cells[place] for place in used if place < len(cells)]) for number, cells in rows]
     return [
@@ -47,7 +51,7 @@ def _too_large(path: Path) -> InputError:
     )
 
 
-def _workbook(path: Path) -> list[Row]:
+def _workbook(path: Path, narrowest: int) -> list[Row]:
     import openpyxl
 
     with zipfile.ZipFile(path) as archive:
@@ -67,13 +71,15 @@ def _workbook(path: Path) -> list[Row]:
             if len(rows) > MOST_ROWS:
                 raise _too_large(path)
     book.close()
-    tables = {title: rows for title, rows in sheets.items() if any(sum(map(bool, cells)) >= 3 for _, cells in rows)}
+    tables = {
+        title: rows for title, rows in sheets.items() if any(sum(map(bool, cells)) >= narrowest for _, cells in rows)
+    }
     if len(tables) > 1:
         raise InputError(f"{path} has tables on the sheets {', '.join(tables)}: save the benchmark's sheet by itself.")
     return next(iter(tables.values()), [])
 
 
-def _delimited(path: Path, encoding: str) -> list[Row]:
+def _delimited(path: Path, encoding: str, narrowest: int) -> list[Row]:
     lines, size, cells = [], 0, 0
     with path.open("rb") as raw:
         for member in members(str(path), raw):
@@ -98,7 +104,7 @@ def _delimited(path: Path, encoding: str) -> list[Row]:
     def agreement(delimiter: str) -> float:
         """The share of rows that are wide enough for a benchmark and, unless tabs part them, equally wide."""
         widths = Counter(len(_trimmed(cells)) for _, cells in split(top, delimiter) if any(cells))
-        wide = [count for width, count in widths.items() if width >= 3]
+        wide = [count for width, count in widths.items() if width >= narrowest]
         return (sum(wide) if delimiter == "\t" else max(wide, default=0)) / max(widths.total(), 1)
 
     # Sentences have commas and spaces of their own, so the rarer separators have the first claim.

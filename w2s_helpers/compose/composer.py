@@ -1,6 +1,8 @@
 """One transformer for every way of composing word vectors."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -16,9 +18,10 @@ from ..corpora.load import load_corpus
 from ..corpora.pipelines import ENGLISH
 from ..display import facts_html
 from ..errors import InputError, warn
-from ..user_code import brief, name_of
+from ..user_code import brief, is_ours, name_of
 from ..vectors.kinds import Matrix, about
-from ..vectors.lookup import cosines
+from ..vectors.lookup import cosines, rows_of
+from . import saving
 from .compositions import Composition, composition
 from .pair_model import PairModel, require_pairs
 from .setup import Learned, Setup
@@ -66,7 +69,7 @@ class Composer(TransformerMixin, PairModel):
     def set_params(self, **parameters: Any) -> Self:
         """What was learned under the old parameters is forgotten."""
         for name in ("learned_", "fitted_on_") if parameters else ():
-            vars(self).pop(name, None)
+            self.__dict__.pop(name, None)
         return super().set_params(**parameters)
 
     def fit(self, sentences: Sentences, y: Any = None) -> Self:
@@ -110,6 +113,31 @@ class Composer(TransformerMixin, PairModel):
         composed = composed.to_numpy() if hasattr(composed, "to_numpy") else composed
         return cosines(composed[: len(first)], composed[len(first) :])
 
+    def coverage(self, sentences: Sentences) -> pd.DataFrame:
+        """For each text: its number of words, the share of them in the vectors' vocabulary, and the others."""
+        texts = Texts(sentences, self.pipeline)
+        is_new = (rows_of(self.vectors, texts.types) < 0)[texts.ids]
+        words, unknown = np.diff(texts.bounds), [[] for _ in range(len(texts))]  # type: ignore[var-annotated]
+        for text, word in zip(texts.owners()[is_new].tolist(), texts.ids[is_new].tolist(), strict=True):
+            unknown[text].append(texts.types[word])
+        known = (words - np.fromiter(map(len, unknown), int)) / words.clip(1)
+        table = pd.DataFrame({"words": words, "known": known, "unknown": list(map(" ".join, unknown))})
+        return table.set_axis(sentences.index) if isinstance(sentences, pd.Series) else table
+
+    def save(self, folder: str | os.PathLike[str]) -> None:
+        """Write all that `load_composer` needs on another machine, the word vectors included."""
+        if callable(self.method) or not is_ours(self):
+            raise InputError(
+                "Code cannot be saved without a pickle: save the vectors, and keep your function in a file."
+            )
+        if not self.__sklearn_is_fitted__():
+            raise InputError(f"The composition {self.method} has learned nothing yet: call fit(sentences) first.")
+        facts = {"method": self.method, "weight": self.weight, "pipeline": self.pipeline}
+        saving.write(
+            Path(folder).expanduser(),
+            saving.Saved(self.vectors, facts, self._setup().learned, getattr(self, "fitted_on_", None)),
+        )
+
     def _for_benchmark(self, first: Sequence[str], second: Sequence[str], labels: np.ndarray) -> Self:
         if self.__sklearn_is_fitted__():
             return self
@@ -117,7 +145,9 @@ class Composer(TransformerMixin, PairModel):
             raise InputError(f"The composition {self.method} learns from a corpus: call fit(corpus) first.")
         return clone(self).fit([*first, *second])
 
-    def _without_training_text(self) -> Self:
+    def _without_training_text(self) -> PairModel:
+        if not self.__sklearn_is_fitted__() and self.method == "hybrid":
+            warn("This benchmark has no training text, so hybrid weighs all words alike: call fit(sentences) first.")
         if not self.__sklearn_is_fitted__() and self.method in ("sif", "whitened"):
             warn(
                 "This benchmark has no training text, so the compositions sif and whitened are only a weighted mean on"
@@ -152,3 +182,12 @@ class Composer(TransformerMixin, PairModel):
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
         return {"text/plain": repr(self), "text/html": self._repr_html_()}
+
+
+def load_composer(folder: str | os.PathLike[str]) -> Composer:
+    """What `Composer.save` wrote, ready to transform."""
+    saved = saving.read(Path(folder).expanduser())
+    composer = Composer(saved.vectors, **saved.parameters)
+    if saved.fitted_on:
+        composer.learned_, composer.fitted_on_ = saved.learned, saved.fitted_on
+    return composer

@@ -11,7 +11,7 @@ from ..errors import InputError, choose
 from ..user_code import blaming, brief, name_of
 from ..vectors.kinds import Matrix
 from ..vectors.lookup import dense, table_for
-from . import arithmetic, paragraph, phrases, structure
+from . import arithmetic, hybrid, paragraph, phrases, structure
 from .setup import Learned, Setup
 from .texts import Texts
 
@@ -48,7 +48,13 @@ COMPOSITIONS = {
         arithmetic.fit_whitening,
     ),
     "structured": _learning(
-        "SIF, joined with words bound to their roles and to their neighbours", structure.structured, arithmetic.fit_sif
+        "SIF, joined with words bound to their roles and to their neighbours",
+        structure.structured,
+        arithmetic.fit_sif,
+        revision=1,
+    ),
+    "hybrid": _learning(
+        "the whitened vector for meaning, beside TF-IDF for the exact words", hybrid.hybrid, hybrid.fit
     ),
     "paragraph": _learning(
         "a vector trained to predict the text's words", paragraph.infer, paragraph.fit, uses_vectors=False

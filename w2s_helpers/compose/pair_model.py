@@ -24,7 +24,7 @@ class PairModel(BaseEstimator):
         """A model fitted on a benchmark's training pairs, if it needs fitting. This one is left as it is."""
         return self
 
-    def _without_training_text(self) -> Self:
+    def _without_training_text(self) -> "PairModel":
         """What to score on a benchmark that has none."""
         return self
 

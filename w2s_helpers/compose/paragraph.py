@@ -1,6 +1,5 @@
 """Paragraph vectors (Le and Mikolov 2014), by gensim's Doc2Vec: a text's vector learns to predict its words."""
 
-import json
 from itertools import pairwise
 
 import numpy as np
@@ -9,7 +8,7 @@ from gensim.models.doc2vec_inner import train_document_dbow
 
 from ..errors import InputError
 from ..progress import progress
-from .setup import Learned, Setup
+from .setup import Learned, Setup, packed, unpacked
 from .texts import Texts
 
 _EPOCHS, _RATE = 20, 0.05
@@ -26,14 +25,14 @@ def fit(texts: Texts, setup: Setup) -> Learned:
     model = _blank(setup.vectors.vector_size)
     model.build_vocab(documents)
     model.train(documents, total_examples=len(documents), epochs=_EPOCHS)
-    words = np.frombuffer(json.dumps(model.wv.index_to_key).encode(), np.uint8)
+    words = packed(model.wv.index_to_key)
     return {"words": words, "counts": model.wv.expandos["count"], "outputs": model.syn1neg}
 
 
 def infer(texts: Texts, setup: Setup) -> np.ndarray:
     """`infer_vector`, but from zero and with fixed negatives: gensim's own differs in every process."""
     model = _blank(setup.vectors.vector_size, sorted_vocab=0)
-    words = json.loads(setup.learned["words"].tobytes())
+    words = unpacked(setup.learned["words"])
     model.build_vocab_from_freq(dict(zip(words, setup.learned["counts"].tolist(), strict=True)))
     model.syn1neg = setup.learned["outputs"]
     result = np.zeros((len(texts), 1, model.vector_size), np.float32)

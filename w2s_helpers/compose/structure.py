@@ -1,11 +1,11 @@
 """A sentence vector that knows who did what to whom, and which words stand together.
 
-Every word gets a code of +1s and -1s. The element-wise product of two codes is unlike either, and unlike the
+Every word gets a long random code. The element-wise product of two codes is unlike either, and unlike the
 product of any other two, so a sum of products still tells which pairs went into it. Shuffling one code first,
 in a way fixed for each relation, makes the pair ordered. The sentence's vector joins three parts:
 
     meaning      the SIF vector
-    roles        verbs bound to their doers and undergoers, in either voice
+    roles        doers and undergoers, in either voice, each bound to its role and more weakly to its verb
     neighbours   words bound to the next word and to the one after
 """
 
@@ -27,40 +27,61 @@ from .arithmetic import sif
 from .setup import Setup
 from .texts import Texts
 
-# Chosen on PAWS dev, STS dev, MSRP train and generated sentences; one setting for every task.
+# Chosen on PAWS dev, STS dev and generated sentences; one setting for every task.
 CODE_SIZE = 1024
-ROLE_SHARE, NEIGHBOUR_SHARE = 0.12, 0.15  # of the squared length, and so of a cosine
+ROLE_SHARE, NEIGHBOUR_SHARE = 0.2, 0.15  # of the squared length, and so of a cosine
+VERB_SHARE = 0.25  # of a role; the rest is the same for every verb, so who does it counts whatever it is called
 SPELLING = 1.0  # how far a code follows the spelling and not the vector, which keeps similar names apart
+ROLE_SPELLING = 0.3  # the same for a role's common nouns, which a synonym should be able to replace
 RARITY_POWER = 0.5
 
 _DOER, _UNDERGOER, _NEXT, _NEXT_BUT_ONE = range(4)
+_TEXTS_AT_ONCE = 2000
 
 
 def structured(written: Texts, setup: Setup) -> np.ndarray:
-    vectors, pipeline = setup.vectors, setup.pipeline
-    require_memory((3 * len(written) + len(written.types)) * 2 * CODE_SIZE, "This composition", "compose fewer texts")
-    sentences = list(parse_texts(written.tokens, pipeline))
-    tokens = (token for sentence in sentences for token in _regular(sentence))
-    texts = Texts([list(islice(tokens, len(text))) for text in written.tokens], pipeline)
-    meaning = sif(texts, setup)
-    codes, weights = _codes(vectors, texts.types), rarity(vectors, texts.types) ** RARITY_POWER
-    codes *= weights[:, None]
-    shuffles = np.array([np.random.default_rng(relation).permutation(CODE_SIZE) for relation in range(4)])
+    width = setup.vectors.vector_size + 2 * CODE_SIZE
+    require_memory(len(written) * width, "This composition", "compose fewer texts")
+    result, parsed = np.empty((len(written), width), np.float32), parse_texts(written.tokens, setup.pipeline)
+    shares = np.sqrt([1 - ROLE_SHARE - NEIGHBOUR_SHARE, ROLE_SHARE, NEIGHBOUR_SHARE], dtype=np.float32)
+    for start in range(0, len(written), _TEXTS_AT_ONCE):
+        block = written.tokens[start : start + _TEXTS_AT_ONCE]
+        found = parts(block, parsed, setup)
+        result[start : start + len(block)] = np.hstack(
+            [share * part for share, part in zip(shares, found, strict=True)]
+        )
+    return result
 
-    def bound(links: np.ndarray) -> np.ndarray:
+
+def parts(block: list[list[str]], parsed: Iterator[Sentence], setup: Setup) -> list[np.ndarray]:
+    """Meaning, roles and neighbours, as unit vectors. It takes from `parsed` the sentences that make up the block."""
+    sentences, missing = [], sum(map(len, block))
+    while missing:
+        sentences.append(next(parsed))
+        missing -= len(sentences[-1].tokens)
+    tokens = (token for sentence in sentences for token in _regular(sentence))
+    texts = Texts([list(islice(tokens, len(text))) for text in block], setup.pipeline)
+    meaning, weights = (
+        unit(sif(texts, setup)),
+        rarity(setup.vectors, texts.types).astype(np.float32)[:, None] ** RARITY_POWER,
+    )
+    by_vector, by_spelling = _projections(setup.vectors, texts.types)
+    is_name = np.array([word[0].isupper() for word in texts.types], bool) | ~is_known(by_vector)
+    sharp = np.sign(by_vector + SPELLING * by_spelling) * weights
+    fillers = (
+        unit(by_vector + np.where(is_name, SPELLING, ROLE_SPELLING).astype(np.float32)[:, None] * by_spelling) * weights
+    )
+    verbs = (1 - VERB_SHARE) ** 0.5 + VERB_SHARE**0.5 * by_vector
+
+    def bound(links: np.ndarray, firsts: np.ndarray, seconds: np.ndarray) -> np.ndarray:
         result = np.zeros((len(texts), CODE_SIZE), np.float32)
         for relation in np.unique(links[:, 2]):
             first, second, _ = links[links[:, 2] == relation].T
-            shuffled = np.ascontiguousarray(codes[:, shuffles[relation]])
-            _add_products(result, texts.owners()[first], codes, texts.ids[first], shuffled, texts.ids[second])
-        return unit(result)
+            shuffled = seconds.take(np.random.default_rng(relation).permutation(CODE_SIZE), axis=1)
+            _add_products(result, texts.owners()[first], firsts, texts.ids[first], shuffled, texts.ids[second])
+        return unit(result) * is_known(meaning)[:, None]
 
-    parts = [
-        np.sqrt(1 - ROLE_SHARE - NEIGHBOUR_SHARE) * unit(meaning),
-        np.sqrt(ROLE_SHARE) * bound(_role_links(texts, sentences)),
-        np.sqrt(NEIGHBOUR_SHARE) * bound(_neighbour_links(texts)),
-    ]
-    return np.hstack(parts, dtype=np.float32) * is_known(meaning)[:, None]
+    return [meaning, bound(_role_links(texts, sentences), verbs, fillers), bound(_neighbour_links(texts), sharp, sharp)]
 
 
 @functools.cache
@@ -77,12 +98,13 @@ def _regular(sentence: Sentence) -> list[str]:
     ]
 
 
-def _codes(vectors: KeyedVectors, words: list[str]) -> np.ndarray:
-    """The signs of random projections: words with a high cosine agree in most places."""
-    codes = unit(embed(vectors, words)) @ np.random.default_rng(0).standard_normal((vectors.vector_size, CODE_SIZE))
-    for code, word in zip(codes, words, strict=True):
-        code += SPELLING * np.random.default_rng(zlib.crc32(word.lower().encode())).standard_normal(CODE_SIZE)
-    return np.sign(codes).astype(np.float32)
+def _projections(vectors: KeyedVectors, words: list[str]) -> tuple[np.ndarray, np.ndarray]:
+    """Random numbers for each word: some that agree as far as the vectors do, and some that only its spelling sets."""
+    directions = np.random.default_rng(0).standard_normal((vectors.vector_size, CODE_SIZE), np.float32)
+    noise = np.empty((len(words), CODE_SIZE), np.float32)
+    for row, word in zip(noise, words, strict=True):
+        np.random.default_rng(zlib.crc32(word.lower().encode())).standard_normal(out=row, dtype=np.float32)
+    return unit(embed(vectors, words)) @ directions, noise
 
 
 @compiled

@@ -58,6 +58,11 @@ class Texts:
     def __len__(self) -> int:
         return len(self.bounds) - 1
 
+    def leave_out(self, unwanted: np.ndarray) -> None:
+        """Drop the words at which `unwanted` is true."""
+        self.kept[np.flatnonzero(self.kept)[unwanted]] = False
+        self.ids, self.bounds = self.ids[~unwanted], np.append(0, np.cumsum(~unwanted))[self.bounds]
+
     def owners(self) -> np.ndarray:
         """The text that each word is in."""
         return np.repeat(np.arange(len(self)), np.diff(self.bounds))

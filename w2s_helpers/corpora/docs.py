@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -34,9 +34,9 @@ def docs_of(shard: Shard, types: np.ndarray) -> Iterator["Doc"]:
     for name in ("attribute_ruler", "lemmatizer"):
         if name in nlp.pipe_names and type(step := nlp.get_pipe(name)).__name__ != "EditTreeLemmatizer":
             step(distinct)
-    columns = [*_BY_RULE, "TAG", "DEP"]
+    columns: Any = [*_BY_RULE, "TAG", "DEP"]
     distances = (parse.heads - np.arange(len(tokens))).astype(np.int64).view(np.uint64)
-    table = np.column_stack([distinct.to_array(columns)[triple_of], distances])
+    table: Any = np.column_stack([distinct.to_array(columns)[triple_of], distances])
     spelled, spaces = types[tokens].tolist(), shard.array("spaces").tolist()
     for start, end in pairwise(shard.bounds().tolist()):
         yield Doc(nlp.vocab, spelled[start:end], spaces[start:end]).from_array([*columns, "HEAD"], table[start:end])

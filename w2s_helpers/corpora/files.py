@@ -75,9 +75,9 @@ def _passages(member: Member, encoding: str, column: str, odd: OddRows, notes: l
     if member.suffix in (".conllu", ".conll") or head.startswith((b"# sent_id", b"# newdoc")):
         return formats.conllu(text, name, odd)
     if member.suffix in (".csv", ".tsv"):
-        return formats.csv_column(text, name, column, odd)
+        return formats.passages_in(formats.csv_rows(text, name, column, odd), name, column)
     if member.suffix in (".jsonl", ".ndjson", ".json") or re.match(rb'\{"\w+":', head):  # WikiExtractor's --json
-        return formats.json_lines(text, name, column, odd)
+        return formats.passages_in(formats.json_rows(text, name, column, odd), name, column)
     if member.suffix in (".srt", ".vtt") or prose.CUE_TIMES.search(head[:200].decode("latin-1")):
         lines = prose.subtitles(text)
     elif re.fullmatch(r"wiki\.(train|valid|test)\.(raw|tokens)", PurePosixPath(name).name):

@@ -72,26 +72,27 @@ def csv_rows(text: TextIO, name: str, column: str, odd: OddRows) -> Iterator[tup
             yield number, dict(zip(header, cells, strict=False))
 
 
-def csv_column(text: TextIO, name: str, column: str, odd: OddRows) -> Iterator[Passage]:
-    for number, row in csv_rows(text, name, column, odd):
-        yield from in_memory(row[column.strip().casefold()], f"{name}, line {number}")
-
-
-def json_lines(text: TextIO, name: str, column: str, odd: OddRows) -> Iterator[Passage]:
+def json_rows(text: TextIO, name: str, column: str, odd: OddRows) -> Iterator[tuple[int, dict[str, Any]]]:
+    """As `csv_rows`, for JSON Lines."""
     for number, line in enumerate(bounded_lines(text, name), 1):
-        if line.strip():
-            with odd:
-                yield from _json_line(line, column, f"{name}, line {number}")
+        if not line.strip():
+            continue
+        with odd:
+            where = f"{name}, line {number}"
+            try:
+                fields = {key.casefold(): value for key, value in json.loads(line).items()}
+            except (ValueError, AttributeError, RecursionError):
+                raise InputError(f"{where}: not a JSON object, and JSON Lines has one on each line.") from None
+            if (value := fields.get(column.strip().casefold(), ...)) is ...:
+                raise InputError(f"{where}: no {column!r} among {list(fields)}: set the parameter column.")
+            if not isinstance(value, str):
+                in_memory(value, where)  # so that one cell which holds no text is an odd row too
+            yield number, fields
 
 
-def _json_line(line: str, column: str, where: str) -> list[Passage]:
-    try:
-        fields = {key.casefold(): value for key, value in json.loads(line).items()}
-    except (ValueError, AttributeError, RecursionError):
-        raise InputError(f"{where}: not a JSON object, and JSON Lines has one on each line.") from None
-    if column.casefold() not in fields:
-        raise InputError(f"{where}: no {column!r} among {list(fields)}: set the parameter column.")
-    return in_memory(fields[column.casefold()], where)
+def passages_in(rows: Iterator[tuple[int, dict[str, Any]]], name: str, column: str) -> Iterator[Passage]:
+    for number, row in rows:
+        yield from in_memory(row[column.strip().casefold()], f"{name}, line {number}")
 
 
 def conllu(text: TextIO, name: str, odd: OddRows) -> Iterator[Sentence]:

@@ -16,6 +16,7 @@ from .building import build
 from .corpus import Corpus
 from .formats import in_memory
 from .parsing import parse_of, parse_sentences, parse_shards
+from .phrases import with_phrases
 from .pipelines import ENGLISH
 from .source import Sentence, Source
 from .tokens import likely_spaces
@@ -33,14 +34,17 @@ def load_corpus(
     encoding: str | None = None,
     column: str | None = None,
     pipeline: str = ENGLISH,
+    phrases: bool | Iterable[str] = False,
 ) -> Corpus:
     """Tokenise a named corpus, a file, a folder, or a list of strings or of token lists, once.
 
     `words` and `seed` take a nested sample. Files are UTF-8 unless `encoding` says otherwise. `column` is the
     one that holds the text in CSV or JSON Lines, by default "text". `pipeline` names the spaCy pipeline.
+    `phrases` become single words, such as national_security: those that you list, or if True the frequent ones.
     """
     corpus = source if isinstance(source, Corpus) else build(_source(source, encoding, column), pipeline)
-    return corpus if words is None else corpus.sample(words, seed)
+    corpus = corpus if words is None else corpus.sample(words, seed)
+    return corpus if phrases is False else with_phrases(corpus, phrases)
 
 
 def _source(source: Any, encoding: str | None, column: str | None) -> Source:

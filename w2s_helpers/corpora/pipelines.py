@@ -51,7 +51,7 @@ def rules(pipeline: str) -> str:
     nlp = tokenizer(pipeline)
     own = _described(nlp.tokenizer)
     with suppress(ImportError):
-        if own == _described(spacy.blank(nlp.lang).tokenizer):
+        if own == _described(spacy.blank(str(nlp.lang)).tokenizer):
             return pipeline
     return f"{pipeline} {cache.digest(own)}"
 

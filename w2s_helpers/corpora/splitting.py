@@ -62,7 +62,7 @@ def sentence_starts(found: Split) -> np.ndarray:
 def _runs(pipeline: str) -> "_Runs | None":
     from spacy.tokenizer import Tokenizer
 
-    tokenizer = pipelines.tokenizer(pipeline).tokenizer
+    tokenizer: Any = pipelines.tokenizer(pipeline).tokenizer
     by_runs = type(tokenizer) is Tokenizer and not any(" " in case.strip() for case in tokenizer.rules)
     return _Runs(tokenizer, by_shape=pipeline == pipelines.ENGLISH) if by_runs else None
 

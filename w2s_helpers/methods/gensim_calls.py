@@ -62,7 +62,7 @@ class _LossPerEpoch(CallbackAny2Vec):
 def train_gensim(vocabulary: Vocabulary, context: Settled, settings: GensimSettings) -> KeyedVectors:
     if not settings.negative and not settings.hs:
         raise InputError("With negative=0 and hs=0 there is nothing to train: set one of them.")
-    options = settings.model_dump(exclude={"lowercase", "center"})
+    options = settings.model_dump(exclude={"lowercase", "lemmas", "center"})
     options["window"] = context.window if isinstance(context, Window) else 1
     require_memory((2 * len(vocabulary) + _BUCKETS * isinstance(context, Subword)) * settings.vector_size, "gensim")
 

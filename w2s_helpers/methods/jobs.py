@@ -1,7 +1,7 @@
 """One model on one corpus: its settings, its key in the cache, and its training."""
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 
 from .. import cache
 from ..contexts.functions import ContextLike, as_context
-from ..contexts.recording import Recording, Settled, settled
+from ..contexts.recording import Recording, settled
 from ..contexts.stream import Vocabulary
 from ..contexts.window import Subword, WholeSentence
 from ..corpora.corpus import Corpus, Spellings
@@ -24,14 +24,15 @@ from ..vectors import store
 from ..vectors.kinds import SubwordVectors
 from ..vectors.lookup import only_known
 from ..vectors.sparse_kind import SparseVectors
+from .adapting import checked_start, starting_point
 from .counting import CountSettings, train_counts, weighted_table
 from .gensim_calls import GensimSettings, train_gensim
 from .glove import GloveSettings, train_glove
 from .inflections import with_inflections
 from .networks import NetworkSettings, train_bengio, train_collobert
-from .recipes import recipe_settings
+from .recipes import recipe_settings, suitable_recipe
 from .sent2vec import SentenceSettings, train_sent2vec
-from .settings import Settings
+from .settings import BlendSettings, Settings
 from .skipgram import KernelSettings, train_skipgram
 from .weighting import RecordedWeights
 
@@ -41,7 +42,7 @@ class CbowSettings(GensimSettings):
 
 
 class Method(NamedTuple):
-    train: Callable[[Vocabulary, Settled, Any], KeyedVectors]
+    train: Any  # from a vocabulary, a settled context and the settings to KeyedVectors
     settings: type[Settings]
     knows_ngrams: bool = False
     takes_context: bool = True
@@ -53,6 +54,7 @@ METHODS = {
     "gensim": Method(train_gensim, GensimSettings, knows_ngrams=True),
     "cbow": Method(train_gensim, CbowSettings, knows_ngrams=True),
     "sent2vec": Method(train_sent2vec, SentenceSettings, takes_context=False),
+    "blend": Method(None, BlendSettings, takes_context=False),  # made of other models, in blend.py
     "count": Method(train_counts, CountSettings),
     "glove": Method(train_glove, GloveSettings),
     "bengio": Method(train_bengio, NetworkSettings),
@@ -85,16 +87,31 @@ class Model:
 class Job:
     """One model on one corpus. Making it runs all of the user's code, so a worker gets only data."""
 
+    parts: tuple["Job", ...] = ()  # models that it is made of
+
     def __init__(self, corpus: Corpus, model: Model, shared: Mapping[str, Any]) -> None:
         chosen = {name: value for name, value in shared.items() if name in model._takes} | model.settings
         self.corpus, self.method = corpus, model.method
-        self.recipe = chosen.pop("recipe", "tuned")
+        start = chosen.pop("start", None) if "start" in model._takes else None
+        self.recipe = chosen.pop("recipe", None) or suitable_recipe(self.method, corpus.words, start is not None)
+        if (
+            start is not None
+            and chosen.setdefault("vector_size", checked_start(start).vector_size) != start.vector_size
+        ):
+            raise InputError(
+                f"vector_size is {chosen['vector_size']}, but the vectors in start have {start.vector_size}."
+            )
         chosen = recipe_settings(self.recipe, self.method, model.context, corpus.words) | chosen
         self.settings = validated(METHODS[self.method].settings, chosen, f"{self.method} setting")
         self.context, context_key = settled(model.context, corpus, self._spellings())
         # Threads make a result vary, so one made on several never answers a request for one thread.
         keyed = dict(self.settings) | {"workers": min(self.settings.workers, 2)}
-        # Only if it is on, so that models from before this setting keep their keys.
+        # These two count only when they are on, so that models from before them keep their keys.
+        keyed.pop("start", None)
+        if start is not None:
+            begun = starting_point(start, self._vocabulary())
+            self.settings = self.settings.model_copy(update={"start": begun})
+            keyed["start"] = cache.array_digest(begun.rows)
         if keyed.pop("lemmas"):
             keyed["lemmas"] = cache.digest(lemmas_of(corpus))
         if isinstance(self.settings, CountSettings) and callable(function := self.settings.weighting):
@@ -154,5 +171,7 @@ class Job:
             vectors = only_known(vectors)
             vectors.about["weighting"] = self._described()["weighting"]
         vectors.about |= {"corpus": self.corpus.name, "words": self.corpus.words, "recipe": self.recipe}
+        if start := getattr(self.settings, "start", None):
+            vectors.about |= start.lineage
         vectors.about |= {"context": repr(self.context), "method": self.method}
         return vectors

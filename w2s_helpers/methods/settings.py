@@ -39,3 +39,7 @@ class SkipGramSettings(Settings):
     sample: Share = 1e-3
     alpha: Rate = 0.025
     min_alpha: Share = 1e-4
+
+
+class BlendSettings(SkipGramSettings):
+    """Only those that a user sets go to the parts, which otherwise keep their own."""

@@ -1,5 +1,7 @@
 """Skip-gram with negative sampling."""
 
+from typing import Any
+
 import numpy as np
 from gensim.models import KeyedVectors
 
@@ -21,6 +23,7 @@ from .settings import SkipGramSettings
 
 class KernelSettings(SkipGramSettings):
     add_contexts: bool = False  # add each word's vector as a context to its vector as a word
+    start: Any = None  # vectors to adapt; a `Start` by the time that training begins
 
 
 def train_skipgram(vocabulary: Vocabulary, context: Settled, settings: KernelSettings) -> KeyedVectors:
@@ -35,6 +38,9 @@ def train_skipgram(vocabulary: Vocabulary, context: Settled, settings: KernelSet
     size, rows = settings.vector_size, len(vocabulary) + len(ngrams)
     require_memory((rows + len(steps.context_counts) + len(vocabulary)) * size, "Skip-gram")
     table, contexts = random_table(rows, settings), aligned_table(len(steps.context_counts), size)
+
+    if settings.start:  # a word made of parts is their mean
+        table[: len(vocabulary), :size] = settings.start.rows * (1 if parts is None else np.diff(parts.indptr)[:, None])
 
     def lesson(shard: Shard, random: np.random.Generator, planner: Planner) -> tuple[float, float]:
         plan = planner(steps.of(shard, random))

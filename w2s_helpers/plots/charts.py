@@ -1,6 +1,7 @@
 """Charts of tables."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,23 +12,24 @@ from matplotlib.ticker import MaxNLocator, NullLocator
 
 from ..scoring.comparing import BASELINE, PAIRED, SCORE
 from ..scoring.summaries import labels as labels_of
-from .style import GREY, OTHERS, colours, legend, line_styles, picture, short_number, styled
+from .style import GREY, OTHERS, canvas, colours, legend, line_styles, picture, short_number, styled
 
 _METRICS = {"spearman": "Spearman's ρ", "pearson": "Pearson's r", "f1": "F1", "auc": "AUC"}
 _MOST_COLUMNS = 4
 
 
-def _panels(table: pd.DataFrame, title: str, height: float, **sharing: bool) -> list[tuple[Axes, pd.DataFrame, str]]:
+def _panels(
+    table: pd.DataFrame, title: str, height: float, ax: Any, **sharing: bool
+) -> list[tuple[Axes, pd.DataFrame, str]]:
     """A panel for each benchmark and metric, with its rows and the name of its metric."""
     groups = list(table.groupby(["benchmark", "metric"], sort=False))
-    rows = -(-len(groups) // _MOST_COLUMNS)
+    rows = -(-len(groups) // _MOST_COLUMNS) if ax is None else 1
     columns = -(-len(groups) // rows)
-    figure = picture(title, max(7, 2 + 2.3 * columns), 0.4 + height * rows)
-    axes = figure.subplots(rows, columns, squeeze=False, **sharing).ravel()  # type: ignore[call-overload]
+    axes = canvas(title, max(7, 2 + 2.3 * columns), 0.4 + height * rows, ax, rows, columns, **sharing).ravel()
     for unused in axes[len(groups) :]:
         unused.remove()
     for ax, ((benchmark, _), _) in zip(axes, groups, strict=False):
-        ax.set_title(benchmark)
+        ax.set_title(ax.get_title() or benchmark)
     return [(ax, group, _METRICS.get(metric, metric)) for ax, ((_, metric), group) in zip(axes, groups, strict=False)]
 
 
@@ -38,7 +40,7 @@ def _nothing(title: str) -> Figure:
 
 
 @styled
-def scores(table: pd.DataFrame, title: str) -> Figure:
+def scores(table: pd.DataFrame, title: str, *, ax: Any = None) -> Figure:
     """`compare`'s rows as dots with their intervals. Baselines are grey."""
     if table.empty:
         return _nothing(title)
@@ -50,7 +52,7 @@ def scores(table: pd.DataFrame, title: str) -> Figure:
         table.sort_values("recipe", key=lambda recipe: recipe == BASELINE, kind="stable")["label"].unique().tolist()
     )
     palette = colours(table["model"].unique())
-    panels = _panels(table, title, 0.9 + 0.24 * len(labels), sharey=True)
+    panels = _panels(table, title, 0.9 + 0.24 * len(labels), ax, sharey=True)
     for ax, rows, metric in panels:
         for row in rows.itertuples():
             colour, place = GREY if row.recipe == BASELINE else palette[row.model], labels.index(row.label)
@@ -67,7 +69,9 @@ def scores(table: pd.DataFrame, title: str) -> Figure:
 
 
 @styled
-def curves(table: pd.DataFrame, title: str, x: str = "words", label: str = "words of text") -> Figure:
+def curves(
+    table: pd.DataFrame, title: str, x: str = "words", label: str = "words of text", *, ax: Any = None
+) -> Figure:
     """Score against a column such as the corpus's size, with a line and a band for each model.
 
     The band is the 95% interval. Where a point was run with several seeds, the line is their mean and the band
@@ -88,7 +92,7 @@ def curves(table: pd.DataFrame, title: str, x: str = "words", label: str = "word
     one_each = models.drop(columns=same_line, errors="ignore").drop(columns=SCORE[2:] + PAIRED, errors="ignore")
     distinct = one_each.drop_duplicates()
     models = models.assign(line=one_each.merge(distinct.assign(line=labels_of(distinct)), "left")["line"].to_numpy())
-    styles, panels = line_styles(models["line"].unique()), _panels(table, title, 3.4)
+    styles, panels = line_styles(models["line"].unique()), _panels(table, title, 3.4, ax)
     ticks, seeded = sorted(set(models[x].astype(float))), False
     for ax, rows, metric in panels:
         own = models.loc[models.index.intersection(rows.index)].astype({x: float})
@@ -115,9 +119,9 @@ def curves(table: pd.DataFrame, title: str, x: str = "words", label: str = "word
 
 
 @styled
-def lines(table: pd.DataFrame, title: str, ylabel: str, log: str = "") -> Figure:
+def lines(table: pd.DataFrame, title: str, ylabel: str, log: str = "", *, ax: Any = None) -> Figure:
     """A line for each column, against the index. `log` holds "x", "y", both or neither."""
-    ax = (figure := picture(title, 7, 3.6)).subplots()
+    ax = canvas(title, 7, 3.6, ax).item()
     for name, style in line_styles(table.columns).items():
         if len(table) >= 30:
             del style["marker"]
@@ -130,13 +134,13 @@ def lines(table: pd.DataFrame, title: str, ylabel: str, log: str = "") -> Figure
         getattr(ax, f"{letter}axis").set_minor_locator(NullLocator())
     ax.set(xlabel=table.index.name, ylabel=ylabel)
     legend(ax)
-    return figure
+    return ax.figure
 
 
 @styled
-def bars(values: pd.Series | pd.DataFrame, title: str, xlabel: str) -> Figure:
+def bars(values: pd.Series | pd.DataFrame, title: str, xlabel: str, *, ax: Any = None) -> Figure:
     """A bar for each row. The columns of a table are stacked."""
-    ax = (figure := picture(title, 7.5, 1.3 + 0.28 * len(values))).subplots()
+    ax = canvas(title, 7.5, 1.3 + 0.28 * len(values), ax).item()
     places = np.arange(len(values))
     if isinstance(values, pd.Series):
         drawn = ax.barh(places, values, color=list(colours(values.index).values()))
@@ -149,15 +153,15 @@ def bars(values: pd.Series | pd.DataFrame, title: str, xlabel: str) -> Figure:
         legend(ax)
     ax.set(xlabel=xlabel, yticks=places, yticklabels=values.index.map(str), ylim=(len(values) - 0.4, -0.6))
     ax.grid(axis="y", visible=False)
-    return figure
+    return ax.figure
 
 
 @styled
-def heatmap(table: pd.DataFrame, title: str, label: str) -> Figure:
+def heatmap(table: pd.DataFrame, title: str, label: str, *, ax: Any = None) -> Figure:
     """A table with its cells shaded. `label` names what the numbers are."""
     rows, columns = table.shape
     cell = min(0.55, 11 / max(rows, columns, 1))
-    ax = (figure := picture(title, max(6.5, 2.6 + cell * columns), 1.9 + 0.75 * cell * rows)).subplots()
+    ax = canvas(title, max(6.5, 2.6 + cell * columns), 1.9 + 0.75 * cell * rows, ax).item()
     whole = bool((table == table.round()).all(axis=None))
     options = {
         "annot": cell > 0.45,
@@ -168,16 +172,16 @@ def heatmap(table: pd.DataFrame, title: str, label: str) -> Figure:
     sns.heatmap(table, ax=ax, cmap="Blues", linewidths=0.5, cbar_kws={"label": label}, **options)
     ax.set_xticklabels(ax.get_xticklabels(), rotation=40, ha="right", rotation_mode="anchor")
     ax.tick_params(axis="y", rotation=0)
-    return figure
+    return ax.figure
 
 
 @styled
-def neighbours(table: pd.DataFrame, title: str) -> Figure:
+def neighbours(table: pd.DataFrame, title: str, *, ax: Any = None) -> Figure:
     """The rows of `w2s.neighbours`, with a panel for each word under each model."""
     words, palette = table["word"].unique(), colours(table["model"].unique())
     height = 0.35 + 0.17 * table["rank"].max() if len(table) else 1
-    figure = picture(title, max(7, 0.5 + 1.6 * len(palette)), 1.1 + height * len(words))
-    axes = figure.subplots(max(len(words), 1), max(len(palette), 1), squeeze=False, sharex=True)
+    size = max(7, 0.5 + 1.6 * len(palette)), 1.1 + height * len(words)
+    axes = canvas(title, *size, ax, max(len(words), 1), max(len(palette), 1), sharex=True)
     for row, word in zip(axes, words, strict=False):
         for ax, (model, colour) in zip(row, palette.items(), strict=True):
             near = table[(table["word"] == word) & (table["model"] == model)]
@@ -196,14 +200,14 @@ def neighbours(table: pd.DataFrame, title: str) -> Figure:
             ax.set_title(model if word == words[0] else "")
             ax.grid(False)
         row[0].set_ylabel(word, fontweight="bold")
-    figure.supxlabel("cosine with the word on the left", fontsize=9)
-    return figure
+    axes[-1, axes.shape[1] // 2].set_xlabel("cosine with the word on the left")
+    return axes[0, 0].figure
 
 
 @styled
-def similarities(verdicts: pd.DataFrame, title: str, names: Sequence[str] = ("no", "yes")) -> Figure:
+def similarities(verdicts: pd.DataFrame, title: str, names: Sequence[str] = ("no", "yes"), *, ax: Any = None) -> Figure:
     """How far a threshold can part the two classes, from a labelled benchmark's `verdicts`."""
-    ax = (figure := picture(title, 7, 3.3)).subplots()
+    ax = canvas(title, 7, 3.3, ax).item()
     edges = np.histogram_bin_edges(verdicts["similarity"].dropna(), 40).tolist()
     for gold, (name, colour) in enumerate(zip(names, OTHERS[1::-1], strict=True)):
         ax.hist(
@@ -216,4 +220,4 @@ def similarities(verdicts: pd.DataFrame, title: str, names: Sequence[str] = ("no
     ax.axvline(max(edges[0], verdicts["threshold"].median()), color="black", linestyle="--", label="threshold")
     ax.set(xlabel="similarity", ylabel="pairs")
     legend(ax)
-    return figure
+    return ax.figure

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import product
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,7 @@ from sklearn.manifold import TSNE
 
 from ..errors import choose
 from ..vectors.lookup import dense, embed, is_known, unit
-from .style import GREY, OTHERS, colours, legend, picture, styled
+from .style import GREY, OTHERS, canvas, colours, legend, styled
 
 _SIDES = [(1, 0), (-1, 0), (0, 1), (0, -1), (0.7, 0.7), (-0.7, 0.7), (0.7, -0.7), (-0.7, -0.7)]
 _REACHES = [5, 12, 22, 34, 48]  # points
@@ -57,18 +58,20 @@ def _project(vectors: KeyedVectors, words: Sequence[str], method: str) -> pd.Dat
     return pd.DataFrame(choose("projection", method.lower(), projections).fit_transform(matrix[known]), distinct[known])
 
 
-def _plane(title: str, method: str) -> tuple[Figure, Axes]:
-    ax = (figure := picture(title, 8, 5.5)).subplots()
+def _plane(title: str, method: str, ax: Any) -> Any:
+    ax = canvas(title, 8, 5.5, ax).item()
     kind = "principal component" if method.lower() == "pca" else "t-SNE dimension"
     ax.set(xlabel=f"{kind} 1", ylabel=f"{kind} 2", xticks=[], yticks=[])
-    return figure, ax
+    return ax
 
 
 @styled
-def word_map(vectors: KeyedVectors, groups: Mapping[str, Sequence[str]], title: str, method: str = "pca") -> Figure:
+def word_map(
+    vectors: KeyedVectors, groups: Mapping[str, Sequence[str]], title: str, method: str = "pca", *, ax: Any = None
+) -> Figure:
     """Named groups of words, projected by "pca" or "t-sne". Unknown words are left out."""
     points = _project(vectors, [word for words in groups.values() for word in words], method)
-    figure, ax = _plane(title, method)
+    ax = _plane(title, method, ax)
     for number, (name, colour) in enumerate(colours(groups).items()):
         ax.scatter(
             *points[points.index.isin(groups[name])].to_numpy().T,
@@ -78,31 +81,30 @@ def word_map(vectors: KeyedVectors, groups: Mapping[str, Sequence[str]], title: 
         )
     legend(ax)
     _label(ax, points.to_numpy(), points.index.tolist())
-    return figure
+    return ax.figure
 
 
 @styled
-def offsets(vectors: KeyedVectors, pairs: Sequence[tuple[str, str]], title: str) -> Figure:
+def offsets(vectors: KeyedVectors, pairs: Sequence[tuple[str, str]], title: str, *, ax: Any = None) -> Figure:
     """An arrow for each pair, after PCA. Parallel arrows mean that one offset serves for the relation."""
     points = _project(vectors, [word for pair in pairs for word in pair], "pca")
-    figure, ax = _plane(title, "pca")
+    ax = _plane(title, "pca", ax)
     ax.plot(*points.to_numpy().T, ".", color=GREY)
     for start, end in (pair for pair in pairs if set(pair) <= set(points.index)):
         arrow = {"arrowstyle": "-|>", "color": OTHERS[0], "linewidth": 1.4}
         ax.annotate("", tuple(points.loc[end]), tuple(points.loc[start]), arrowprops=arrow)
     _label(ax, points.to_numpy(), points.index.tolist())
-    return figure
+    return ax.figure
 
 
 @styled
-def snapshots(frames: Mapping[str, pd.DataFrame], title: str) -> Figure:
+def snapshots(frames: Mapping[str, pd.DataFrame], title: str, *, ax: Any = None) -> Figure:
     """Tables of words by two coordinates, side by side on the same axes."""
-    figure = picture(title, max(6, 3.4 * len(frames)), 4)
-    axes = figure.subplots(1, len(frames), squeeze=False, sharex=True, sharey=True)[0]
+    axes = canvas(title, max(6, 3.4 * len(frames)), 4, ax, 1, len(frames), sharex=True, sharey=True)[0]
     for ax, (name, points) in zip(axes, frames.items(), strict=True):
         ax.plot(*points.to_numpy().T, "o", markersize=4, color=OTHERS[0])
-        ax.set(title=name, xlabel=points.columns[0])
+        ax.set(title=name or ax.get_title(), xlabel=points.columns[0])
     axes[0].set_ylabel(points.columns[1])
     for ax, points in zip(axes, frames.values(), strict=True):
         _label(ax, points.to_numpy(), points.index.tolist())
-    return figure
+    return ax.figure

@@ -9,12 +9,14 @@ from collections.abc import Callable, Iterable
 from typing import Any, ParamSpec
 
 import matplotlib as mpl
+import numpy as np
 import seaborn as sns
-from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.text import Text
+
+from ..errors import InputError
 
 Arguments = ParamSpec("Arguments")
 
@@ -30,6 +32,9 @@ _MODELS = {
     "Roles": "#CC79A7",
     "PPMI-SVD": "#E69F00",
     "Translation": "#882255",
+    "wiki": "#999933",
+    "wiki-bow5": "#0072B2",
+    "wiki-deps": "#D55E00",
     "googlenews-sample": "#000000",
 }
 OTHERS = ["#4477AA", "#EE6677", "#228833", "#CCBB44", "#66CCEE", "#AA3377", "#555555"]
@@ -71,33 +76,61 @@ def picture(title: str, width: float, height: float) -> Figure:
     return figure
 
 
+def canvas(
+    title: str, width: float, height: float, ax: Any, rows: int = 1, columns: int = 1, **sharing: Any
+) -> np.ndarray:
+    """A grid of axes: those of a new figure, or else the user's own."""
+    if ax is None:
+        return picture(title, width, height).subplots(rows, columns, squeeze=False, **sharing)
+    axes = np.array(ax, object).ravel()
+    if len(axes) != rows * columns:
+        raise InputError(f"This figure has {rows * columns} panels, so ax must hold as many axes, not {len(axes)}.")
+    if len(axes) == 1:
+        axes[0].set_title(title)
+    return axes.reshape(rows, columns)
+
+
 def styled(plot: Callable[Arguments, Figure]) -> Callable[Arguments, Figure]:
     @functools.wraps(plot)
     def with_style(*arguments: Arguments.args, **options: Arguments.kwargs) -> Figure:
         with mpl.rc_context(_STYLE):
             figure = plot(*arguments, **options)
-            for text in figure.findobj(Text):  # also makes the ticks, while the style holds
+            # Of a user's own figure, only the axes that they gave us.
+            ours = [figure] if options.get("ax") is None else np.array(options["ax"], object).ravel()
+            for text in (
+                text for part in ours for text in part.findobj(Text)
+            ):  # also makes the ticks, while the style holds
                 text.set_parse_math(False)
         return figure
 
     return with_style
 
 
-def legend(ax: Axes, loc: str = "outside right center", **options: Any) -> None:
+def legend(ax: Any, loc: str = "outside right center", **options: Any) -> None:
     """For all that was given a name. Left to itself, matplotlib leaves out a name that begins with _."""
     unnamed = re.compile(r"_(child|container)\d+|_nolegend_|")
     drawn = {str(each.get_label()): each for each in [*ax.get_children(), *ax.containers] if not isinstance(each, Axis)}
     named = {name: each for name, each in drawn.items() if not unnamed.fullmatch(name)}
-    box = ax.figure.legend(list(named.values()), ["-"] * len(named), loc=loc, **options)  # type: ignore[union-attr]
+    owner: Any
+    owner, loc = (ax.figure, loc) if isinstance(ax.figure, Picture) else (ax, "best")
+    box = owner.legend(list(named.values()), ["-"] * len(named), loc=loc, **options)
     for text, name in zip(box.get_texts(), named, strict=True):
         text.set_text(name)
 
 
+_given: dict[str, str] = {}  # so that a name keeps its colour from figure to figure
+
+
 def colours(names: Iterable[Any]) -> dict[Any, str]:
-    """A variant such as "DEPS, case kept" has the colour of its model."""
-    own = {name: _MODELS.get(re.split("[,:]", str(name))[0]) for name in names}
-    others = [name for name, colour in own.items() if colour is None]
-    return {name: colour or OTHERS[others.index(name) % len(OTHERS)] for name, colour in own.items()}
+    """A variant such as "DEPS, case kept" has the colour of its model. Other names differ while the colours last."""
+    own = {name: _MODELS.get(re.split("[,:]", str(name))[0], "") for name in names}
+    taken: list[str] = []
+    for name in sorted((name for name in own if not own[name]), key=lambda name: str(name) not in _given):
+        earlier = _given.get(str(name))
+        own[name] = earlier if earlier and earlier not in taken else min(OTHERS, key=taken.count)
+        _given.setdefault(str(name), own[name])
+        taken.append(own[name])
+    return own
 
 
 def line_styles(names: Iterable[Any]) -> dict[Any, dict[str, Any]]:

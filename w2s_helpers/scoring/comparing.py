@@ -88,7 +88,7 @@ def accuracies(
 ) -> pd.DataFrame:
     """Rows like `compare`'s for a task of your own, from a column of predicted labels for each model.
 
-    `vectors` are those that the models were built on. `baselines` are more predictions; by default, the commonest label.
+    The models were built on `vectors`. `baselines` are more predictions; by default, the commonest label.
     """
     if len(predictions) != len(gold):
         raise InputError(f"There are {len(predictions):,} predictions for {len(gold):,} labels.")
@@ -164,7 +164,7 @@ def baseline(name: str) -> dict[str, Any]:
     return dict(zip(ORIGIN, ["", None, name, BASELINE, ""], strict=True)) | {"track": TEXT}
 
 
-def origin(name: Hashable, model: Scorable | None) -> dict[str, Any]:
+def origin(name: Any, model: Scorable | None) -> dict[str, Any]:
     known = about(model if isinstance(model, KeyedVectors) else getattr(model, "vectors", None))
     kind = re.sub(r"(?<=.)([A-Z])", r"-\1", type(model).__name__).lower() if isinstance(model, PairModel) else ""
     kind = "" if isinstance(model, Encoder) else name_of(getattr(model, "method", kind))
@@ -183,7 +183,7 @@ def origin(name: Hashable, model: Scorable | None) -> dict[str, Any]:
 def has_enough(outcome: Outcome, items: np.ndarray) -> bool:
     """For a verdict. A bootstrap of a handful of items is too sure of itself, and they stand for no benchmark."""
     units = items.sum() if outcome.units is None else len(np.unique(outcome.units[items]))
-    return units >= FEWEST_FOR_A_VERDICT and items.mean() >= _LEAST_SHARE
+    return bool(units >= FEWEST_FOR_A_VERDICT and items.mean() >= _LEAST_SHARE)
 
 
 def resampled(metric: str, outcome: Outcome, items: np.ndarray) -> np.ndarray:

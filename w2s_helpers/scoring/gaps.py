@@ -37,6 +37,12 @@ def gap(first: Side, second: Side, benchmarks: BenchmarkLike | Iterable[Benchmar
     return table
 
 
+def versus(first: Side, second: Side, benchmarks: BenchmarkLike | Iterable[BenchmarkLike]) -> str:
+    """What the paired test says of the first, on average over the benchmarks, in words for a sentence."""
+    said = {"better": "clearly better than", "worse": "clearly worse than", "tied": "about as good as"}
+    return said.get(gap(first, second, benchmarks).loc["mean", "verdict"], "too thinly tested to be compared with")
+
+
 def _shared(outcomes: Sequence[Outcome]) -> np.ndarray:
     return np.all([~np.isnan(outcome.predicted) for outcome in outcomes], axis=0)
 

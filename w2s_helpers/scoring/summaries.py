@@ -37,7 +37,8 @@ def _has_tracks(scores: pd.DataFrame) -> bool:
 def _cell(row: Any, starred: Sequence[str]) -> str:
     if pd.isna(row.score):
         return f"{row.scored} of {row.total} scored"
-    cell = f"{row.score:.3f} [{row.low:.2f}, {row.high:.2f}] {row.scored * 100 // row.total or '<1'}%"
+    interval = "" if pd.isna(row.low) else f" [{row.low:.2f}, {row.high:.2f}]"
+    cell = f"{row.score:.3f}{interval} {row.scored * 100 // row.total or '<1'}%"
     cell += f", {TRANSDUCTIVE}" * (TRANSDUCTIVE in str(getattr(row, "composition", "")))
     return cell + " *" * (getattr(row, "verdict", "") in starred)
 
@@ -62,6 +63,22 @@ def wide(
         table["repeat"] = table.groupby(rows + columns).cumcount().to_numpy() + 1
         rows.append("repeat")
     return table.pivot_table("cell", rows, columns, "first", sort=False).fillna("")
+
+
+def with_star_scores(scores: pd.DataFrame, heading: str = "benchmark") -> pd.DataFrame:
+    """Stars rest on the items that all models cover. Where those give other scores, they get a column of their own."""
+    if "shared_score" not in scores:
+        return scores
+    parts = []
+    for _, rows in scores.groupby(["benchmark", "metric"], sort=False):
+        starred = rows["verdict"].isin(["best", "tied"])
+        parts.append(rows)
+        if (rows["score"] - rows["shared_score"]).abs().max() > 0.005 and (
+            rows["score"][starred].min() < rows["score"][~starred].max()
+        ):
+            shared = {"score": rows["shared_score"], "scored": rows["shared"], "low": np.nan, "high": np.nan}
+            parts.append(rows.assign(**shared, **{heading: rows[heading].astype(str) + ", shared items"}))
+    return pd.concat(parts) if parts else scores
 
 
 def labels(rows: pd.DataFrame) -> pd.Series:

@@ -19,8 +19,9 @@ from .kinds import SpellingVectors, keyed
 def save_vectors(vectors: KeyedVectors, path: str | os.PathLike[str], format: str | None = None) -> None:
     """Write "text" (which `spacy init vectors` takes too), "binary", "projector" or "w2s".
 
-    By default the name decides: .w2s is our own, which alone keeps counts, subwords and `about`. .bin is binary, .tsv is for TensorBoard's projector, with the words in a second
-    file that ends in .metadata.tsv, and anything else is text. A further .gz, .bz2 or .xz compresses.
+    By default the name decides: .w2s is our own, which alone keeps counts, subwords and `about`. .bin is binary, .tsv
+    is for TensorBoard's projector, with the words in a second file that ends in .metadata.tsv, and anything else is
+    text. A further .gz, .bz2 or .xz compresses.
     """
     path = Path(path).expanduser()
     suffixes = {suffix.lower() for suffix in path.suffixes[-2:]}

@@ -48,7 +48,7 @@ def estimated_counts(vectors: KeyedVectors) -> tuple[np.ndarray, str]:
 
 def _looks_ordered(words: list[str]) -> bool:
     """Not alphabetical, and with short words first, as common words are in every language."""
-    rising = np.mean([a <= b or a.lower() <= b.lower() for a, b in pairwise(words)])
+    rising = float(np.mean([a <= b or a.lower() <= b.lower() for a, b in pairwise(words)]))
     lengths = np.array(list(map(len, words)))
     return 0.1 < rising < 0.9 and (len(words) < 500 or lengths[:100].mean() < 0.85 * lengths.mean())
 

@@ -19,6 +19,7 @@ from matplotlib.figure import Figure
 from ..benchmarks.benchmark import Benchmark
 from ..benchmarks.catalogue import is_file, load_benchmark, load_benchmarks, named_apart
 from ..benchmarks.pair_tasks import PairTask
+from ..compose.composer import Composer
 from ..contexts.dependency import Dependency
 from ..contexts.functions import ContextLike
 from ..contexts.roles.context import Roles
@@ -27,27 +28,32 @@ from ..corpora.corpus import Corpus
 from ..corpora.language import is_english
 from ..corpora.load import load_corpus
 from ..display import note_html, show_warnings_with, table_html, text_html
-from ..errors import MissingDataError, unknown
+from ..errors import InputError, InputWarning, MissingDataError, unknown
 from ..methods.jobs import Model
+from ..methods.recipes import suitable_recipe
 from ..methods.training import train_all
 from ..progress import is_interactive
 from ..released.chapter import ReleasedMethods
+from ..scoring.summaries import wide, with_star_scores
 from ..user_code import is_ours
+from ..vectors.export import save_vectors
 from ..vectors.files import load_vectors
-from ..vectors.lookup import rows_of
+from ..vectors.lookup import fingerprint, rows_of
 from ..vectors.tracks import TEXT
 from . import outputs
 from .exercises import answer_digest as answer_digest
 from .exercises import feedback
+from .inputs import check_inputs, own_benchmark
 from .parameters import Parameters, resolve
+from .solutions import EXERCISES
 
-_INHERITED = {name: os.environ.get(name, "") for name in ("W2S_WORKERS", "W2S_SCHEDULER")}
+_UNRECORDED = ("out", "scheduler")
+_READING = ("corpus", "words", "encoding", "column", "pipeline")
 _TRAINING = {"recipe", "vector_size", "min_count", "epochs", "negative", "alpha", "sample", "seed"}
 
 
 def start(name: str, namespace: Mapping[str, Any]) -> "Chapter":
     """Check a notebook's parameters and fill in the preset's. Call it with `globals()`, after the parameters cell."""
-    _refuse_misspellings(namespace.get("In", []))
     # A later cell may reuse a name such as `corpus`. If this cell runs again, the value from before still holds.
     earlier = next((value.given for value in namespace.values() if isinstance(value, Chapter)), {})
     given = {
@@ -58,7 +64,13 @@ def start(name: str, namespace: Mapping[str, Any]) -> "Chapter":
     pd.options.display.html.use_mathjax = False
     pd.options.display.max_colwidth = 200
     pd.options.display.precision = 3
-    return Chapter(name, given)
+    try:
+        _refuse_misspellings(namespace.get("In", []))
+        return Chapter(name, given)
+    except InputError as error:  # the mistake is in the cell above, so a traceback through ours would only hide it
+        line = f"{type(error).__name__}: {error}"
+        error._render_traceback_ = lambda: [line]  # type: ignore[attr-defined]
+        raise
 
 
 def _is_plain(value: Any) -> bool:
@@ -73,19 +85,10 @@ def _refuse_misspellings(history: Sequence[str]) -> None:
     for cell in history:
         names = set(re.findall(r"^(\w+)\s*[:=]", cell, re.MULTILINE))
         if cell.startswith("# Parameters\n") and declared:
-            for name in sorted(names - declared):
-                raise unknown("parameter", name, declared)
+            for name in sorted(names - declared - Parameters.model_fields.keys()):
+                raise unknown("parameter", name, declared | Parameters.model_fields.keys())
             return
         declared |= names
-
-
-def use_workers(parameters: Parameters) -> None:
-    for variable, value in (("W2S_WORKERS", parameters.workers), ("W2S_SCHEDULER", parameters.scheduler)):
-        os.environ[variable] = str(value or _INHERITED[variable])
-
-
-def own_benchmark(name: str, parameters: Parameters) -> Benchmark:
-    return load_benchmark(name, **{"columns": parameters.columns} if parameters.columns and is_file(name) else {})
 
 
 def _prepare(model: Model, corpus: Corpus) -> None:
@@ -101,12 +104,13 @@ class Chapter(ReleasedMethods):
 
     def __init__(self, name: str, given: dict[str, Any]) -> None:
         self.name, self.given, self._parameters = name, given, resolve(given)
-        use_workers(self._parameters)
-        self._out = Path(self.out).expanduser() if self.out else None
+        with warnings.catch_warnings(action="ignore", category=InputWarning):  # they come again when a file is used
+            check_inputs(self._parameters)
+        self._out = Path(out).expanduser() if (out := self._parameters.out) else None
         self._record: dict[str, Any] = {
             "format": outputs.RUN_FORMAT,
             "chapter": name,
-            "parameters": {field: self._recorded(field) for field in given if field not in ("out", "scheduler")},
+            "parameters": {field: self._recorded(field) for field in given if field not in _UNRECORDED},
             "missing": {},
             "notes": [],
             "answer": [],
@@ -131,17 +135,36 @@ class Chapter(ReleasedMethods):
     def __getattr__(self, name: str) -> Any:
         if name not in Parameters.model_fields:
             raise AttributeError(f"No parameter {name!r}")
-        return getattr(self._parameters, name)
+        if name not in _UNRECORDED:  # so the record holds all that the notebook used, declared or not
+            self._record["parameters"][name] = self._recorded(name)
+        return self._value(name)
+
+    def _value(self, name: str) -> Any:
+        value = getattr(self._parameters, name)
+        if name == "recipe" and not value:  # one for all of its samples, so that they differ in size alone
+            return suitable_recipe("skipgram", self._whole.words, adapts=False)
+        return value
+
+    @functools.cached_property
+    def _whole(self) -> Corpus:
+        chosen = self._parameters
+        return load_corpus(
+            chosen.corpus, chosen.words, encoding=chosen.encoding, column=chosen.column, pipeline=chosen.pipeline
+        )
 
     def __repr__(self) -> str:
         return f"{self.name}, with the {self.preset} preset"
 
     def _recorded(self, field: str) -> Any:
         """Files by name alone, so that a published record holds no one's folders."""
-        value = getattr(self, field)
+        value = self._value(field)
         if field in ("vectors", "benchmarks", "parallel_files"):
             return [Path(item).name if Path(item).exists() else item for item in value]
-        return Path(value).resolve().name if field == "corpus" and Path(value).exists() else value
+        return (
+            Path(value).resolve().name
+            if field in ("corpus", "table", "teacher") and value and Path(value).exists()
+            else value
+        )
 
     def train(
         self, corpus: Corpus, models: Mapping[str, ContextLike | Model], **settings: Any
@@ -152,7 +175,36 @@ class Chapter(ReleasedMethods):
         takes = set().union(*(model._takes for model in usable.values()))
         parameters = resolve(self.given | {"recipe": settings["recipe"]}) if "recipe" in settings else self._parameters
         own = parameters.model_dump(include=_TRAINING & takes, exclude_none=True)
-        return train_all(corpus, usable, **own | settings) if usable else {}
+        used = {name: getattr(self, name) for name in sorted(_TRAINING)}
+        own["recipe"] = used["recipe"]
+        if "start" in settings:  # it decides the length of the vectors, and has a recipe of its own
+            own = {name: value for name, value in own.items() if self.given.get(name) is not None}
+        with warnings.catch_warnings():
+            if corpus.words < self._whole.words / 2:  # a small sample is there to show what too little text does
+                warnings.filterwarnings("ignore", ".*under-trained", InputWarning)
+            trained = train_all(corpus, usable, **own | settings) if usable else {}
+        for name, vectors in trained.items() if self.save_vectors else ():
+            self.keep_vectors(f"{name} {corpus.words} {fingerprint(vectors)[:6]}", vectors)
+        return trained
+
+    def composers(
+        self, models: Mapping[str, KeyedVectors], *methods: str, fitted: bool = False
+    ) -> dict[tuple[str, str], Composer]:
+        """Each model under each composition, splitting texts as the corpus was split. `fitted` means on the corpus."""
+        found = {(name, way): Composer(models[name], way, pipeline=self.pipeline) for name in models for way in methods}
+        for (_, way), composer in found.items():
+            if way == "paragraph":  # it needs more text to learn from than any benchmark brings
+                composer.fit(self.load_corpus(500_000))
+            elif fitted:
+                composer.fit(self.load_corpus(100_000))
+        return found
+
+    def keep_vectors(self, name: str, vectors: KeyedVectors) -> None:
+        """Save them whole in the run's folder, as vectors/NAME.w2s."""
+        if self._out:
+            save_vectors(vectors, self._out / (file := "vectors/" + re.sub(r"[^\w-]+", "_", name) + ".w2s"))
+            self._record["vectors"] = sorted({*self._record.get("vectors", ()), file})
+            self._save()
 
     def probes_in(self, vectors: KeyedVectors) -> list[str]:
         """The `probes` that these vectors know, as they spell them. If they know none, some of their own words."""
@@ -162,9 +214,8 @@ class Chapter(ReleasedMethods):
 
     def load_corpus(self, words: int | None = None) -> Corpus:
         """The run's corpus, or a smaller nested sample of it."""
-        corpus = load_corpus(
-            self.corpus, self.words, encoding=self.encoding, column=self.column, pipeline=self.pipeline
-        )
+        corpus = self._whole
+        self._record["parameters"] |= {name: self._recorded(name) for name in _READING}
         return corpus.sample(words) if words and 1.1 * words < corpus.words else corpus
 
     def samples(self) -> list[Corpus]:
@@ -233,6 +284,18 @@ class Chapter(ReleasedMethods):
             outputs.write_scores(self._out)
         return scores
 
+    def scores(
+        self,
+        name: str,
+        scores: pd.DataFrame,
+        caption: str,
+        rows: str | Sequence[str] = "model",
+        columns: str = "benchmark",
+        thesis: str | bool = False,
+    ) -> None:
+        """Record rows from `compare`, and show them as a table."""
+        self.table(name, wide(with_star_scores(self.record(scores), columns), rows, columns), caption, thesis)
+
     def table(self, name: str, table: pd.DataFrame, caption: str, thesis: str | bool = False) -> None:
         """Show a table that has any rows, and save it as CSV and LaTeX. `thesis` numbers its counterpart there."""
         if table.empty:
@@ -281,8 +344,12 @@ class Chapter(ReleasedMethods):
         raise SystemExit
 
     def check(self, answer: Any, expected: str | Callable[[Any], bool]) -> None:
-        """Tell a student whether an exercise is right. `expected` is a digest of the answer, or a test of it."""
-        print(feedback(answer, expected))
+        """Tell a student whether an exercise is right.
+
+        `expected` names one of the book's exercises, or is a digest of the answer, or a test of it.
+        """
+        is_named = isinstance(expected, str) and expected in EXERCISES
+        print(EXERCISES[str(expected)].feedback(answer, self) if is_named else feedback(answer, expected))
 
     def _keep(self, name: str, caption: str, files: list[str], **more: str) -> None:
         others = [part for part in self._record["parts"] if part["files"] != files]

@@ -1,24 +1,40 @@
 """Look at the files and names that parameters refer to."""
 
 import functools
+import os
 from contextlib import suppress
 from pathlib import Path
 
 from .. import cache
+from ..benchmarks.benchmark import Benchmark
+from ..benchmarks.catalogue import is_file, load_benchmark
 from ..compose.compositions import COMPOSITIONS
+from ..corpora import pipelines
+from ..corpora.builtin import NAMED
 from ..corpora.load import load_corpus
 from ..corpora.members import files_under
+from ..corpora.tables import load_table
 from ..errors import InputError, MissingDataError, choose, validated
 from ..methods.counting import CountSettings
 from ..methods.recipes import RECIPES
 from ..methods.settings import SkipGramSettings
 from ..vectors.files import find_vectors
-from .chapter import own_benchmark, use_workers
 from .parameters import Parameters
+
+_INHERITED = {name: os.environ.get(name, "") for name in ("W2S_WORKERS", "W2S_SCHEDULER")}
+
+
+def use_workers(parameters: Parameters) -> None:
+    for variable, value in (("W2S_WORKERS", parameters.workers), ("W2S_SCHEDULER", parameters.scheduler)):
+        os.environ[variable] = str(value or _INHERITED[variable])
+
+
+def own_benchmark(name: str, parameters: Parameters) -> Benchmark:
+    return load_benchmark(name, **{"columns": parameters.columns} if parameters.columns and is_file(name) else {})
 
 
 def check_inputs(parameters: Parameters) -> None:
-    """So that a mistake which only the last notebook would meet stops the run before the first."""
+    """So that a mistake which only the last cell would meet stops a run before the first. It also sets the workers."""
     for recipe in filter(None, [parameters.recipe, parameters.second_recipe]):
         choose("recipe", recipe, RECIPES)
     validated(
@@ -31,7 +47,10 @@ def check_inputs(parameters: Parameters) -> None:
     for setting, values in (("weighting", parameters.weightings), ("reduction", parameters.reductions)):
         for value in values:
             validated(CountSettings, {setting: value}, "parameter")
-    loads = [functools.partial(find_vectors, name) for name in parameters.vectors]
+    named = parameters.vectors if "vectors" in parameters.model_fields_set else []
+    loads: list[functools.partial] = [
+        functools.partial(find_vectors, name) for name in named
+    ]
     loads += [functools.partial(own_benchmark, name, parameters) for name in parameters.benchmarks]
     for load in loads:
         with suppress(MissingDataError):  # the notebook leaves it out, and says so
@@ -39,17 +58,24 @@ def check_inputs(parameters: Parameters) -> None:
     for name in parameters.parallel_files:
         if not Path(name).expanduser().is_file():
             raise InputError(f"The parallel file {name} does not exist.")
+    if parameters.table:
+        load_table(parameters.table, parameters.column, encoding=parameters.encoding)
     use_workers(parameters)
-    load_corpus(
-        parameters.corpus,
-        encoding=parameters.encoding,
-        column=parameters.column,
-        pipeline=parameters.pipeline,
-    )
+    pipelines.version(parameters.pipeline)
+    if parameters.corpus not in NAMED:
+        load_corpus(
+            parameters.corpus, encoding=parameters.encoding, column=parameters.column, pipeline=parameters.pipeline
+        )
 
 
 def input_digests(parameters: Parameters) -> list[str]:
     """Of the files that the parameters name, so that a sweep notices an edited one."""
-    named = [parameters.corpus, *parameters.vectors, *parameters.benchmarks, *parameters.parallel_files]
+    named = [
+        parameters.corpus,
+        *filter(None, [parameters.table]),
+        *parameters.vectors,
+        *parameters.benchmarks,
+        *parameters.parallel_files,
+    ]
     paths = [Path(name).expanduser() for name in named]
     return [cache.file_digest(file) for path in paths if path.exists() for file in files_under(path)]

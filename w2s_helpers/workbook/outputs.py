@@ -146,7 +146,7 @@ def forget(out: Path, chapter: str) -> None:
 
 
 def files_of(record: dict[str, Any]) -> set[str]:
-    return {file for part in record["parts"] for file in part["files"]}
+    return {file for part in record["parts"] for file in part["files"]} | set(record.get("vectors", ()))
 
 
 def disagreements(found: list[dict[str, Any]]) -> pd.DataFrame:

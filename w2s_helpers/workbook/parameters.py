@@ -52,7 +52,7 @@ class Parameters(BaseModel):
     column: str | None = None
     pipeline: str = "en_core_web_sm"
 
-    recipe: str = "tuned"
+    recipe: str | None = None  # the one that suits the whole corpus
     vector_size: PositiveInt | None = None
     min_count: PositiveInt | None = None
     epochs: PositiveInt | None = None
@@ -67,17 +67,16 @@ class Parameters(BaseModel):
     benchmarks: Many[NameOrPath] = []
     columns: Many[Annotated[int | str, Field(union_mode="left_to_right")]] = []
     probes: Annotated[Many[str], Field(min_length=1)] = [
-        "Florida",
-        "driving",
-        "not",
-        "written",
-        "church",
         "oil",
+        "church",
+        "water",
+        "walked",
+        "president",
     ]
-    small_words: Count = 600_000
+    small_words: Count = 4_000_000
     side_words: Count | None = None
     weightings: Annotated[Many[str], Field(min_length=1)] = ["raw", "tfidf", "pmi", "ppmi", "lmi"]
-    reductions: Many[str] = ["svd", "nmf"]
+    reductions: Many[str] = ["svd"]
     dimensions: Annotated[Many[PositiveInt], Field(min_length=1)] = [10, 30, 100]
     replicas: Many[str] = ["DEPS"]
     second_recipe: str | None = None
@@ -86,7 +85,14 @@ class Parameters(BaseModel):
     parallel_files: Annotated[Many[NameOrPath], Field(max_length=3)] = []
     compositions: Annotated[Many[str], Field(min_length=1)] = ["mean", "sif", "whitened", "structured"]
     transformer: bool = False
+    teacher: NameOrPath | None = None
 
+    table: NameOrPath | None = None
+    by: str | None = None
+    poles: Many[str] = []
+    queries: str | None = None
+
+    save_vectors: bool = False
     workers: PositiveInt | None = None
     scheduler: str | None = None
     out: NameOrPath | None = None
@@ -95,6 +101,7 @@ class Parameters(BaseModel):
 PRESETS: dict[str, dict[str, Any]] = {
     "demo": {
         "corpus": "brown",
+        "recipe": "tuned",
         "words": 200_000,
         "small_words": 200_000,
         "sizes": [60_000],
@@ -108,9 +115,10 @@ PRESETS: dict[str, dict[str, Any]] = {
     "thesis": {
         "corpus": "wikicorpus",
         "words": 100_000_000,
-        "small_words": 1_100_000,
+        "small_words": 3_000_000,
+        "reductions": ["svd", "nmf"],
         "sizes": [1_000_000, 3_000_000, 10_000_000, 30_000_000],
-        "probes": ["Batman", "Hogwarts", "Turing", "Florida", "driving", "not"],
+        "probes": ["oil", "Batman", "Hogwarts", "Turing", "Florida", "driving", "not"],
         "second_recipe": "thesis",
         "dimensions": [25, 100, 300],
         "replicas": ["BOW2", "DEPS", "FastText2"],

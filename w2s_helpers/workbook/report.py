@@ -1,23 +1,59 @@
 """report.html: one file that needs no network and no other file."""
 
 import base64
+import json
+import re
+import tomllib
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import jinja2
 
 from . import outputs
+from .executed import cells_of
+
+_HERE = Path(__file__).parent
+_PIXELS_PER_POINT = 2  # figures are saved at 150 to the inch; at half of that their labels can still be read
 
 
 def write_report(out: Path, title: str, sections: list[dict[str, Any]], notes: Sequence[str] = ()) -> None:
     """`notes` go at the top, with those of the sections."""
-    for part in (part for section in sections for part in section["parts"] if "html" not in part):
-        image = out / part["files"][0]
-        part |= {"image": base64.b64encode(image.read_bytes()).decode()} if image.exists() else {"html": "(deleted)"}
-    notes = list(dict.fromkeys([*notes, *(note for section in sections for note in section.get("notes", ()))]))
-    template = jinja2.Template(Path(__file__).with_name("report.html.j2").read_text(encoding="utf-8"), autoescape=True)
-    outputs.write_text(out / "report.html", template.render(title=title, sections=sections, notes=notes))
+    shown = json.dumps([[each.get("answer"), each["parts"]] for each in sections], ensure_ascii=False)
+    terms = tomllib.loads((_HERE / "terms.toml").read_text(encoding="utf-8"))
+    for section in sections:
+        section |= _headings(out / "notebooks" / f"{section['chapter']}.ipynb")
+        shown += str(section.get("scores", ""))
+        for part in (part for part in section["parts"] if "html" not in part):
+            part |= _picture(out / part["files"][0])
+    page = {
+        "title": title,
+        "sections": sections,
+        "notes": list(dict.fromkeys([*notes, *(note for section in sections for note in section.get("notes", ()))])),
+        "terms": {term: terms[term] for term in sorted(terms, key=str.lower) if _mentions(shown, term)},
+    }
+    template = jinja2.Template((_HERE / "report.html.j2").read_text(encoding="utf-8"), autoescape=True)
+    outputs.write_text(out / "report.html", template.render(page))
+
+
+def _mentions(text: str, term: str) -> bool:
+    return any(re.search(rf"(?<![a-z]){re.escape(name)}(?![a-z])", text, re.IGNORECASE) for name in term.split(", "))
+
+
+def _headings(notebook: Path) -> dict[str, str]:
+    """A notebook opens with its title, and then its question in bold."""
+    with suppress(OSError, ValueError, LookupError):
+        if found := re.match(r"# (.+)\n+\*\*(.+)\*\*", "".join(cells_of(notebook)[0]["source"])):
+            return {"name": found[1], "question": found[2]}
+    return {}
+
+
+def _picture(path: Path) -> dict[str, Any]:
+    if not path.exists():
+        return {"html": "(deleted)"}
+    image = path.read_bytes()
+    return {"image": base64.b64encode(image).decode(), "width": int.from_bytes(image[16:20]) // _PIXELS_PER_POINT}
 
 
 def write_run_report(out: Path, title: str, problem: str = "") -> None:

@@ -1,5 +1,6 @@
 """Run notebooks through papermill. Whatever can be checked is checked before the first notebook starts."""
 
+import json
 import logging
 import sys
 import time
@@ -13,7 +14,7 @@ import papermill
 from ..corpora.load import require_corpus
 from ..errors import InputError, InputWarning, choose, unknown
 from ..paths import APPENDICES, NOTEBOOKS
-from ..released.chapter import REPLICATION, RUNS_ANYWAY, asks_for_replication
+from ..released.chapter import RUN_ANYWAY, appendices_after
 from .executed import cells_of, require_nothing_lost, seal
 from .kernels import Kernel, fresh_kernels
 from .parameters import Parameters, resolve
@@ -37,8 +38,8 @@ def find_notebooks(names: Sequence[str | int], given: Mapping[str, Any]) -> list
         Path(name) if name.endswith(".ipynb") and Path(name).is_file() else choose("notebook", name, aliases)
         for name in map(str, names)
     ] or chapters
-    if asks_for_replication(given) and {aliases["05"], aliases["07"]} & set(found):
-        found = [*found, REPLICATION]
+    for chapter in [path.stem for path in found if path in chapters]:
+        found = [*found, *appendices_after(chapter, given)]
     return list(dict.fromkeys(found))
 
 
@@ -48,7 +49,9 @@ def _literally(path: Path) -> str:
 
 
 def declared(notebook: Path) -> set[str]:
-    return set(papermill.inspect_notebook(_literally(notebook)))
+    """Those of its parameters cell, and those that it takes without showing them there."""
+    unshown = json.loads(notebook.read_bytes())["metadata"].get("more_parameters", ())
+    return {*papermill.inspect_notebook(_literally(notebook)), *unshown}
 
 
 def check_names(notebooks: Sequence[Path], given: Mapping[str, Any]) -> None:
@@ -70,8 +73,7 @@ def run(notebooks: Sequence[Path], given: Mapping[str, Any], out: Path) -> None:
     require_nothing_lost(notebooks, out / "notebooks")
 
     values = {name: getattr(parameters, name, value) for name, value in given.items()} | {"out": str(out)}
-    replicates = any(path.name == REPLICATION.name for path in notebooks)
-    with fresh_kernels(len(notebooks), {RUNS_ANYWAY: "1" * replicates}) as kernels:
+    with fresh_kernels(len(notebooks), {RUN_ANYWAY: "/".join(path.name for path in notebooks)}) as kernels:
         # These bring in gensim and scikit-learn, which a misspelling should not have to wait for.
         from . import outputs
         from .chapter import missing_note

@@ -103,7 +103,7 @@ def _run_once(notebooks: list[Path], given: dict[str, Any], varied: dict[str, An
     if done.exists() and done.read_text() == stamp and _is_complete(folder, code):
         return folder, "already done"
     done.unlink(missing_ok=True)
-    for kind in ("records", "tables", "timings", "figures"):
+    for kind in ("records", "tables", "timings", "figures", "vectors"):
         shutil.rmtree(folder / kind, ignore_errors=True)
     try:
         runner.run(notebooks, given, folder)

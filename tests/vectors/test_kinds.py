@@ -1,0 +1,148 @@
+import warnings
+import zipfile
+
+import numpy as np
+import pytest
+from gensim.models import KeyedVectors
+
+import w2s_helpers as w2s
+from w2s_helpers.errors import InputWarning
+from w2s_helpers.vectors import archive
+from w2s_helpers.vectors.frequency import word_counts
+from w2s_helpers.vectors.kinds import keyed
+from w2s_helpers.vectors.lookup import dense, rarity
+
+
+@pytest.fixture(scope="module")
+def counts(topics):
+    return w2s.train(topics, w2s.Window(2), "count", reduction=None)
+
+
+@pytest.fixture(scope="module")
+def subwords(topics):
+    return w2s.train(topics, w2s.Subword(2, 2, 3), vector_size=8, workers=1)
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+@pytest.mark.parametrize(
+    "ask",
+    [
+        lambda v: v.distances("a1"),
+        lambda v: v.distances(v["a1"], ["b1", "a2"]),
+        lambda v: v.rank("a1", "a5"),
+        lambda v: v.closer_than("a1", "a5"),
+        lambda v: dict(v.similar_by_word("a1", 3)),
+        lambda v: dict(v.similar_by_vector(v["a1"], 3)),
+        lambda v: dict(v.most_similar_cosmul(["a1", "b1"], ["a2"], topn=3)),
+        lambda v: dict(v.most_similar(["a1", "b1"], "a2", topn=2, restrict_vocab=30)),
+        lambda v: v.most_similar("a1", topn=None),
+    ],
+)
+def test_sparse_vectors_answer_as_gensims_dense_ones(counts, ask):
+    assert ask(counts) == pytest.approx(
+        ask(keyed(counts.index_to_key, counts.vectors.toarray(), word_counts(counts))), abs=1e-5
+    )
+
+
+@pytest.mark.filterwarnings("ignore:.*is a pickle")
+def test_subwords_survive_saving_or_their_loss_is_told(tmp_path, subwords):
+    subwords.save(str(tmp_path / "a.kv"))
+    w2s.save_vectors(subwords, tmp_path / "a.w2s")
+    for name in ("a.kv", "a.w2s"):
+        np.testing.assert_array_equal(w2s.load_vectors(tmp_path / name)["A123"], subwords["A123"])
+    with pytest.warns(InputWarning, match="n-grams"):
+        w2s.save_vectors(subwords, tmp_path / "a.txt")
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.bin", "a.tsv", "a.vec.gz", "a.w2s"])
+@pytest.mark.parametrize("seed", range(3))
+def test_what_we_write_we_read_back(tmp_path, name, seed):
+    random = np.random.default_rng(seed)
+    words = random.permutation(["1990", "nan", "cafe\u0301", "#", '"', "a,b", "語", "-1.5", "x\u00a0y"]).tolist()
+    vectors = keyed(words, random.normal(0, 10.0**seed, (9, 1 + 2 * seed)), np.arange(9, 0, -1) ** 2)
+    w2s.save_vectors(vectors, tmp_path / name)
+    back = w2s.load_vectors(tmp_path / name)
+    assert back.index_to_key == words
+    np.testing.assert_array_equal(back.vectors, vectors.vectors)
+
+
+def test_our_own_file_keeps_sparse_counts_and_refuses_damage(tmp_path, counts):
+    w2s.save_vectors(counts, path := tmp_path / "a.w2s")
+    back = w2s.load_vectors(path)
+    assert (back.contexts, back.about, list(word_counts(back))) == (
+        counts.contexts,
+        counts.about,
+        list(word_counts(counts)),
+    )
+    np.testing.assert_array_equal(dense(back.vectors), dense(counts.vectors))
+    path.write_bytes(path.read_bytes()[:-40])
+    with pytest.raises(w2s.InputError, match="not a whole"):
+        w2s.load_vectors(path)
+
+
+def test_rounding_errs_by_half_a_step_at_most(tmp_path, google):
+    archive.write(some := keyed(google.index_to_key[:500], google.vectors[:500], np.ones(500)), tmp_path / "a.w2s", 0.2)
+    errors = np.abs(archive.read(tmp_path / "a.w2s").vectors - some.vectors)
+    assert 0 < (errors / np.sqrt((some.vectors**2).mean(axis=1, keepdims=True))).max() <= 0.1001
+    assert zipfile.ZipFile(tmp_path / "a.w2s").getinfo("vectors.npy").compress_size < some.vectors.size * 5 / 8
+
+
+def test_numbers_without_words_are_refused(tmp_path):
+    (tmp_path / "a.tsv").write_text("0.1\t0.2\t0.3\n-0.4\t0.5\t0.6\n")
+    with pytest.raises(w2s.InputError, match=r"a\.metadata\.tsv"):
+        w2s.load_vectors(tmp_path / "a.tsv")
+
+
+def test_a_blank_word_and_one_odd_row_cost_only_themselves(tmp_path):
+    (tmp_path / "a.vec").write_text("22 2\n  1 2\nodd 1\n" + "".join(f"w{n} {n} 1\n" for n in range(20)))
+    with pytest.warns(InputWarning, match="Left out 1 .* line 3"):
+        assert w2s.load_vectors(tmp_path / "a.vec").index_to_key == [f"w{n}" for n in range(20)]
+
+
+@pytest.mark.parametrize("order", [sorted, lambda words: sorted(words, key=hash), list])
+def test_the_order_of_a_file_is_taken_for_frequency_only_if_it_is(tmp_path, google, order):
+    (tmp_path / "a.txt").write_text("".join(f"{word} 1\n" for word in order(google.index_to_key[:3000])), "utf-8")
+    for vectors in (
+        w2s.load_vectors(tmp_path / "a.txt"),
+        KeyedVectors.load_word2vec_format(tmp_path / "a.txt", no_header=True),
+    ):
+        the, river = rarity(vectors, ["the", "river"])
+        assert the < 0.05 and river > 0.8
+
+
+def test_an_alphabetical_file_in_another_language_says_that_it_has_no_weights(tmp_path):
+    (tmp_path / "a.txt").write_text("".join(f"wort{n:03} 1\n" for n in range(100)))
+    with pytest.warns(InputWarning, match="order of frequency"):
+        assert np.ptp(rarity(w2s.load_vectors(tmp_path / "a.txt"), ["wort000", "wort099"])) == 0
+
+
+def test_the_shipped_vectors_are_whole_and_sensible(wiki):
+    assert len(wiki) >= 80_000 and wiki.vector_size == 300 and wiki.about["words"] > 99_000_000
+    assert word_counts(wiki)[0] / word_counts(wiki).sum() == pytest.approx(0.07, abs=0.015)
+    assert 0.6 < wiki.similarity("walked", "walk") < 0.98
+    assert wiki.most_similar(["swim", "walked"], ["walk"])[0][0] == "swam"
+    assert w2s.evaluate(wiki, "simlex999")["score"].item() > 0.42
+    with warnings.catch_warnings(action="error"):
+        for name in ("wiki-bow5", "wiki-deps"):
+            assert len(other := w2s.load_vectors(name)) >= 30_000
+            assert len(w2s.neighbours(other, ["Hogwarts", "Turing", "Batman"])) == 15
+
+
+@pytest.mark.parametrize(
+    ("unseen", "meant"),
+    [
+        ("libary", "library"),
+        ("tomatoe", "tomato"),
+        ("accomodattion", "accommodation"),
+        ("Hte", "the"),
+        ("penguinlike", "penguin"),
+        ("unhobbitish", "hobbit"),
+    ],
+)
+def test_an_unseen_word_is_near_the_one_that_was_meant(wiki, unseen, meant):
+    assert unseen not in wiki and wiki.similarity(unseen, meant) > 0.6
+
+
+def test_gibberish_gets_no_vector(wiki):
+    with pytest.raises(KeyError):
+        wiki["qzxwvk"]

@@ -1,0 +1,111 @@
+"""No run loses someone's work, or passes off old or partial results as its own."""
+
+import json
+
+import nbformat
+import pandas as pd
+import pytest
+
+import w2s_helpers as w2s
+from w2s_helpers.workbook import cli, outputs, report
+
+
+def notebook(path, *sources):
+    cells = [nbformat.v4.new_code_cell(source) for source in ("seed = None\nout = None", *sources)]
+    cells[0].metadata["tags"] = ["parameters"]
+    kernel = {"name": "python3", "language": "python", "display_name": "Python"}
+    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernel}), path)
+    return str(path)
+
+
+@pytest.fixture(scope="module")
+def row(google):
+    return w2s.compare({"m": google}, "simlex999", baselines=False)
+
+
+def test_scores_hold_the_latest_row_and_tell_chapters_apart(tmp_path, row):
+    first = w2s.start("a", {"out": tmp_path, "seed": 0})
+    for score in (0.1, 0.2):
+        first.record(row.assign(score=score))
+    assert pd.read_csv(tmp_path / "scores.csv")["score"].tolist() == [0.2]
+    w2s.start("b", {"out": tmp_path, "seed": 1}).record(row.assign(score=0.3))
+    report.write_run_report(tmp_path, "t")
+    assert pd.read_csv(tmp_path / "scores.csv")[["chapter", "seed", "score"]].to_numpy().tolist() == [
+        ["a", 0, 0.2],
+        ["b", 1, 0.3],
+    ]
+    assert "values of seed: 0 in a; 1 in b" in (tmp_path / "report.html").read_text()
+
+
+def test_a_students_notebook_is_never_overwritten(tmp_path, capsys):
+    cli.main(["new", str(tmp_path / "notebooks")])
+    before = (tmp_path / "notebooks/01_corpora.ipynb").read_bytes()
+    assert cli.main(["run", "01", "--out", str(tmp_path)]) == 2
+    assert (
+        "someone's work" in capsys.readouterr().err and (tmp_path / "notebooks/01_corpora.ipynb").read_bytes() == before
+    )
+
+
+def test_a_failed_run_in_an_odd_place_says_so_and_an_edited_copy_is_safe(tmp_path, monkeypatch, capsys):
+    (other := tmp_path / "jupyter/kernels/python3").mkdir(parents=True)
+    (other / "kernel.json").write_text(json.dumps({"argv": ["false"], "display_name": "x", "language": "python"}))
+    monkeypatch.setenv("JUPYTER_PATH", str(tmp_path / "jupyter"))
+    source = notebook(tmp_path / "own.ipynb", 'import w2s_helpers as w2s\nrun = w2s.start("own", globals())', "1 / 0")
+    arguments = ["run", source, "--out", str(out := tmp_path / "run{1}")]
+    assert cli.main(arguments) == 1
+    assert "ZeroDivisionError" in capsys.readouterr().err and "did not finish" in (out / "report.html").read_text()
+    with outputs.claimed(out):
+        assert cli.main(arguments) == 2
+    assert "Another run" in capsys.readouterr().err
+    (executed := out / "notebooks/own.ipynb").write_text(executed.read_text().replace("1 / 0", "1 / 2"))
+    assert cli.main(arguments) == 2
+    assert "someone's work" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    "grid", ["grid:\n  seed: [1]\n  seed: [2]", "grid: {seed: " + "[" * 3000 + "]" * 3000 + "}"], ids=["twice", "deep"]
+)
+def test_a_grid_that_would_lose_values_is_refused(tmp_path, grid):
+    (tmp_path / "grid.yml").write_text(grid)
+    assert cli.main(["sweep", str(tmp_path / "grid.yml"), "--out", str(tmp_path / "out")]) == 2
+
+
+def test_gaps_are_saved_as_numbers_and_cells_stay_text_in_latex(tmp_path):
+    table = pd.DataFrame({"simlex": ["-0.177 [-0.332, -0.044]", "", "0.100 [0.000, 0.200]"]}, ["[x]", "*star", "<unk>"])
+    outputs.write_table(tmp_path, "t", table)
+    assert pd.read_csv(tmp_path / "t.csv").iloc[0].tolist() == ["[x]", -0.177, -0.332, -0.044]
+    rows = (tmp_path / "t.tex").read_text().splitlines()[4:7]
+    assert [row.split(" &")[0] for row in rows] == ["{}[x]", "{}*star", r"\textless{}unk\textgreater{}"]
+
+
+def test_the_second_recipe_is_the_whole_recipe(topics):
+    run = w2s.start("x", {"second_recipe": "thesis", "epochs": 1})
+    facts = run.train_again(topics, {"m": w2s.Window(1)})["m"].about
+    assert (facts["vector_size"], facts["min_count"], facts["epochs"]) == (300, 100, 1)
+
+
+def test_a_run_can_keep_its_vectors(tmp_path, topics):
+    trained = w2s.start("x", {"out": tmp_path, "save_vectors": True, "preset": "demo"}).train(
+        topics, {"../m": w2s.Window(1)}
+    )
+    assert (w2s.load_vectors(*tmp_path.glob("vectors/*.w2s")).vectors == trained["../m"].vectors).all()
+
+
+def test_text_in_another_language_meets_nothing_english(tmp_path, command):
+    from w2s_helpers.downloads import nltk_corpus
+
+    lines = nltk_corpus("comtrans").raw("alignment-de-en.txt").split("\n")[:3000:3]
+    (tmp_path / "de.txt").write_text("\n".join(lines), "utf-8")
+    result = command(
+        "run", "01", "04", "05", "07", "--preset", "demo", "-p", "corpus", ".", "-p", "windows", "2", cwd=tmp_path
+    )
+    assert result.returncode == 0, result.stderr
+    page = (tmp_path / "runs/demo/report.html").read_text("utf-8")
+    assert page.index("does not seem to be English") < page.index("set pipeline") < page.index("<h2")
+    assert page.count('class="answer"') == 4 and pd.read_csv(tmp_path / "runs/demo/scores.csv").empty
+    assert "DEPS" not in pd.read_csv(tmp_path / "runs/demo/tables/table_5_1_neighbours.csv")
+
+
+def test_english_without_its_grammar_is_still_english(tmp_path):
+    (tmp_path / "a.txt").write_text("Oil prices fall sharply\nCity council backs new school plan\n" * 9)
+    assert w2s.start("x", {"corpus": tmp_path / "a.txt"}).english

@@ -1,0 +1,54 @@
+"""Make single words of phrases such as "national security", with gensim's Phrases."""
+
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+
+from .. import cache
+from . import pipelines
+from .building import build
+from .corpus import Corpus
+from .source import Sentence, Source
+from .tokens import is_word, lower_for, tokens_of
+
+_FEWEST_OCCURRENCES, _LEAST_NPMI = 10, 0.4
+
+
+def with_phrases(corpus: Corpus, phrases: bool | Iterable[str]) -> Corpus:
+    lower, given = lower_for(corpus._pipeline), None
+    if not isinstance(phrases, bool):
+        given = sorted(
+            tokens_of(lower(phrase), corpus._pipeline)
+            for phrase in ([phrases] if isinstance(phrases, str) else phrases)
+        )
+
+    def read() -> Iterator[Sentence]:
+        wanted = _frequent(corpus) if given is None else set(given)
+        sizes = sorted({len(phrase) for phrase in wanted if len(phrase) > 1}, reverse=True)
+        for tokens in _sentences(corpus, lowercase=False):
+            folded, joined, at = list(map(lower, tokens)), [], 0
+            while at < len(tokens):
+                size = next((size for size in sizes if tuple(folded[at : at + size]) in wanted), 1)
+                joined.append("_".join(filter(is_word, tokens[at : at + size])) or tokens[at])
+                at += size
+            yield Sentence(joined)
+
+    source = Source(corpus.name, cache.digest("phrases", corpus._fingerprint, given), read)
+    return build(source, corpus._pipeline, quietly=True)
+
+
+def _sentences(corpus: Corpus, lowercase: bool) -> Iterator[list[str]]:
+    """With their punctuation, so that no phrase runs across a comma."""
+    for shard in corpus._shards:
+        tokens = shard.types(lowercase)[shard.tokens()].tolist()
+        yield from (tokens[start:end] for start, end in pairwise(shard.bounds().tolist()))
+
+
+def _frequent(corpus: Corpus) -> set[tuple[str, ...]]:
+    from gensim.models.phrases import Phrases
+
+    stop_words = pipelines.tokenizer(corpus._pipeline).Defaults.stop_words
+    found = Phrases(
+        _sentences(corpus, lowercase=True), _FEWEST_OCCURRENCES, _LEAST_NPMI, delimiter="\0", scoring="npmi"
+    )
+    pairs = (tuple(phrase.split("\0")) for phrase in found.export_phrases())
+    return {pair for pair in pairs if all(is_word(word) and word not in stop_words for word in pair)}

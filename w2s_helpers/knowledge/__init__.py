@@ -1,0 +1,1 @@
+"""Bring what a dictionary or a teacher knows into word vectors."""

@@ -1,0 +1,116 @@
+"""Move word vectors towards what a dictionary says of them. It takes no training, only a few sparse products."""
+
+import copy
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+from gensim.models import KeyedVectors
+from scipy import sparse
+
+from ..benchmarks.catalogue import BenchmarkLike, load_benchmarks
+from ..compose.arithmetic import fit_sif, sif
+from ..compose.setup import Setup
+from ..compose.texts import Texts
+from ..corpora.pipelines import ENGLISH
+from ..errors import InputError
+from ..vectors.kinds import about
+from ..vectors.lookup import row_products, rows_of, unit
+from ..vectors.tracks import DICTIONARY, TEACHER, lineage, track_of
+from .lexicon import Lexicon, Table, base_forms, own_lexicon, wordnet_lexicon
+
+# How far a unit vector moves. Chosen on MEN dev, SimVerb dev and STS dev.
+PULLS = {"definitions": 0.6, "synonyms": 0.3, "hypernyms": 0.2}
+PUSH = 0.3  # of its projection on its antonyms
+
+
+def retrofit(
+    vectors: KeyedVectors,
+    *,
+    definitions: Table | None = None,
+    synonyms: Table | None = None,
+    antonyms: Table | None = None,
+    withhold: BenchmarkLike | Iterable[BenchmarkLike] = (),
+    pipeline: str = ENGLISH,
+) -> KeyedVectors:
+    """New vectors that agree with WordNet, or else with your own tables of a word and what goes with it.
+
+    A table is a dict, a list of pairs, a DataFrame or a file. The dictionary may not link the two words of any pair
+    in the benchmarks `withhold`, so scores on those show what it adds beyond listing the answers.
+    """
+    if sparse.issparse(vectors.vectors):
+        raise InputError("Sparse counts are too wide to retrofit: train with a reduction or with max_contexts.")
+    by_wordnet = definitions is None and synonyms is None and antonyms is None
+    lexicon = wordnet_lexicon() if by_wordnet else own_lexicon(definitions, synonyms, antonyms)
+    moves, is_listed = _moves(vectors, lexicon, _pairs_of(withhold, vectors), pipeline)
+    if not is_listed.any():
+        raise InputError("The dictionary and the vectors have no words in common.")
+    if by_wordnet:  # "walked" moves as "walk" does
+        unlisted = np.flatnonzero(~is_listed)
+        bases = base_forms(vectors.index_to_key[row] for row in unlisted)
+        moves[rows_of(vectors, list(bases))] = np.vstack([moves, np.zeros_like(moves[:1])])[
+            rows_of(vectors, list(bases.values()))
+        ]
+
+    result, lengths = copy.copy(vectors), np.sqrt(row_products(vectors.vectors, vectors.vectors), dtype=np.float32)
+    # Each word keeps its length, which is its weight in a sum.
+    result.vectors, result.norms = unit(unit(vectors.vectors) + moves) * lengths[:, None], None
+    result.about = about(vectors) | lineage(vectors) | ({"wordnet": True} if by_wordnet else {})
+    result.about["track"] = TEACHER if track_of(vectors) == TEACHER else DICTIONARY
+    return result
+
+
+def _pairs_of(benchmarks: BenchmarkLike | Iterable[BenchmarkLike], vectors: KeyedVectors) -> np.ndarray:
+    """Each pair as one number, in both orders."""
+    keys = [np.empty(0, int)]
+    for task in load_benchmarks(benchmarks):
+        if not {"first", "second"} <= set(task.items):
+            raise InputError(f"Only pairs can be withheld, and {task.name} has none.")
+        first, second = (rows_of(vectors, task.items[side].tolist()) for side in ("first", "second"))
+        known = (first >= 0) & (second >= 0)
+        keys += [(first * len(vectors) + second)[known], (second * len(vectors) + first)[known]]
+    return np.concatenate(keys)
+
+
+def _moves(
+    vectors: KeyedVectors, lexicon: Lexicon, withheld: np.ndarray, pipeline: str
+) -> tuple[np.ndarray, np.ndarray]:
+    """How each unit vector changes, and whether the dictionary has anything on its word."""
+    units, size = unit(vectors.vectors), len(vectors)
+
+    def means(table: pd.DataFrame) -> np.ndarray:
+        words, others = (rows_of(vectors, table[column].tolist()) for column in ("word", "other"))
+        kept = (words >= 0) & (others >= 0) & (words != others) & ~np.isin(words * size + others, withheld)
+        links = sparse.csr_array(
+            (table["weight"].to_numpy(np.float32)[kept], (words[kept], others[kept])), (size, size)
+        )
+        return unit(links @ units)
+
+    targets = {"definitions": _defined(vectors, lexicon.definitions, withheld, pipeline)}
+    targets |= {"synonyms": means(lexicon.synonyms), "hypernyms": means(lexicon.hypernyms)}
+    moves, opposites = sum(PULLS[name] * target for name, target in targets.items()), means(lexicon.antonyms)
+    moves -= PUSH * row_products(units + moves, opposites).clip(0).astype(np.float32)[:, None] * opposites
+    return moves, moves.any(axis=1)
+
+
+def _defined(vectors: KeyedVectors, definitions: pd.DataFrame, withheld: np.ndarray, pipeline: str) -> np.ndarray:
+    """The direction of each word's definitions, by SIF."""
+    words = rows_of(vectors, definitions["word"].tolist())
+    definitions, words = definitions[words >= 0], words[words >= 0]
+    if not len(words):
+        return np.zeros_like(vectors.vectors)
+    texts = Texts(definitions["other"].tolist(), pipeline)
+    mentioned = rows_of(vectors, texts.types)
+    if len(withheld):  # "dogs" gives "dog" away too
+        bases = base_forms(texts.types)
+        based = rows_of(vectors, [bases.get(word, word) for word in texts.types])
+        keys = [words[texts.owners()] * len(vectors) + rows[texts.ids] for rows in (mentioned, based)]
+        texts.leave_out(np.isin(keys, withheld).any(axis=0))
+    texts.leave_out(mentioned[texts.ids] < 0)
+    setup = Setup(vectors, pipeline, 0, {})
+    # A few definitions share their meaning, and not only a direction that all sentences have.
+    learned = fit_sif(texts, setup) if len(texts) >= 100 else {"common": np.zeros(vectors.vector_size, np.float32)}
+    senses = sparse.csr_array(
+        (definitions["weight"].to_numpy(np.float32), (words, np.arange(len(words)))), (len(vectors), len(words))
+    )
+    return unit(senses @ unit(sif(texts, setup._replace(learned=learned))))
