@@ -75,7 +75,7 @@ def sentences(models: Mapping[str, PairModel], first: str, second: str, benchmar
         table = pd.DataFrame(
             {"similarity": {name: model.similarity([first], [second])[0] for name, model in judges.items()}}
         )
-        if any(hasattr(model, "threshold") for model in judges.values()):  # not all of them give cosines
+        if not all(isinstance(model, Composer) for model in judges.values()):  # not all of them give cosines
             table["which is"] = [_scale(model) for model in judges.values()]
         if cuts:
             table["threshold"] = pd.Series(cuts)

@@ -1,16 +1,16 @@
-"""Time the workbook against gensim and spaCy on the same tokens. Run it on a quiet machine, with `make bench`.
+"""Time the workbook against gensim, spaCy and an earlier commit. Run it on a quiet machine, with `make bench`.
 
 Every measurement runs in a process of its own, so that its peak memory is its own. The sides take turns, so that
 a slow minute on the machine hurts both.
 """
 
 import argparse
+import json
 import os
-import resource
 import shutil
+import subprocess
 import sys
 import tempfile
-import time
 from concurrent.futures import ProcessPoolExecutor
 from itertools import islice
 from multiprocessing import get_context
@@ -21,15 +21,18 @@ import numpy as np
 import pandas as pd
 from gensim.models import FastText, Word2Vec
 from gensim.models.word2vec import LineSentence
+from public_calls import peak_gigabytes, timed
 from threadpoolctl import threadpool_limits
 
 import w2s_helpers as w2s
 from w2s_helpers.contexts.roles.context import label_shard
 from w2s_helpers.corpora.parsing import parse_sentences, words_and_spaces
 from w2s_helpers.corpora.pipelines import ENGLISH
+from w2s_helpers.knowledge.teacher import Teacher, teacher_files
 from w2s_helpers.methods.gensim_calls import TrainingLines
 from w2s_helpers.methods.jobs import Job
-from w2s_helpers.paths import data_folders
+from w2s_helpers.paths import PROJECT, data_folders
+from w2s_helpers.vectors.kinds import keyed
 
 SETTINGS = {"vector_size": 300, "negative": 5, "min_count": 10, "sample": 1e-3, "alpha": 0.025, "workers": 2}
 CONTEXTS = {
@@ -38,26 +41,12 @@ CONTEXTS = {
     "subword 5": w2s.Subword(5),
     "deps": w2s.Dependency(),
 }
-BENCHMARKS = ["wordsim353-sim", "wordsim353-rel", "simlex999", "men-test"]
-ROUNDS = 3
+BENCHMARKS = ["men-dev", "simverb-dev"]
 
 
 def alone(function, *arguments):
     with ProcessPoolExecutor(1, get_context("spawn")) as process:
         return process.submit(function, *arguments).result()
-
-
-def peak_gigabytes():
-    status = Path("/proc/self/status")  # Linux's getrusage also counts the parent at the time of the fork
-    if status.exists():
-        return int(status.read_text().split("VmHWM:")[1].split()[0]) * 1024 / 1e9
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e9
-
-
-def timed(function, *arguments, **options):
-    started = time.perf_counter()
-    result = function(*arguments, **options)
-    return time.perf_counter() - started, result
 
 
 def measured(seconds, vectors):
@@ -67,19 +56,23 @@ def measured(seconds, vectors):
             row[name] = w2s.evaluate(vectors, name)["score"].item()
         except w2s.MissingDataError:
             continue
-    return row
+    return row | {"mean": pd.Series(row).filter(BENCHMARKS).mean()}
 
 
-def ours(corpus, context, changes):
-    model = w2s.Model(context, center=False, add_contexts=False, **SETTINGS | changes)
+def ours(corpus, model):
     Job(corpus.sample(50_000), model, {}).fit()  # loads the compiled kernel
     return measured(*timed(Job(corpus, model, {}).fit))
 
 
-def gensims(file, context, mode, epochs):
+def as_gensim(context, **changes):
+    return w2s.Model(context, center=False, add_contexts=False, **SETTINGS | changes)
+
+
+def gensims(file, context, mode, changes, center=False):
     text = {"corpus_file": file} if mode == "corpus_file" else {"sentences": LineSentence(file)}
     trainer = FastText if isinstance(context, w2s.Subword) else Word2Vec
-    seconds, model = timed(trainer, **text, sg=1, window=getattr(context, "window", 1), epochs=epochs, **SETTINGS)
+    seconds, model = timed(trainer, **text, sg=1, window=getattr(context, "window", 1), **SETTINGS | changes)
+    model.wv.vectors -= center * model.wv.vectors.mean(axis=0)
     return measured(seconds, model.wv)
 
 
@@ -98,39 +91,67 @@ def show(title, table):
     print(f"\n{title}\n{pd.DataFrame(table).T.round(3).to_string()}", flush=True)
 
 
-def training(corpus, _):
-    for name, context in CONTEXTS.items():
+def training(corpus, options):
+    for name in options.only:
+        context, once = CONTEXTS[name], {"epochs": 1}
         with tempfile.TemporaryDirectory() as folder:
             file = text_file(corpus, context, folder)
-            runs = {mode: [alone(gensims, file, context, mode, 1)] for mode in ("iterator", "corpus_file")}
+            runs = {mode: [alone(gensims, file, context, mode, once)] for mode in ("iterator", "corpus_file")}
             faster = min(runs, key=lambda mode: runs[mode][0]["seconds"])
-            runs["ours"] = [alone(ours, corpus, context, {"epochs": 1})]
-            for _ in range(ROUNDS - 1):
-                runs[faster].append(alone(gensims, file, context, faster, 1))
-                runs["ours"].append(alone(ours, corpus, context, {"epochs": 1}))
+            runs["ours"] = [alone(ours, corpus, as_gensim(context, **once))]
+            for _ in range(options.rounds - 1):
+                runs[faster].append(alone(gensims, file, context, faster, once))
+                runs["ours"].append(alone(ours, corpus, as_gensim(context, **once)))
         medians = {side: pd.DataFrame(rows).median() for side, rows in runs.items()}
         ratio = medians[faster]["seconds"] / medians["ours"]["seconds"]
         show(f"{name}, one epoch: {ratio:.1f} times as fast as gensim's {faster} mode", medians)
 
 
-def quality(corpus, _):
-    for name, context in CONTEXTS.items():
+def quality(corpus, options):
+    for name in options.only:
+        context, five = CONTEXTS[name], {"epochs": 5}
         with tempfile.TemporaryDirectory() as folder:
-            rows = {"gensim": alone(gensims, text_file(corpus, context, folder), context, "iterator", 5)}
-        rows["ours"] = alone(ours, corpus, context, {"epochs": 5})
-        for row in rows.values():
-            row["mean"] = np.mean([row[benchmark] for benchmark in BENCHMARKS if benchmark in row])
+            rows = {"gensim": alone(gensims, text_file(corpus, context, folder), context, "iterator", five)}
+        rows["ours"] = alone(ours, corpus, as_gensim(context, **five))
         show(
-            f"{name}, five epochs: our mean is {rows['ours']['mean'] - rows['gensim']['mean']:+.3f} from gensim's",
-            rows,
+            f"{name}, five epochs: our mean is {rows['ours']['mean'] - rows['gensim']['mean']:+.3f} from gensim's", rows
         )
 
 
-def threads(corpus, _):
+def race(corpus, _):
+    """gensim gets the tuned recipe, centring and five epochs. We get as many epochs as it takes to match its score."""
+    window, tuned = w2s.Window(5), {"sample": 1e-4, "alpha": 0.05}
+    with tempfile.TemporaryDirectory() as folder:
+        file = text_file(corpus, window, folder)
+        rows = {"gensim": alone(gensims, file, window, "corpus_file", tuned | {"epochs": 5}, True)}
+    for epochs in range(4, 11):
+        rows[f"ours, {epochs} epochs"] = last = alone(
+            ours, corpus, w2s.Model(window, epochs=epochs, **SETTINGS | tuned)
+        )
+        if last["mean"] >= rows["gensim"]["mean"]:
+            break
+    show(f"the last row is {rows['gensim']['seconds'] / last['seconds']:.1f} times as fast as gensim", rows)
+
+
+def methods(corpus, options):
+    models = {"window 5": {"context": w2s.Window(5)}, "subword 5": {"context": w2s.Subword(5)}}
+    models["sent2vec"] = {"method": "sent2vec"}
+    rounds = [
+        {
+            name: alone(ours, corpus, w2s.Model(**model, epochs=2, workers=1))["seconds"]
+            for name, model in models.items()
+        }
+        for _ in range(options.rounds)
+    ]
+    seconds = pd.DataFrame(rounds).median()
+    show("two epochs of the tuned recipe on one thread", {"seconds": seconds, "ratio": seconds / seconds["window 5"]})
+
+
+def threads(corpus, options):
     """Two separate processes share nothing, so they show the most that this machine's two cores can give."""
     seconds = {"one thread": [], "two threads": [], "one thread, beside another process": []}
-    one, two = ((ours, corpus, w2s.Window(5), {"epochs": 1, "workers": workers}) for workers in (1, 2))
-    for _ in range(2 * ROUNDS - 1):
+    one, two = ((ours, corpus, as_gensim(w2s.Window(5), epochs=1, workers=workers)) for workers in (1, 2))
+    for _ in range(options.rounds):
         with ProcessPoolExecutor(2, get_context("spawn")) as pool:
             beside = [future.result() for future in [pool.submit(*one), pool.submit(*one)]][-1]
         for times, row in zip(seconds.values(), [alone(*one), alone(*two), beside], strict=True):
@@ -139,16 +160,45 @@ def threads(corpus, _):
     show(f"two threads: {single / double:.2f} times one; two processes: {2 * single / crowded:.2f}", seconds)
 
 
-def sentences(corpus, _):
-    vectors = w2s.train(corpus, w2s.Window(2), epochs=1)
-    texts = list(islice(corpus.sentences(lowercase=True), 100_000))
-    ways = {
-        "gensim": lambda: [vectors.get_mean_vector(text, pre_normalize=False) for text in texts],
-        "mean": lambda: w2s.Composer(vectors, "mean").transform(texts),
-        "sif": lambda sif=w2s.Composer(vectors, "sif").fit(texts): sif.transform(texts),  # noqa: B008
-    }
-    seconds = pd.DataFrame([{name: timed(way)[0] for name, way in ways.items()} for _ in range(ROUNDS)]).median()
-    show(f"{len(texts):,} sentence vectors", {"seconds": seconds, "times gensim": seconds["gensim"] / seconds})
+def under_both(commit, *arguments):
+    """One of public_calls.py, under an earlier commit and under this checkout, each with an empty cache."""
+    with tempfile.TemporaryDirectory() as folder:
+        subprocess.run(["git", "archive", commit, "--output", f"{folder}/old.tar"], cwd=PROJECT, check=True)
+        shutil.unpack_archive(f"{folder}/old.tar", f"{folder}/old", filter="data")
+        command, rows = [sys.executable, Path(__file__).with_name("public_calls.py"), *map(str, arguments)], {}
+        for side, package in {commit: f"{folder}/old", "now": str(PROJECT)}.items():
+            environment = os.environ | {"PYTHONPATH": package, "W2S_CACHE": f"{folder}/cache {side}"}
+            rows[side] = json.loads(subprocess.run(command, env=environment, check=True, stdout=subprocess.PIPE).stdout)
+    return rows[commit]["seconds"] / rows["now"]["seconds"], rows
+
+
+def tokenising(_, options):
+    ratio, rows = under_both(options.against, "tokenising", options.tokenise or options.corpus)
+    show(f"tokenising: {ratio:.1f} times as fast", rows)
+
+
+def raw_sentences(corpus):
+    return [" ".join(words) + "." for words in islice(corpus.sentences(), 101_000)]
+
+
+def composing(corpus, options):
+    wiki = w2s.load_vectors("wiki")
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "texts.txt").write_text("\n".join(raw_sentences(corpus)), "utf-8")
+        keyed(wiki.index_to_key, np.array(wiki.vectors), wiki.expandos["count"]).save(f"{folder}/vectors.kv")
+        for method, count in [("sif", 100_000), ("structured", options.structured)]:
+            ratio, rows = under_both(options.against, "composing", folder, method, count)
+            show(f"{method} on {count:,} raw sentences: {ratio:.1f} times as fast", rows)
+
+
+def teacher(corpus, _):
+    """Distilled vectors are an ordinary table, so any table of their size takes as long."""
+    texts, network = raw_sentences(corpus), Teacher(teacher_files("sentence-transformers/all-MiniLM-L6-v2"))
+    rows = np.random.default_rng(0).random((len(words := w2s.load_vectors("wiki").index_to_key), 384), np.float32)
+    composer = w2s.Composer(keyed(words, rows, np.ones(len(words), int)), "whitened").fit(texts[-1000:])
+    rates = {"teacher": 5000 / timed(network.encode, texts[:5000])[0]}
+    rates["static"] = 100_000 / timed(composer.transform, texts[:100_000])[0]
+    show(f"static vectors: {rates['static'] / rates['teacher']:.0f} times as fast", {"sentences a second": rates})
 
 
 def spacy_by_default(texts):
@@ -188,50 +238,40 @@ def roles(corpus, _):
     print(f"\nlabelling roles adds {labelling / parsing:.0%} to parsing")
 
 
-def from_text(path, words):
-    os.environ["W2S_CACHE"] = tempfile.mkdtemp()
-    seconds, corpus = timed(w2s.load_corpus, path)
-    row = {"words": corpus.words, "tokenising": seconds}
-    row["one epoch"] = timed(w2s.train, corpus.sample(words), w2s.Window(5), epochs=1, **SETTINGS)[0]
-    shutil.rmtree(os.environ["W2S_CACHE"])
-    return row | {"GB": peak_gigabytes()}
+def one_epoch(folder, words):
+    corpus = w2s.load_corpus(folder, words)
+    return {"words": corpus.words} | ours(corpus, as_gensim(w2s.Window(5), epochs=1))
 
 
-def scale(_, folder):
-    rows = {"small": alone(from_text, min(folder.iterdir()), 10**7), "large": alone(from_text, folder, 10**8)}
-    show("from one file to the folder", rows | {"ratio": pd.Series(rows["large"]) / pd.Series(rows["small"])})
-
-
-def factorise(folder):
-    return measured(*timed(Job(w2s.load_corpus(folder, 10**8), w2s.Model(w2s.Window(2), "count"), {}).fit))
-
-
-def counting(_, folder):
-    show("PPMI with SVD on the whole folder", {"window 2": alone(factorise, folder)})
+def scale(_, options):
+    w2s.load_corpus(options.corpus)
+    show("one epoch", {words: alone(one_epoch, options.corpus, words) for words in (10**7, 10**8)})
 
 
 def main():
-    parts = {part.__name__: part for part in (training, threads, sentences, parsing, roles, quality, scale, counting)}
+    parts = [training, quality, race, methods, threads, scale, tokenising, composing, teacher, parsing, roles]
+    parts = {part.__name__: part for part in parts}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; by default all")
-    parser.add_argument(
-        "--corpus", type=Path, default=data_folders()[0] / "wikipedia-100m", help="a folder of text files"
-    )
+    parser.add_argument("--corpus", type=Path, default=data_folders()[0] / "wikipedia-100m", help="a folder of text")
     parser.add_argument("--words", type=int, help="use a sample of the folder's first file")
     parser.add_argument("--only", choices=CONTEXTS, nargs="+", default=CONTEXTS, help="train on these contexts only")
+    parser.add_argument("--rounds", type=int, default=3, help="runs to take the median of")
+    parser.add_argument("--against", default="f74cc4b", help="the commit to compare with; by default the first release")
+    parser.add_argument("--tokenise", type=Path, help="text to tokenise, in place of the whole folder")
+    parser.add_argument("--structured", type=int, default=100_000, help="sentences for that composition")
     options = parser.parse_args()
-    for name in CONTEXTS.keys() - options.only:
-        del CONTEXTS[name]
-    if not options.corpus.is_dir():
-        print(
-            "No folder of text was given, so NLTK's prose stands in, and the scale is not tested.",
-            file=sys.stderr,
-        )
-        del parts["scale"], parts["counting"]
-    corpus = w2s.load_corpus(min(options.corpus.iterdir()) if options.corpus.is_dir() else "nltk-prose", options.words)
+    if options.corpus.is_dir():
+        corpus = w2s.load_corpus(min(options.corpus.iterdir()), options.words)
+    else:
+        print("No folder of text was given, so NLTK's prose stands in.", file=sys.stderr)
+        corpus, options.corpus = w2s.load_corpus("nltk-prose", options.words), "nltk-prose"
     print(corpus, SETTINGS)
     for name in options.parts or parts:
-        parts[name](corpus, options.corpus)
+        try:
+            parts[name](corpus, options)
+        except w2s.MissingDataError as error:
+            print(f"\n{name} is left out: {error}")
 
 
 if __name__ == "__main__":

@@ -70,7 +70,7 @@ def browser():
         ("04_contexts", "goverment", "Near spellings: government"),
         ("05_word_similarity", "<i>mann</i>", "“<i>mann</i>” is not in the vocabulary"),
         ("06_composition", "Mary laughed at John.", "structured 1.0"),
-        ("07_paraphrase", "The firm acquired a competitor last year.", "alignment 1.0"),
+        ("07_paraphrase", "The firm acquired its competitor last year.", "mean 1.0"),
     ],
 )
 def test_run_all_and_type_into_the_explorer(lab, browser, name, typed, expected):
@@ -100,3 +100,30 @@ def test_run_all_and_type_into_the_explorer(lab, browser, name, typed, expected)
     box.send_keys(Keys.CONTROL, "a", Keys.NULL, typed, Keys.ENTER)
     until(lambda: expected in find(".widget-vbox")[0].text)
     browser.save_screenshot(shots / f"{name}_after.png")
+
+    # Saved, and opened again with no kernel behind it, the notebook shows a still of the explorer and no error.
+    browser.execute_script(
+        "const panel = jupyterapp.shell.currentWidget;"
+        "panel.context.save().then(() => panel.sessionContext.shutdown()).then(() => window.closed_down = true)"
+    )
+    until(lambda: browser.execute_script("return window.closed_down"))
+    browser.refresh()
+    until(lambda: browser.execute_script(status) == "idle")
+    time.sleep(3)
+    browser.execute_script("arguments[0].scrollIntoView({block: 'center'})", until(lambda: find(".w2s-still"))[0])
+    until(lambda: find(".w2s-still")[0].is_displayed())
+    assert not [output.text for output in find(".jp-OutputArea-output") if "widget" in output.text]
+
+
+def test_the_report_can_be_read_on_a_phone(browser, command, tmp_path):
+    assert command("run", "02", "--preset", "demo", "--out", tmp_path).returncode == 0
+    phone = {"width": 390, "height": 800, "deviceScaleFactor": 1, "mobile": True}
+    browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", phone)
+    browser.get((tmp_path / "report.html").as_uri())
+    assert browser.execute_script("return document.documentElement.scrollWidth") <= 390
+    # Figures have 150 pixels to the inch, so at half size a label of 9 points is 9 pixels high.
+    assert min(browser.execute_script("return [...document.images].map(i => i.width / i.naturalWidth)")) > 0.49
+    moved = """const box = document.querySelector('.wide:has(table)'), cell = box.querySelector('tbody th');
+        const before = cell.getBoundingClientRect().left; box.scrollLeft = 100;
+        return [box.scrollLeft > 0, Math.round(cell.getBoundingClientRect().left - before)]"""
+    assert browser.execute_script(moved) == [True, 0]

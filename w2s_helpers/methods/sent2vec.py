@@ -33,9 +33,9 @@ def train_sent2vec(vocabulary: Vocabulary, _: object, settings: SentenceSettings
 
     def lesson(shard: Shard, random: np.random.Generator, planner: Planner) -> tuple[float, float]:
         steps, text, ends = sentences.of(shard, random)
-        return learn_sentences(words, contexts, planner(steps), text, ends) if len(steps.inputs) else 0, len(
-            steps.inputs
-        )
+        if not len(steps.inputs):
+            return 0, 0
+        return learn_sentences(words, contexts, planner(steps), text, ends), len(steps.inputs)
 
     losses = run_epochs(lesson, vocabulary.counts, vocabulary, settings)
     vectors = of_paired_words(vocabulary, words[:, : settings.vector_size], vocabulary.has_company())

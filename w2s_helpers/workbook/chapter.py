@@ -1,6 +1,7 @@
 """What a notebook gets from `w2s.start`: its checked parameters, and a place to put what it finds."""
 
 import functools
+import html
 import json
 import os
 import re
@@ -271,7 +272,8 @@ class Chapter(ReleasedMethods):
 
     def _mention(self, missing: dict[str, str]) -> None:
         if new := {name: why for name, why in missing.items() if name not in self._record["missing"]}:
-            display(HTML(text_html([missing_note(new)])))
+            left_out, reason = missing_note(new)
+            display(HTML(f"<details><summary>{html.escape(left_out)}</summary>{text_html([reason])}</details>"))
             self._record["missing"] |= new
 
     def record(self, scores: pd.DataFrame) -> pd.DataFrame:
@@ -361,7 +363,7 @@ class Chapter(ReleasedMethods):
             outputs.write_text(outputs.record_path(self._out, self.name), json.dumps(self._record, ensure_ascii=False))
 
 
-def missing_note(missing: Mapping[str, str]) -> str:
-    return (
-        f"Left out, because they could not be had: {', '.join(missing)}. For instance, {next(iter(missing.values()))}"
-    )
+def missing_note(missing: Mapping[str, str]) -> tuple[str, str]:
+    """What is left out, and why."""
+    left_out = f"Left out, because they could not be had: {', '.join(missing)}."
+    return left_out, f"For instance, {next(iter(missing.values()))}"

@@ -48,9 +48,7 @@ def check_inputs(parameters: Parameters) -> None:
         for value in values:
             validated(CountSettings, {setting: value}, "parameter")
     named = parameters.vectors if "vectors" in parameters.model_fields_set else []
-    loads: list[functools.partial] = [
-        functools.partial(find_vectors, name) for name in named
-    ]
+    loads: list[functools.partial] = [functools.partial(find_vectors, name) for name in named]
     loads += [functools.partial(own_benchmark, name, parameters) for name in parameters.benchmarks]
     for load in loads:
         with suppress(MissingDataError):  # the notebook leaves it out, and says so

@@ -100,7 +100,7 @@ def run(notebooks: Sequence[Path], given: Mapping[str, Any], out: Path) -> None:
     for note in dict.fromkeys(note for record in records for note in record.get("notes", ())):
         print(note, file=sys.stderr)
     if missing := {name: why for record in records for name, why in record["missing"].items()}:
-        print(missing_note(missing), file=sys.stderr)
+        print(*missing_note(missing), file=sys.stderr)
 
 
 def _unfinished(waiting: Sequence[Path]) -> str:
