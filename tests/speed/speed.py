@@ -192,10 +192,12 @@ def composing(corpus, options):
 
 
 def teacher(corpus, _):
-    """Distilled vectors are an ordinary table, so any table of their size takes as long."""
+    """Distilled vectors are an ordinary table, so any of their size and kind takes as long."""
     texts, network = raw_sentences(corpus), Teacher(teacher_files("sentence-transformers/all-MiniLM-L6-v2"))
-    rows = np.random.default_rng(0).random((len(words := w2s.load_vectors("wiki").index_to_key), 384), np.float32)
-    composer = w2s.Composer(keyed(words, rows, np.ones(len(words), int)), "whitened").fit(texts[-1000:])
+    wiki = w2s.load_vectors("wiki")
+    rows = np.random.default_rng(0).random((len(wiki), 384), np.float32)
+    table = keyed(wiki.index_to_key, rows, wiki.expandos["count"], type(wiki))
+    composer = w2s.Composer(table, "whitened").fit(texts[-1000:])
     rates = {"teacher": 5000 / timed(network.encode, texts[:5000])[0]}
     rates["static"] = 100_000 / timed(composer.transform, texts[:100_000])[0]
     show(f"static vectors: {rates['static'] / rates['teacher']:.0f} times as fast", {"sentences a second": rates})

@@ -7,7 +7,7 @@ from scipy import sparse
 from ..errors import InputError
 from ..jit import compiled
 from ..memory import require_memory
-from ..vectors.kinds import Matrix
+from ..vectors.kinds import Matrix, about
 from ..vectors.lookup import embed, is_known, rarity, table_for
 from .setup import Learned, Setup
 from .texts import Texts
@@ -50,7 +50,9 @@ def means(texts: Texts, setup: Setup) -> Matrix:
 
 
 def _weighted_means(texts: Texts, setup: Setup) -> np.ndarray:
-    return summed(texts, setup.vectors, rarity(setup.vectors, texts.types), average=True)
+    # Distilled vectors have their weights in their lengths already.
+    weights = 1 if about(setup.vectors).get("weighted") else rarity(setup.vectors, texts.types)
+    return summed(texts, setup.vectors, weights, average=True)
 
 
 def fit_sif(texts: Texts, setup: Setup) -> Learned:

@@ -29,7 +29,7 @@ from .texts import Texts
 
 # Chosen on PAWS dev, STS dev and generated sentences; one setting for every task.
 CODE_SIZE = 1024
-ROLE_SHARE, NEIGHBOUR_SHARE = 0.2, 0.15  # of the squared length, and so of a cosine
+ROLE_SHARE, NEIGHBOUR_SHARE = 0.26, 0.15  # of the squared length, and so of a cosine
 VERB_SHARE = 0.25  # of a role; the rest is the same for every verb, so who does it counts whatever it is called
 SPELLING = 1.0  # how far a code follows the spelling and not the vector, which keeps similar names apart
 ROLE_SPELLING = 0.3  # the same for a role's common nouns, which a synonym should be able to replace

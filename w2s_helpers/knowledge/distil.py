@@ -23,8 +23,8 @@ from .teacher import Teacher, teacher_files
 
 MOST_WORDS = 150_000  # the commonest
 _SENTENCE_LENGTHS = range(4, 21)  # tokens; short sentences tell most about each word for the teacher's time
-# Chosen on MEN dev, SimVerb dev and STS dev.
-OWN_SHARE, PENALTY, ROUNDS = 1.0, 0.3, 12
+# Chosen on MEN dev, SimVerb dev, and STS dev and train.
+OWN_SHARE, PENALTY, ROUNDS = 1.0, 1.5, 8
 
 
 def distil(
@@ -59,6 +59,7 @@ def distil(
     )
     result.about = {name: value for name, value in about(vectors).items() if name in ("corpus", "words", "recipe")}
     result.about |= lineage(vectors) | {"counts": source, "track": TEACHER, "teacher": Path(teacher).name}
+    result.about["weighted"] = True
     return result
 
 
@@ -85,25 +86,21 @@ def _answers(files: dict[str, Path], texts: list[str]) -> np.ndarray:
 
 def imitation(vectors: KeyedVectors, of_words: np.ndarray, texts: Texts, of_texts: np.ndarray) -> np.ndarray:
     """A word starts between the teacher's vector and our own, and then moves as little as the sentences need."""
-    of_words, of_texts = (
-        unit(of_words - of_words.mean(axis=0)),
-        unit(of_texts - of_texts.mean(axis=0) * (len(of_texts) > 100)),
-    )
     own, common = unit(vectors.vectors), slice(30_000)  # the teacher knows a rare word only by its pieces
+    of_words = unit(of_words - of_words[common].mean(axis=0))
+    of_texts = unit(of_texts - of_texts.mean(axis=0) * (len(of_texts) > 100))
     left, _, right = np.linalg.svd(own[common].T @ of_words[common], full_matrices=False)
     start = unit(of_words + OWN_SHARE * own @ (left @ right))  # a rotation, which keeps all of our cosines
-    start *= rarity(vectors, vectors.index_to_key).astype(np.float32)[:, None]
+    weights = rarity(vectors, vectors.index_to_key).astype(np.float32)  # so that even a plain sum passes over "the"
 
     rows = rows_of(vectors, texts.types)[texts.ids]
-    bags = sparse.csr_array(
-        (np.ones((rows >= 0).sum(), np.float32), (texts.owners()[rows >= 0], rows[rows >= 0])),
-        (len(texts), len(vectors)),
-    )
+    known = rows >= 0
+    bags = sparse.csr_array((weights[rows[known]], (texts.owners()[known], rows[known])), (len(texts), len(vectors)))
     sums = bags @ start
     # Only the direction is to change, so each sentence's target is as long as its sum is along it.
     lengths = np.sqrt(row_products(sums, sums)).astype(np.float32).clip(1e-6)
     bags = sparse.diags_array(1 / lengths) @ bags
-    return start + _ridge(bags, of_texts - sums / lengths[:, None], PENALTY)
+    return weights[:, None] * (start + _ridge(bags, of_texts - sums / lengths[:, None], PENALTY))
 
 
 def _ridge(table: sparse.csr_array, targets: np.ndarray, penalty: float) -> np.ndarray:

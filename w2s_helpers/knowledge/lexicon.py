@@ -67,7 +67,7 @@ def wordnet_lexicon() -> Lexicon:
     definitions, synonyms, hypernyms, antonyms = [], [], [], []
     for key, offset, rank, count in map(str.split, _lines("index.sense")):
         word, _, kind = key.partition("%")
-        sense, weight = synsets[kinds[kind[0]], offset], (int(count) + 1 / int(rank)) ** SENSE_POWER
+        sense, weight = synsets[kinds[kind[0]], offset], (int(count) + 1 / int(rank)) ** 0.5
         definitions.append((word, sense.definition, weight))
         synonyms += [(word, other, weight) for other in sense.words if other != word]
         for symbol, target, part, ends in sense.pointers:
@@ -77,9 +77,6 @@ def wordnet_lexicon() -> Lexicon:
             elif symbol == "!" and sense.words[int(ends[:2], 16) - 1] == word:
                 antonyms.append((word, synsets[part, target].words[int(ends[2:], 16) - 1], weight))
     return Lexicon(*map(_table, (definitions, synonyms, hypernyms, antonyms)))
-
-
-SENSE_POWER = 1.0
 
 
 def base_forms(words: Iterable[str]) -> dict[str, str]:

@@ -2,26 +2,29 @@
 
 import copy
 from collections.abc import Iterable
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from gensim.models import KeyedVectors
 from scipy import sparse
 
+from .. import cache
 from ..benchmarks.catalogue import BenchmarkLike, load_benchmarks
 from ..compose.arithmetic import fit_sif, sif
 from ..compose.setup import Setup
 from ..compose.texts import Texts
 from ..corpora.pipelines import ENGLISH
 from ..errors import InputError
-from ..vectors.kinds import about
-from ..vectors.lookup import row_products, rows_of, unit
+from ..vectors.frequency import word_counts
+from ..vectors.kinds import about, keyed
+from ..vectors.lookup import fingerprint, row_products, rows_of, unit
 from ..vectors.tracks import DICTIONARY, TEACHER, lineage, track_of
 from .lexicon import Lexicon, Table, base_forms, own_lexicon, wordnet_lexicon
 
 # How far a unit vector moves. Chosen on MEN dev, SimVerb dev and STS dev.
 PULLS = {"definitions": 0.6, "synonyms": 0.3, "hypernyms": 0.2}
-PUSH = 0.3  # of its projection on its antonyms
+PUSH = 0.7  # of its projection on its antonyms
 
 
 def retrofit(
@@ -41,16 +44,13 @@ def retrofit(
     if sparse.issparse(vectors.vectors):
         raise InputError("Sparse counts are too wide to retrofit: train with a reduction or with max_contexts.")
     by_wordnet = definitions is None and synonyms is None and antonyms is None
-    lexicon = wordnet_lexicon() if by_wordnet else own_lexicon(definitions, synonyms, antonyms)
-    moves, is_listed = _moves(vectors, lexicon, _pairs_of(withhold, vectors), pipeline)
-    if not is_listed.any():
+    withheld = _pairs_of(withhold, vectors)
+    if by_wordnet:
+        moves = _wordnet_moves(vectors, withheld, pipeline)
+    else:
+        moves = _moves(vectors, own_lexicon(definitions, synonyms, antonyms), withheld, pipeline)
+    if not moves.any():
         raise InputError("The dictionary and the vectors have no words in common.")
-    if by_wordnet:  # "walked" moves as "walk" does
-        unlisted = np.flatnonzero(~is_listed)
-        bases = base_forms(vectors.index_to_key[row] for row in unlisted)
-        moves[rows_of(vectors, list(bases))] = np.vstack([moves, np.zeros_like(moves[:1])])[
-            rows_of(vectors, list(bases.values()))
-        ]
 
     result, lengths = copy.copy(vectors), np.sqrt(row_products(vectors.vectors, vectors.vectors), dtype=np.float32)
     # Each word keeps its length, which is its weight in a sum.
@@ -72,14 +72,29 @@ def _pairs_of(benchmarks: BenchmarkLike | Iterable[BenchmarkLike], vectors: Keye
     return np.concatenate(keys)
 
 
-def _moves(
-    vectors: KeyedVectors, lexicon: Lexicon, withheld: np.ndarray, pipeline: str
-) -> tuple[np.ndarray, np.ndarray]:
-    """How each unit vector changes, and whether the dictionary has anything on its word."""
+def _rows(vectors: KeyedVectors, words: pd.Series) -> np.ndarray:
+    numbers, different = words.factorize()
+    return rows_of(vectors, different.tolist())[numbers]
+
+
+def _wordnet_moves(vectors: KeyedVectors, withheld: np.ndarray, pipeline: str) -> np.ndarray:
+    def build(folder: Path) -> None:
+        moves = _moves(vectors, wordnet_lexicon(), withheld, pipeline)
+        bases = base_forms(vectors.index_to_key[row] for row in np.flatnonzero(~moves.any(axis=1)))
+        forms, rows = rows_of(vectors, list(bases)), rows_of(vectors, list(bases.values()))
+        moves[forms[rows >= 0]] = moves[rows[rows >= 0]]  # "walked" moves as "walk" does
+        np.save(folder / "rows.npy", moves)
+
+    key = cache.digest("wordnet", fingerprint(vectors), withheld.tolist(), pipeline, PULLS, PUSH)
+    return np.load(cache.entry("recordings", key, "how WordNet moves some vectors", build) / "rows.npy")
+
+
+def _moves(vectors: KeyedVectors, lexicon: Lexicon, withheld: np.ndarray, pipeline: str) -> np.ndarray:
+    """How each unit vector changes: not at all, if the dictionary has nothing on its word."""
     units, size = unit(vectors.vectors), len(vectors)
 
     def means(table: pd.DataFrame) -> np.ndarray:
-        words, others = (rows_of(vectors, table[column].tolist()) for column in ("word", "other"))
+        words, others = (_rows(vectors, table[column]) for column in ("word", "other"))
         kept = (words >= 0) & (others >= 0) & (words != others) & ~np.isin(words * size + others, withheld)
         links = sparse.csr_array(
             (table["weight"].to_numpy(np.float32)[kept], (words[kept], others[kept])), (size, size)
@@ -90,12 +105,12 @@ def _moves(
     targets |= {"synonyms": means(lexicon.synonyms), "hypernyms": means(lexicon.hypernyms)}
     moves, opposites = sum(PULLS[name] * target for name, target in targets.items()), means(lexicon.antonyms)
     moves -= PUSH * row_products(units + moves, opposites).clip(0).astype(np.float32)[:, None] * opposites
-    return moves, moves.any(axis=1)
+    return moves
 
 
 def _defined(vectors: KeyedVectors, definitions: pd.DataFrame, withheld: np.ndarray, pipeline: str) -> np.ndarray:
     """The direction of each word's definitions, by SIF."""
-    words = rows_of(vectors, definitions["word"].tolist())
+    words = _rows(vectors, definitions["word"])
     definitions, words = definitions[words >= 0], words[words >= 0]
     if not len(words):
         return np.zeros_like(vectors.vectors)
@@ -107,7 +122,9 @@ def _defined(vectors: KeyedVectors, definitions: pd.DataFrame, withheld: np.ndar
         keys = [words[texts.owners()] * len(vectors) + rows[texts.ids] for rows in (mentioned, based)]
         texts.leave_out(np.isin(keys, withheld).any(axis=0))
     texts.leave_out(mentioned[texts.ids] < 0)
-    setup = Setup(vectors, pipeline, 0, {})
+    unspelling = keyed(vectors.index_to_key, vectors.vectors, word_counts(vectors))  # spares guessing at rare words
+    unspelling.about = about(vectors)
+    setup = Setup(unspelling, pipeline, 0, {})
     # A few definitions share their meaning, and not only a direction that all sentences have.
     learned = fit_sif(texts, setup) if len(texts) >= 100 else {"common": np.zeros(vectors.vector_size, np.float32)}
     senses = sparse.csr_array(

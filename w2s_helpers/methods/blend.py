@@ -1,6 +1,6 @@
 """Our best vectors from text alone: three views of it, side by side, reduced to their strongest directions."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -18,18 +18,18 @@ from ..vectors import store
 from ..vectors.frequency import word_counts
 from ..vectors.kinds import keyed
 from ..vectors.lookalikes import LookalikeVectors
-from ..vectors.lookup import embed, row_products, unit
+from ..vectors.lookup import embed, rows_of, unit
 from .jobs import Job, Model
 from .recipes import suitable_recipe
 from .settings import BlendSettings
 
 BLEND = "blend"
 # Chosen on MEN dev, SimVerb dev and STS dev.
-SHARES = 0.3, 0.5, 0.2  # of a cosine: the window, the sentence and the spelling
+SHARES = 0.35, 0.42, 0.23  # of a cosine at 100 million words: the window, the sentence and the spelling
 FLATTENING = 0.15  # each direction is divided by its variance to this power
+WIDENING = 2.2  # of the step from a base form to an inflected one; with less, "kings" answers every analogy on "king"
 _SENTENCE_EPOCHS = 8
-_TYPICAL = 20_000  # the commonest words, which set the directions
-_REVISION = 0
+_TYPICAL = 50_000  # the commonest words, which set the directions
 
 
 class BlendJob:
@@ -48,15 +48,16 @@ class BlendJob:
     def result(self) -> KeyedVectors:
         def build(folder: Path) -> None:
             views = [part.result() for part in self.parts]
+            lemmas = lemmas_of(self.corpus) if views[0].about["lemmas"] else {}
             with threadpool_limits(1):
-                vectors = blended(views, SHARES)
+                vectors = blended(views, shares_for(self.corpus.words), lemmas)
             vectors.about |= {
                 name: views[0].about[name] for name in ("vector_size", "min_count", "lowercase", "lemmas", "seed")
             }
             vectors.about["seconds"] = sum(view.about["seconds"] for view in views)
             store.save(vectors, folder)
 
-        key = cache.revised(cache.digest(BLEND, [part.key for part in self.parts], SHARES, FLATTENING), _REVISION)
+        key = cache.digest(BLEND, [part.key for part in self.parts], SHARES, FLATTENING, WIDENING)
         vectors = store.load(
             cache.entry("vectors", key, f"{self.corpus.name}, {self.corpus.words:,} words: blend", build)
         )
@@ -78,8 +79,14 @@ def _has_lemmas(corpus: Corpus) -> bool:
     return True
 
 
-def blended(views: Sequence[KeyedVectors], shares: Sequence[float]) -> KeyedVectors:
-    """For the words of the first view, whose lengths they keep, since length is a word's weight in a sum."""
+def shares_for(words: int) -> np.ndarray:
+    """Sent2Vec is slow to start, so its share grows from nearly nothing at a million words."""
+    shares = np.multiply(SHARES, [1, np.clip(np.log10(words / 1e6) / 2, 0.1, 1), 1])
+    return shares / shares.sum()
+
+
+def blended(views: Sequence[KeyedVectors], shares: Iterable[float], lemmas: Mapping[str, str]) -> KeyedVectors:
+    """For the words of the first view. They take their lengths, and so their weights in a sum, from the last."""
     first, size = views[0], views[0].vector_size
     require_memory((len(views) + 3) * len(first) * size, "The blend")
     joined = np.empty((len(first), len(views) * size), np.float32)
@@ -90,5 +97,9 @@ def blended(views: Sequence[KeyedVectors], shares: Sequence[float]) -> KeyedVect
         found[..., ::-1][..., :size] for found in np.linalg.eigh(joined[:_TYPICAL].T.astype(float) @ joined[:_TYPICAL])
     )
     matrix = unit(joined @ (axes * variances.clip(variances[0] / 1e4) ** -FLATTENING).astype(np.float32))
-    matrix *= np.sqrt(row_products(first.vectors, first.vectors), dtype=np.float32)[:, None]
+    bases = rows_of(first, [lemmas.get(word.lower(), word) for word in first.index_to_key])
+    forms = np.flatnonzero(bases >= 0)
+    matrix[forms] = unit(matrix[bases[forms]] + WIDENING * (matrix[forms] - matrix[bases[forms]]))
+    lengths = np.linalg.norm(embed(views[-1], first.index_to_key), axis=1, keepdims=True)
+    matrix *= np.where(lengths > 0, lengths, np.median(lengths))
     return keyed(first.index_to_key, matrix, word_counts(first), LookalikeVectors)

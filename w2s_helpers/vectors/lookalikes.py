@@ -1,8 +1,10 @@
 """Vectors for unseen words, borrowed from the known words that they look like. No table of n-grams is stored."""
 
 import functools
+from bisect import bisect
 from collections import Counter
 from collections.abc import Iterator
+from os.path import commonprefix
 
 import numpy as np
 
@@ -12,6 +14,12 @@ _SHORTEST, _LONGEST, _SHORTEST_PART = 3, 40, 4
 _LIKELY = 30  # how much likelier a swap, a doubled letter or a wrong vowel is than another slip
 _VOWELS = set("aeiouy")
 _MOST_AFFIX = 5  # letters to either side of a known word, in one such as "unhobbitlike"
+
+
+def _shared(word: str, in_order: list[str]) -> int:
+    """The most letters that it has in common with the beginning of any of them."""
+    at = bisect(in_order, word)
+    return max(len(commonprefix([word, other])) for other in in_order[max(at - 1, 0) : at + 1])
 
 
 class LookalikeVectors(SpellingVectors):
@@ -30,7 +38,9 @@ class LookalikeVectors(SpellingVectors):
             return dict.fromkeys(filter(self.__contains__, parts), 1)
         if not word.isalpha() or not _SHORTEST <= len(word) <= _LONGEST:
             return {}
-        return self._corrected(self._slips(word)) or self._parts(word) or self._twice_corrected(word)
+        return (
+            self._corrected(self._slips(word, self._places(word))) or self._parts(word) or self._twice_corrected(word)
+        )
 
     def _count(self, word: str) -> float:
         return float(self.get_vecattr(word, "count"))
@@ -45,16 +55,25 @@ class LookalikeVectors(SpellingVectors):
         letters = Counter("".join(self.index_to_key[:5000]).lower())
         return [letter for letter, _ in letters.most_common(40) if letter.isalpha()]
 
-    def _slips(self, word: str, likely_only: bool = False) -> Iterator[tuple[str, float]]:
+    @functools.cached_property
+    def _sorted(self) -> tuple[list[str], list[str]]:
+        return sorted(self.index_to_key), sorted(word[::-1] for word in self.index_to_key)
+
+    def _places(self, word: str) -> range:
+        """Where a slip can be: what comes before it begins a known word, and what comes after it ends one."""
+        forwards, backwards = self._sorted
+        return range(max(0, len(word) - _shared(word[::-1], backwards) - 2), _shared(word, forwards) + 1)
+
+    def _slips(self, word: str, places: range, likely_only: bool = False) -> Iterator[tuple[str, float]]:
         """Words that one slip could have turned into this one, likelier ones last. A short word may be any of many."""
-        for at in range(1, len(word) + 1) if len(word) > 4 and not likely_only else ():
+        for at in filter(None, places) if len(word) > 4 and not likely_only else ():
             left, rest = word[:at], word[at + 1 :]
             yield left + rest, 1
             for letter in self._letters:
                 yield left + letter + word[at:], 3
                 yield left + letter + rest, 1
-        for at, letter in enumerate(word):
-            left, rest = word[:at], word[at + 1 :]
+        for at in places[: len(word) - places.start]:
+            left, letter, rest = word[:at], word[at], word[at + 1 :]
             yield left + rest[:1] + letter + rest[1:], _LIKELY
             yield left + letter + letter + rest, _LIKELY
             if rest[:1] == letter:
@@ -63,8 +82,8 @@ class LookalikeVectors(SpellingVectors):
                 yield from ((left + vowel + rest, _LIKELY / 3) for vowel in sorted(_VOWELS))
 
     def _twice_corrected(self, word: str) -> dict[str, float]:
-        once = dict(self._slips(word, likely_only=True)) if 6 < len(word) < 16 else {}
-        return self._corrected(slip for other in once for slip in self._slips(other, likely_only=True))
+        once = dict(self._slips(word, range(self._places(word).stop), True)) if 6 < len(word) < 16 else {}
+        return self._corrected(slip for other in once for slip in self._slips(other, self._places(other), True))
 
     def _parts(self, word: str) -> dict[str, float]:
         """Two known words that make it up, or else one that makes up most of it."""
