@@ -3,7 +3,7 @@ ENV := $(CURDIR)/.conda
 READY := .conda/ready
 IN_ENV := PATH="$(ENV)/bin:$$PATH" PYTHONNOUSERSITE=1
 
-.PHONY: run lab test lint test-browser test-wheel bench notebooks figures vectors detector
+.PHONY: run lab test lint test-browser test-wheel bench notebooks figures tracks vectors detector
 
 run: $(READY)
 	$(IN_ENV) w2s run $(ARGS)
@@ -37,6 +37,11 @@ notebooks: $(READY)
 figures: $(READY)
 	$(IN_ENV) w2s run --preset thesis $(if $(CORPUS),-p corpus "$(CORPUS)") --out runs/thesis $(ARGS)
 	$(IN_ENV) python tools/publish.py runs/thesis
+
+# The published scores of the shipped vectors. The teacher reads sentences of CORPUS.
+tracks: $(READY)
+	$(IN_ENV) w2s run better_vectors $(if $(CORPUS),-p corpus "$(CORPUS)") --out runs/tracks $(ARGS)
+	$(IN_ENV) python tools/publish.py runs/tracks
 
 # The vectors and the detector that come with the workbook. CORPUS is a folder of Wikipedia text.
 vectors: $(READY)

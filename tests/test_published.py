@@ -14,12 +14,11 @@ def test_the_pages_show_the_published_figures(page):
     assert publish["with_tables"](page) == text
 
 
-def test_the_headline_is_one_models_row():
-    table, scores = publish["headline"](), pd.read_csv(publish["FIGURES"] / "scores.csv")
-    name = table.columns[-1]
-    own = scores.query("model == @name and recipe == 'tuned' and words == words.max()")
-    composed = {"mitchell-lapata-2010": "sum", "stsb-test": "whitened", "msrp": "classifier"}
-    own = own.fillna({"composition": ""}).set_index(["benchmark", "metric", "composition"]).sort_index()
-    for benchmark, metric, cell in table[["benchmark", "metric", name]].to_numpy():
-        (row,) = own.loc[[(benchmark, metric, composed.get(benchmark, ""))]].itertuples()
-        assert cell == f"{row.score:.3f} [{row.low:.2f}, {row.high:.2f}] {100 * row.scored // row.total}%"
+def test_each_row_of_the_headline_is_one_model_of_its_track():
+    table = publish["headline"]().set_index("track").drop("the thesis, 600M words")
+    scores = pd.read_csv(publish["TRACKS"] / "scores.csv")
+    scores = scores[scores["benchmark"].isin(list(publish["HEADLINES"]))]
+    assert (scores.query("model not in ['wiki-bow5', 'wiki-deps']").eval("scored / total") >= 0.95).all()
+    for track, row in table.iterrows():
+        models = scores[scores["track"] == track].pivot(index="model", columns="benchmark", values="score")
+        assert row.tolist() in models[list(publish["HEADLINES"])].map("{:.3f}".format).to_numpy().tolist()

@@ -1,7 +1,8 @@
 """Copy a run into figures/, and rewrite the tables of README.md and docs/results.md from it.
 
-A page asks for a table with the lines `<!-- table: NAME -->` and `<!-- end -->`. NAME is one of `BUILT`, which
-are built from the run's scores, or a pattern for CSV files under figures/.
+A run of the `thesis` preset goes to figures/, and one of the appendix better_vectors to figures/tracks/. A page asks
+for a table with the lines `<!-- table: NAME -->` and `<!-- end -->`. NAME is one of `BUILT`, which are built from
+the runs' scores, or a pattern for CSV files under figures/.
 """
 
 import json
@@ -18,40 +19,39 @@ from w2s_helpers.workbook import outputs
 ROOT = Path(__file__).parents[1]
 FIGURES, PAGES = ROOT / "figures", [ROOT / "README.md", ROOT / "docs" / "results.md"]
 
+TRACKS = FIGURES / "tracks"
 WORD_TESTS = ["wordsim353-sim", "wordsim353-rel", "simlex999", "men-test"]
-# A benchmark, its metric, and the thesis's best figure from 600 million words.
-HEADLINES = pd.DataFrame(
-    [
-        ("wordsim353-sim", "spearman", "0.79"),
-        ("wordsim353-rel", "spearman", "0.60"),
-        ("simlex999", "spearman", "0.40"),
-        ("men-test", "spearman", ""),
-        ("mitchell-lapata-2010", "spearman", "0.48"),
-        ("stsb-test", "pearson", ""),
-        ("msrp", "accuracy", ""),
-        ("msrp", "f1", "0.81"),
-    ],
-    columns=["benchmark", "metric", "thesis, 600M words"],
-)
-LEAST_COVERAGE = 0.95
+# Each test's heading, and the thesis's best figure from 600 million words.
+HEADLINES = {
+    "wordsim353-sim": ("WS-Sim", "0.79"),
+    "wordsim353-rel": ("WS-Rel", "0.60"),
+    "simlex999": ("SimLex", "0.40"),
+    "men-test": ("MEN", ""),
+    "simverb-test": ("SimVerb", ""),
+    "mitchell-lapata-2010": ("M&L", "0.48"),
+    "stsb-test": ("STS", ""),
+}
 
 
 def copy_run(run: Path) -> None:
     records = outputs.records(run)
-    if len(records) < 7 or not all(record["answer"] for record in records):
-        sys.exit(f"{run} is not a finished run of all seven notebooks.")
-    shutil.rmtree(FIGURES, ignore_errors=True)
-    shutil.copytree(run / "figures", FIGURES)
-    for folder in ("tables", "timings"):
-        shutil.copytree(run / folder, FIGURES / folder)
-    shutil.copy(run / "scores.csv", FIGURES)
+    is_tracks = [record["chapter"] for record in records] == ["better_vectors"]
+    if not (is_tracks or len(records) >= 9) or not all(record["answer"] for record in records):
+        sys.exit(f"{run} is not a finished run of the thesis preset, nor of better_vectors.")
+    target = TRACKS if is_tracks else FIGURES
+    for old in set(target.glob("*")) - {TRACKS}:
+        shutil.rmtree(old) if old.is_dir() else old.unlink()
+    shutil.copytree(run / "figures", target, dirs_exist_ok=True)
+    for folder in ["tables"] if is_tracks else ["tables", "timings"]:
+        shutil.copytree(run / folder, target / folder)
+    shutil.copy(run / "scores.csv", target)
     about = {
         "parameters": {name: value for record in records for name, value in record["parameters"].items()},
         "versions": records[0]["versions"],
         "hardware": records[0]["hardware"],
         "answers": {record["chapter"]: record["answer"] for record in records},
     }
-    outputs.write_text(FIGURES / "record.json", json.dumps(about, indent=2, ensure_ascii=False) + "\n")
+    outputs.write_text(target / "record.json", json.dumps(about, indent=2, ensure_ascii=False) + "\n")
 
 
 def read(path: Path) -> pd.DataFrame:
@@ -64,29 +64,19 @@ def read(path: Path) -> pd.DataFrame:
 
 
 def full_size() -> pd.DataFrame:
-    """The scores of the models that were trained on the whole corpus."""
+    """The scores of the models that the run trained on its whole corpus."""
     scores = pd.read_csv(FIGURES / "scores.csv").fillna({"composition": ""})
+    scores = scores[~scores["corpus"].isin(["wiki", "wiki-bow5", "wiki-deps"])]
     return scores[scores["words"] == scores["words"].max()]
 
 
-def cells(scores: pd.DataFrame) -> list[str]:
-    return tables.wide(scores.assign(row=scores.index, column=0), "row", "column").iloc[:, 0].tolist()
-
-
 def headline() -> pd.DataFrame:
-    """The recommended model's row, composed as notebook 07 composed it."""
-    on_msrp = read(FIGURES / "tables" / "recommended.csv").iloc[0]
-    name = on_msrp["model"]
-    elsewhere = read(FIGURES / "tables" / "candidates.csv").set_index("model").loc[name]
-    row = [on_msrp[metric] if test == "msrp" else elsewhere[test] for test, metric, _ in HEADLINES.to_numpy()]
-    return HEADLINES.assign(**{name: [cell.removesuffix(" *") for cell in row]})
-
-
-def maxima() -> pd.DataFrame:
-    covering = full_size().query("scored >= @LEAST_COVERAGE * total")
-    rows = HEADLINES[["benchmark", "metric"]].merge(covering)
-    best = rows.loc[rows.groupby(["benchmark", "metric"], sort=False)["score"].idxmax()]
-    return best[["benchmark", "metric", "model", "composition"]].assign(score=cells(best))
+    """One model for each track, under the thesis's best."""
+    scores = pd.read_csv(TRACKS / "scores.csv").pivot_table("score", "model", "benchmark")
+    rows = {"the thesis, 600M words": [published for _, published in HEADLINES.values()]}
+    for track, model in {"text alone": "wiki", "with a dictionary": "WordNet", "with a teacher": "MiniLM"}.items():
+        rows[track] = scores.loc[model, list(HEADLINES)].map("{:.3f}".format).tolist()
+    return pd.DataFrame(rows, [heading for heading, _ in HEADLINES.values()]).T.reset_index(names="track")
 
 
 def words() -> pd.DataFrame:
@@ -104,7 +94,7 @@ def translations() -> pd.DataFrame:
     return outputs.flat(tables.wide(scores))
 
 
-BUILT = {table.__name__: table for table in (headline, maxima, words, phrases, translations)}
+BUILT = {table.__name__: table for table in (headline, words, phrases, translations)}
 
 
 def markdown(name: str) -> str:

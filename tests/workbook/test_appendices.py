@@ -37,7 +37,7 @@ def test_own_text_on_ones_own_file(run, tmp_path):
     out = run(
         "own_text",
         "-p",
-        "table",
+        "file",
         tmp_path / "a.csv",
         "-p",
         "column",

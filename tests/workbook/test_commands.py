@@ -147,3 +147,7 @@ def test_second_models_choose_what_is_trained_again_and_a_misspelling_is_refused
     assert {name: model.about["recipe"] for name, model in again.items()} == {"BOW5": "thesis"}
     with pytest.raises(w2s.InputError, match="BOW7"):
         w2s.start("own", given | {"second_models": "BOW7"}).train_again(topics, contexts)
+
+
+def test_no_parameter_is_hidden_by_a_method_of_its_name():
+    assert not set(dir(w2s.start("x", {}))) & type(resolve({})).model_fields.keys()

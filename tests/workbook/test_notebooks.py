@@ -92,7 +92,7 @@ def test_the_report_stands_alone(out):
     assert report.count('class="answer"') == 7
     assert all(heading.endswith("?") for heading in re.findall(r"<h2.*?>(.*)</h2>", report))
     assert len(captions := re.findall("<figcaption>(.*)</figcaption>", report)) == len(set(captions))
-    assert all(term in report.split('id="terms"')[1] for term in ("BOW2", "DEPS", "sif", "lee", "spelling"))
+    assert all(f"<dt>{term}" in report.split('id="terms"')[1] for term in ("BOW", "DEPS", "sif", "lee", "spelling"))
     assert "http" not in re.sub(r'src="[^"]*"', "", report)
 
 

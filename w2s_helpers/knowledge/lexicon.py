@@ -100,7 +100,7 @@ def own_lexicon(definitions: Table | None, synonyms: Table | None, antonyms: Tab
 
 def _rows(table: Table | None, what: str) -> list[list[str]]:
     """A word, and then what goes with it."""
-    given: Iterable[Any] = [] if table is None else table
+    given: Any = [] if table is None else table
     if isinstance(table, str | os.PathLike):
         given = _file_rows(Path(table).expanduser())
     elif isinstance(table, pd.DataFrame):

@@ -163,7 +163,7 @@ class Chapter(ReleasedMethods):
             return [Path(item).name if Path(item).exists() else item for item in value]
         return (
             Path(value).resolve().name
-            if field in ("corpus", "table", "teacher") and value and Path(value).exists()
+            if field in ("corpus", "file", "teacher") and value and Path(value).exists()
             else value
         )
 

@@ -66,13 +66,7 @@ class Parameters(BaseModel):
     vector_limit: Count | None = None
     benchmarks: Many[NameOrPath] = []
     columns: Many[Annotated[int | str, Field(union_mode="left_to_right")]] = []
-    probes: Annotated[Many[str], Field(min_length=1)] = [
-        "oil",
-        "church",
-        "water",
-        "walked",
-        "president",
-    ]
+    probes: Annotated[Many[str], Field(min_length=1)] = ["oil", "walked", "water", "president", "mother"]
     small_words: Count = 4_000_000
     side_words: Count | None = None
     weightings: Annotated[Many[str], Field(min_length=1)] = ["raw", "tfidf", "pmi", "ppmi", "lmi"]
@@ -87,7 +81,7 @@ class Parameters(BaseModel):
     transformer: bool = False
     teacher: NameOrPath | None = None
 
-    table: NameOrPath | None = None
+    file: NameOrPath | None = None
     by: str | None = None
     poles: Many[str] = []
     queries: str | None = None

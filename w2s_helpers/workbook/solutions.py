@@ -196,7 +196,7 @@ EXERCISES: dict[str, Number | Word | Built] = {
         _context,
         "Share of synonym questions right",
         "a window of ten",
-        "near words say most about what could replace a word. Yield each word with the next, and the reverse.",
+        "use the three words to each side, and cut each to its first five letters so that its forms count together.",
     ),
     "rho": Number(
         0.8,
