@@ -19,7 +19,7 @@ lint: $(READY)
 	$(IN_ENV) ruff format --check .
 	$(IN_ENV) mypy
 
-# Needs chromium and chromedriver on the PATH.
+# Needs chromium and chromedriver on the PATH, and for the slides REVEAL_JS, a folder with reveal.js 4.
 test-browser: $(READY)
 	$(IN_ENV) pytest -m browser $(ARGS)
 

@@ -2,11 +2,13 @@
 
 import json
 import os
+import re
 import secrets
 import shutil
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 
@@ -113,6 +115,33 @@ def test_run_all_and_type_into_the_explorer(lab, browser, name, typed, expected)
     browser.execute_script("arguments[0].scrollIntoView({block: 'center'})", until(lambda: find(".w2s-still"))[0])
     until(lambda: find(".w2s-still")[0].is_displayed())
     assert not [output.text for output in find(".jp-OutputArea-output") if "widget" in output.text]
+
+
+def test_slides_are_shown_from_the_keyboard(browser, tmp_path):
+    from nbconvert import SlidesExporter
+    from selenium.webdriver import Keys
+
+    reveal = os.environ.get("REVEAL_JS") or pytest.skip(
+        "Set REVEAL_JS to a folder with reveal.js 4, as npm installs it"
+    )
+    deck = SlidesExporter(reveal_url_prefix=Path(reveal).as_uri(), require_js_url="", mathjax_url="", jquery_url="")
+    page = deck.from_filename(str(PROJECT / "notebooks" / "02_counting.ipynb"))[0]
+    # With no network there is no require.js, so reveal.js is started by hand.
+    start = f'<script src="{Path(reveal).as_uri()}/dist/reveal.js"></script><script>Reveal.initialize()</script>'
+    (tmp_path / "slides.html").write_text(re.sub(r"(?s)<script.*?</script>", "", page) + start, "utf-8")
+    browser.get((tmp_path / "slides.html").as_uri())
+    shown = """return [...document.querySelectorAll('section.present:not(.stack) .fragment.visible pre')]
+        .map(code => code.checkVisibility() && code.innerText).join()"""
+    for _ in range(100):
+        if "similarity = cosines(table)" in browser.execute_script(shown):
+            break
+        browser.find_element("tag name", "body").send_keys(Keys.SPACE)
+    else:
+        pytest.fail("The space bar never showed the first answer.")
+    time.sleep(1)
+    (shots := PROJECT / "runs" / "browser").mkdir(parents=True, exist_ok=True)
+    browser.save_screenshot(shots / "slide.png")
+    assert browser.execute_script("return parseFloat(getComputedStyle(document.querySelector('pre')).fontSize)") >= 17
 
 
 def test_the_report_can_be_read_on_a_phone(browser, command, tmp_path):

@@ -56,8 +56,8 @@ def check_inputs(parameters: Parameters) -> None:
     for name in parameters.parallel_files:
         if not Path(name).expanduser().is_file():
             raise InputError(f"The parallel file {name} does not exist.")
-    if parameters.table:
-        load_table(parameters.table, parameters.column, encoding=parameters.encoding)
+    if parameters.file:
+        load_table(parameters.file, parameters.column, encoding=parameters.encoding)
     use_workers(parameters)
     pipelines.version(parameters.pipeline)
     if parameters.corpus not in NAMED:
@@ -70,7 +70,7 @@ def input_digests(parameters: Parameters) -> list[str]:
     """Of the files that the parameters name, so that a sweep notices an edited one."""
     named = [
         parameters.corpus,
-        *filter(None, [parameters.table]),
+        *filter(None, [parameters.file]),
         *parameters.vectors,
         *parameters.benchmarks,
         *parameters.parallel_files,
