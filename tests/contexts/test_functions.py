@@ -43,7 +43,9 @@ def test_every_method_takes_a_function_and_gives_no_vector_to_a_word_in_no_pair(
     models = w2s.train_all(topics, {name: w2s.Model(skipping, name, **more) for name, more in methods.items()}, **SMALL)
     for vectors in models.values():
         assert (len(vectors), "a1" in vectors, vectors.about["context"]) == (39, False, "skipping")
-        assert vectors.most_similar("b1")[0][0][0] == "b"
+    # GloVe learns only from pairs that occur, so nothing sets two topics apart for it. It must fit those pairs.
+    assert models.pop("glove").about["losses"][-1] < 0.01
+    assert {vectors.most_similar("b1")[0][0][0] for vectors in models.values()} == {"b"}
 
 
 def test_a_changed_global_gives_new_vectors_and_a_changed_name_does_not(empty_cache):

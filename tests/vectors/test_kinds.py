@@ -119,8 +119,9 @@ def test_an_alphabetical_file_in_another_language_says_that_it_has_no_weights(tm
 def test_the_shipped_vectors_are_whole_and_sensible(wiki):
     assert len(wiki) >= 80_000 and wiki.vector_size == 300 and wiki.about["words"] > 99_000_000
     assert word_counts(wiki)[0] / word_counts(wiki).sum() == pytest.approx(0.07, abs=0.015)
-    assert 0.6 < wiki.similarity("walked", "walk") < 0.98
-    assert wiki.most_similar(["swim", "walked"], ["walk"])[0][0] == "swam"
+    assert "walk" in dict(wiki.most_similar("walked", topn=5)) and wiki.similarity("walked", "walk") < 0.9
+    rivals = (w2s.load_vectors(name, limit=15_000) for name in ("wiki", "wiki-bow5"))
+    assert w2s.tables.gap(*rivals, "google-analogies").loc["mean", "verdict"] == "better"
     assert w2s.evaluate(wiki, "simlex999")["score"].item() > 0.42
     with warnings.catch_warnings(action="error"):
         for name in ("wiki-bow5", "wiki-deps"):

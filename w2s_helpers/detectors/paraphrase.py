@@ -43,7 +43,7 @@ class Paraphrase(PairModel):
         if not all(usable):
             example = pairs[usable.index(False)]
             warn(f"{usable.count(False):,} pairs have a text without words, and get no probability: {brief(example)}.")
-        result, pairs = np.full(len(pairs), np.nan), list(compress(pairs, usable))
+        result, pairs = np.full(len(pairs), np.nan), [(min(pair), max(pair)) for pair in compress(pairs, usable)]
         if pairs:
             weights, marks, relations = _weights()
             by_words = [sum(marks.get(mark, 0) for mark in word_marks(pair)) for pair in pairs]

@@ -50,7 +50,7 @@ class BlendJob:
             views = [part.result() for part in self.parts]
             lemmas = lemmas_of(self.corpus) if views[0].about["lemmas"] else {}
             with threadpool_limits(1):
-                vectors = blended(views, shares_for(self.corpus.words), lemmas)
+                vectors = blended(views, lemmas, *_for_size(self.corpus.words))
             vectors.about |= {
                 name: views[0].about[name] for name in ("vector_size", "min_count", "lowercase", "lemmas", "seed")
             }
@@ -79,13 +79,16 @@ def _has_lemmas(corpus: Corpus) -> bool:
     return True
 
 
-def shares_for(words: int) -> np.ndarray:
-    """Sent2Vec is slow to start, so its share grows from nearly nothing at a million words."""
-    shares = np.multiply(SHARES, [1, np.clip(np.log10(words / 1e6) / 2, 0.1, 1), 1])
-    return shares / shares.sum()
+def _for_size(words: int) -> tuple[np.ndarray, float]:
+    """The shares and the widening. Sent2Vec and analogies both need much text, so little is asked of them without."""
+    ripeness = np.clip(np.log10(words / 1e6) / 2, 0.1, 1)
+    shares = np.multiply(SHARES, [1, ripeness, 1])
+    return shares / shares.sum(), 1 + (WIDENING - 1) * ripeness**2
 
 
-def blended(views: Sequence[KeyedVectors], shares: Iterable[float], lemmas: Mapping[str, str]) -> KeyedVectors:
+def blended(
+    views: Sequence[KeyedVectors], lemmas: Mapping[str, str], shares: Iterable[float], widening: float
+) -> KeyedVectors:
     """For the words of the first view. They take their lengths, and so their weights in a sum, from the last."""
     first, size = views[0], views[0].vector_size
     require_memory((len(views) + 3) * len(first) * size, "The blend")
@@ -99,7 +102,7 @@ def blended(views: Sequence[KeyedVectors], shares: Iterable[float], lemmas: Mapp
     matrix = unit(joined @ (axes * variances.clip(variances[0] / 1e4) ** -FLATTENING).astype(np.float32))
     bases = rows_of(first, [lemmas.get(word.lower(), word) for word in first.index_to_key])
     forms = np.flatnonzero(bases >= 0)
-    matrix[forms] = unit(matrix[bases[forms]] + WIDENING * (matrix[forms] - matrix[bases[forms]]))
+    matrix[forms] = unit(matrix[bases[forms]] + widening * (matrix[forms] - matrix[bases[forms]]))
     lengths = np.linalg.norm(embed(views[-1], first.index_to_key), axis=1, keepdims=True)
     matrix *= np.where(lengths > 0, lengths, np.median(lengths))
     return keyed(first.index_to_key, matrix, word_counts(first), LookalikeVectors)

@@ -90,7 +90,7 @@ class LookalikeVectors(SpellingVectors):
         spans = [(start, end) for start in range(_MOST_AFFIX) for end in range(len(word) - _MOST_AFFIX, len(word) + 1)]
         cuts = range(_SHORTEST_PART, len(word) - _SHORTEST_PART + 1)
         readings = [(word[:at], word[at:]) for at in cuts] + [
-            (word[start:end],) for start, end in spans if end - start >= max(_SHORTEST_PART, 0.6 * len(word))
+            (word[start:end],) for start, end in spans if end - start >= max(_SHORTEST_PART, len(word) / 2)
         ]
         known = [parts for parts in readings if all(part in self for part in parts)]
 
