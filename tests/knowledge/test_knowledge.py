@@ -102,3 +102,10 @@ def test_the_real_minilm_teaches(common, brown, monkeypatch):
 
     assert agreement(taught) > agreement(student) + 0.1
     assert (taught.about["track"], taught.index_to_key) == ("with a teacher", student.index_to_key)
+
+
+def test_a_dictionarys_headings_say_which_columns_to_read(tmp_path):
+    from w2s_helpers.knowledge.lexicon import own_lexicon
+
+    (tmp_path / "a.csv").write_text("No.;Definition;Word;Remarks\n1;a small horse;pony;check\n")
+    assert own_lexicon(tmp_path / "a.csv", None, None).definitions.to_numpy().tolist() == [["pony", "a small horse", 1]]

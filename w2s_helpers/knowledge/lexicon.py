@@ -129,6 +129,8 @@ def _file_rows(path: Path) -> list[list[str]]:
         raise InputError(f"The file {path} does not exist.")
     rows = [cells for _, cells in read_rows(path, "utf-8", narrowest=2) if not cells[0].startswith(("#", "sep="))]
     for at, cells in enumerate(islice(rows, 20)):
-        if len(cells) > 1 and all(_HEADING.fullmatch(cell.lower()) for cell in cells):
-            return rows[at + 1 :]
+        headed = {place: found[2] for place, cell in enumerate(cells) if (found := _HEADING.fullmatch(cell.lower()))}
+        if len(headed) > 1:  # other columns, such as remarks, are passed over; cells past the header are more words
+            places = sorted(headed, key=lambda place: headed[place] not in ("word", "term", "lemma", "entry"))
+            return [[row[place] for place in places if place < len(row)] + row[len(cells) :] for row in rows[at + 1 :]]
     return list(dropwhile(lambda cells: len(cells) < 2, rows))  # a title
