@@ -77,7 +77,8 @@ def with_star_scores(scores: pd.DataFrame, heading: str = "benchmark") -> pd.Dat
             rows["score"][starred].min() < rows["score"][~starred].max()
         ):
             shared = {"score": rows["shared_score"], "scored": rows["shared"], "low": np.nan, "high": np.nan}
-            parts.append(rows.assign(**shared, **{heading: rows[heading].astype(str) + ", shared items"}))
+            headings = rows[heading].astype(str).replace("", "none") + ", shared items"
+            parts.append(rows.assign(**shared, **{heading: headings}))
     return pd.concat(parts) if parts else scores
 
 
