@@ -22,7 +22,7 @@ def run(tmp_path, command):
 
 
 def test_extending_scores_each_step_under_its_name(run):
-    out = run("extending", "-p", "small_words", "30k")
+    out = run("extending", "-p", "small_words", "200k")
     scores = pd.read_csv(out / "scores.csv")
     assert {"beside", "hellinger", "letters"} <= set(scores["model"]) and "strongest" in set(scores["composition"])
     steps = pd.read_csv(out / "tables/own_steps.csv")
