@@ -128,9 +128,9 @@ def race(corpus, _):
         rows[f"ours, {epochs} epochs"] = last = alone(
             ours, corpus, w2s.Model(window, epochs=epochs, **SETTINGS | tuned)
         )
-        if last["mean"] >= rows["gensim"]["mean"]:
-            break
-    show(f"the last row is {rows['gensim']['seconds'] / last['seconds']:.1f} times as fast as gensim", rows)
+        if round(last["mean"], 3) >= round(rows["gensim"]["mean"], 3):
+            return show(f"the same score {rows['gensim']['seconds'] / last['seconds']:.1f} times as fast", rows)
+    return show("we do not reach gensim's score", rows)
 
 
 def methods(corpus, options):
