@@ -82,8 +82,8 @@ def _has_lemmas(corpus: Corpus) -> bool:
 def _for_size(words: int) -> tuple[np.ndarray, float]:
     """The shares and the widening. Sent2Vec and analogies both need much text, so little is asked of them without."""
     ripeness = np.clip(np.log10(words / 1e6) / 2, 0.1, 1)
-    shares = np.multiply(SHARES, [1, ripeness, 1])
-    return shares / shares.sum(), 1 + (WIDENING - 1) * ripeness**2
+    shares = SHARES + (1 - ripeness) * SHARES[1] * np.array([1, -1, 0])  # the window takes what the sentence gives up
+    return shares, 1 + (WIDENING - 1) * ripeness**2
 
 
 def blended(
