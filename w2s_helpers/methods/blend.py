@@ -80,9 +80,9 @@ def _has_lemmas(corpus: Corpus) -> bool:
 
 
 def _for_size(words: int) -> tuple[np.ndarray, float]:
-    """The shares and the widening. Sent2Vec and analogies both need much text, so little is asked of them without."""
+    """The shares and the widening. On a few million words, the window on lemmas does best nearly alone."""
     ripeness = np.clip(np.log10(words / 1e6) / 2, 0.1, 1)
-    shares = SHARES + (1 - ripeness) * SHARES[1] * np.array([1, -1, 0])  # the window takes what the sentence gives up
+    shares = ripeness * np.array(SHARES) + [1 - ripeness, 0, 0]
     return shares, 1 + (WIDENING - 1) * ripeness**2
 
 
