@@ -5,6 +5,7 @@ import os
 import re
 import time
 import tomllib
+import warnings
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -146,3 +147,16 @@ def nltk_corpus(name: str) -> Any:
 
     nltk_path(f"corpora/{name}")
     return getattr(nltk.corpus, name)
+
+
+@functools.cache
+def wordnet() -> Any:
+    """NLTK's reader, without the seconds that it spends on linking English to other languages."""
+    from nltk.corpus.reader import WordNetCorpusReader
+
+    class EnglishOnly(WordNetCorpusReader):
+        def map_wn(self, *_: Any) -> None:
+            return None
+
+    with warnings.catch_warnings(action="ignore"):  # that there are no other languages
+        return EnglishOnly(nltk_path("corpora/wordnet"), None)

@@ -270,5 +270,5 @@ CATALOGUE: dict[str, Callable[..., Benchmark]] = {
     "rte": _rte,
     "lee": _lee,
     "sentence-polarity": _polarity,
-    "role-swaps": lambda name: Choices(name, generated.role_swaps(), "sentence"),
+    "role-swaps": lambda name: generated.RoleSwaps(name, generated.role_swaps(), "sentence"),
 }

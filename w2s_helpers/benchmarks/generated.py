@@ -3,6 +3,10 @@
 import numpy as np
 import pandas as pd
 
+from ..detectors.encoders import TfIdf
+from .benchmark import Scorable
+from .pair_tasks import Choices, fitted
+
 _NAMES = "John Mary Peter Susan David Anna Robert Helen Thomas Laura".split()
 _NOUNS = "doctor teacher lawyer farmer soldier judge student driver artist neighbor dog horse".split()
 _ADJECTIVES = ["young", "old", "tall", "angry", "quiet", "famous"]
@@ -33,3 +37,9 @@ def role_swaps(questions: int = 600, seed: int = 0) -> pd.DataFrame:
         )
         rows += [(question, active, passive, 1.0, part), (question, active, swapped, 0.0, part)]
     return pd.DataFrame(rows, columns=["question", "first", "second", "gold", "part"])
+
+
+class RoleSwaps(Choices):
+    def baseline_models(self) -> dict[str, Scorable]:
+        """TF-IDF can learn its weights from other generated sentences, and so need not see the test's."""
+        return super().baseline_models() | {"tf-idf": fitted(TfIdf(), role_swaps(seed=1))}

@@ -124,8 +124,12 @@ class LabelledPairs(PairTask):
         """The items with the model's similarity, its threshold and its verdict."""
         result = self.items.assign(similarity=np.nan, threshold=np.nan)
         for train, tested in self._splits():
-            on_train, result.loc[tested, "similarity"] = self.train_and_test(model, train, self.items[tested])
-            result.loc[tested, "threshold"] = threshold_of(model, on_train, train)
+            if (threshold := getattr(model, "threshold", None)) is None:
+                on_train, on_test = self.train_and_test(model, train, self.items[tested])
+                threshold = threshold_of(model, on_train, train)
+            else:
+                on_test = self.similarities(model, train, self.items[tested])
+            result.loc[tested, "similarity"], result.loc[tested, "threshold"] = on_test, threshold
         above = (result["similarity"] > result["threshold"]).astype(float)
         return result.assign(verdict=above.where(result["similarity"].notna()))
 

@@ -13,7 +13,7 @@ import pandas as pd
 
 from .. import cache
 from ..corpora.builtin import brown_tagged
-from ..downloads import nltk_corpus
+from ..downloads import nltk_corpus, wordnet
 
 Arguments = ParamSpec("Arguments")
 
@@ -32,21 +32,16 @@ _CATEGORIES = [
 ]
 
 
-@functools.cache
-def _wordnet() -> Any:
-    return nltk_corpus("wordnet")
-
-
 def lemma(word: str, part_of_speech: str) -> str:
     # `morphy` answers "saw" for "saw" and "men" for "men". The form with most senses is usually the one meant.
-    forms = _wordnet()._morphy(word, part_of_speech) or [word]
-    return max(forms, key=lambda form: len(_wordnet().lemmas(form, part_of_speech)))
+    forms = wordnet()._morphy(word, part_of_speech) or [word]
+    return max(forms, key=lambda form: len(wordnet().lemmas(form, part_of_speech)))
 
 
 @functools.cache
 def _relatives(word: str) -> dict[str, set[Any]]:
-    senses = set(_wordnet().synsets(word))
-    forms = {form for part in "nvar" for form in _wordnet()._morphy(word.lower(), part)} | {word.lower()}
+    senses = set(wordnet().synsets(word))
+    forms = {form for part in "nvar" for form in wordnet()._morphy(word.lower(), part)} | {word.lower()}
     parents = {parent for sense in senses for parent in sense.hypernyms() + sense.instance_hypernyms()}
     own = [entry for sense in senses for entry in sense.lemmas() if entry.name().lower() in forms]
     return {
@@ -94,7 +89,7 @@ def _common_words() -> dict[str, Any]:
     parts, senses = {"nn": "n", "vb": "v", "jj": "a"}, {}
     for (word, tag), count in tagged.most_common():
         usable = count >= 10 and tag in parts and word.isalpha() and word.islower() and len(word) > 2
-        if usable and word not in stop and word not in senses and (entries := _wordnet().lemmas(word, parts[tag])):
+        if usable and word not in stop and word not in senses and (entries := wordnet().lemmas(word, parts[tag])):
             senses[word] = entries[0].synset()
     return dict(sorted(senses.items()))
 
@@ -149,7 +144,7 @@ def phrase_questions() -> pd.DataFrame:
     """Pick a two-word term's one-word synonym out of four, after Turney (2012). It is neither of the two words."""
     common, stems = _common_words(), dict[str, str]()
     for word in common:
-        for sense in _wordnet().synsets(word, "n") if _part(common[word]) == "nouns" else ():
+        for sense in wordnet().synsets(word, "n") if _part(common[word]) == "nouns" else ():
             for parts in (name.split("_") for name in sense.lemma_names() if word in sense.lemma_names()):
                 if len(parts) == 2 and all(part in common and part[:4] != word[:4] for part in parts):
                     stems.setdefault(" ".join(parts), word)

@@ -15,6 +15,7 @@ from .context import SpelledLinks
 from .recording import Settled
 
 _NO_FILLER = (1 << 32) - 1
+_MOST_PAIRS_KEPT = 12_000_000  # about 150 MB
 
 
 class Vocabulary:
@@ -65,7 +66,7 @@ class Vocabulary:
 class Pairs:
     """The (word, context) pairs of a corpus, less those whose word or context is rarer than `min_count`.
 
-    Pairs are worked out from a shard whenever they are needed, which is quicker than storing them.
+    Those of the first shards stay in memory. The rest are worked out whenever they are needed, so memory stays flat.
     """
 
     def __init__(self, vocabulary: Vocabulary, context: Settled) -> None:
@@ -73,10 +74,14 @@ class Pairs:
         self._suffixes: dict[str, int] = {}
         self.word_counts = np.zeros(len(vocabulary), np.int64)  # in pairs, which is not the same as in text
         self.is_paired = np.zeros(len(vocabulary), bool)  # with a context that is kept; filled in by `of`
+        self._kept: dict[Shard, tuple[np.ndarray, np.ndarray]] = {}
 
         def keys() -> Iterable[np.ndarray]:
+            total = 0
             for shard in progress("Counting contexts", vocabulary.corpus._shards):
                 words, keys = self._keyed(shard)
+                if (total := total + len(words)) <= _MOST_PAIRS_KEPT:
+                    self._kept[shard] = words, keys
                 self.word_counts += np.bincount(words, minlength=len(vocabulary))
                 yield keys
 
@@ -94,7 +99,7 @@ class Pairs:
 
     def of(self, shard: Shard) -> tuple[np.ndarray, np.ndarray]:
         """The shard's pairs, as rows of words and rows of contexts."""
-        words, keys = self._keyed(shard)
+        words, keys = self._kept.get(shard) or self._keyed(shard)
         contexts = self._keys.get_indexer(keys).astype(np.int32)
         self.is_paired[words := words[contexts >= 0]] = True
         return words, contexts[contexts >= 0]

@@ -18,9 +18,9 @@ _BROWN_SPACING = [(r"`` ", '"'), (r" ''", '"'), (r" (?=[.,;:?!)])", ""), (r"\( "
 def _brown() -> Iterator[Passage]:
     brown = nltk_corpus("brown")
     for file in progress("Reading Brown", brown.fileids()):
-        for words in brown.sents(file):
+        for tagged in filter(None, map(str.split, brown.raw(file).splitlines())):
             # Brown's tokens are not spaCy's ("don't" is one), so we restore the text and split it anew.
-            text = " ".join(words)
+            text = " ".join(token.rsplit("/", 1)[0] for token in tagged)
             for pattern, replacement in _BROWN_SPACING:
                 text = re.sub(pattern, replacement, text)
             yield text

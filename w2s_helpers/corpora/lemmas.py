@@ -71,5 +71,6 @@ def _lemmatise(places: np.ndarray, pipeline: str) -> list[str]:
     runs = (
         places[start : start + _PLACES_PER_DOC].ravel().tolist() for start in range(0, len(places), _PLACES_PER_DOC)
     )
-    docs = nlp.pipe((Doc(nlp.vocab, run, likely_spaces(run)) for run in runs), batch_size=8)
-    return [doc[at].lemma_ for doc in docs for at in range(_REACH, len(doc), 2 * _REACH + 1)]
+    given = ["-"] * _REACH + [""] + ["-"] * _REACH  # the lemmatiser passes over a token that has a lemma
+    docs = (Doc(nlp.vocab, run, likely_spaces(run), lemmas=given * (len(run) // len(given))) for run in runs)
+    return [doc[at].lemma_ for doc in nlp.pipe(docs, batch_size=8) for at in range(_REACH, len(doc), len(given))]

@@ -10,7 +10,7 @@ from . import pipelines
 from .shard import Parse, Shard, read_parse, write_parse
 from .source import Sentence
 
-_BATCH_TOKENS = 5000
+_BATCH_TOKENS = 10_000
 
 
 def parse_shards(shards: Sequence[Shard]) -> None:

@@ -99,12 +99,19 @@ def _parser(pipeline: str) -> "Language":
 
 @functools.cache
 def _annotator(pipeline: str) -> "Language":
-    return _load(pipeline, ["ner", "parser", "senter"])
+    nlp = _load(pipeline, ["ner", "parser", "senter"])
+    for _, component in nlp.pipeline:
+        if (lookups := getattr(component, "lookups", None)) and "lemma_index" in lookups:
+            index = lookups.get_table("lemma_index")  # spaCy would search its lists from end to end
+            index.update({part: set(words) for part, words in index.items()})
+    return nlp
 
 
 def _load(pipeline: str, exclude: list[str]) -> "Language":
     import spacy
     from thinc.api import NumpyOps
+
+    from .encoder import speed_up
 
     version(pipeline)
     try:
@@ -114,4 +121,5 @@ def _load(pipeline: str, exclude: list[str]) -> "Language":
     for _, component in nlp.pipeline:
         for layer in component.model.walk() if getattr(component, "model", None) is not None else ():  # type: ignore[attr-defined]
             layer.ops = NumpyOps(use_blis=False)  # NumPy's BLAS doubles the speed of the whole parse
+    speed_up(nlp)
     return nlp

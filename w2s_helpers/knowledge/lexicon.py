@@ -11,7 +11,7 @@ import pandas as pd
 
 from ..benchmarks.sheets import is_number, read_rows
 from ..corpora.rows import OddRows
-from ..downloads import nltk_corpus, nltk_path
+from ..downloads import nltk_path, wordnet
 from ..errors import InputError, warn
 from ..user_code import brief
 
@@ -81,9 +81,9 @@ def wordnet_lexicon() -> Lexicon:
 
 def base_forms(words: Iterable[str]) -> dict[str, str]:
     """By WordNet's rules. Where they allow several, another word comes before the word itself, and a verb first."""
-    wordnet, found = nltk_corpus("wordnet"), {}
+    reader, found = wordnet(), {}
     for word in words:
-        forms = [form for part in "vna" for form in wordnet._morphy(word.lower(), part)]
+        forms = [form for part in "vna" for form in reader._morphy(word.lower(), part)]
         if forms:
             found[word] = next((form for form in forms if form != word.lower() and len(form) > 1), forms[0])
     return found

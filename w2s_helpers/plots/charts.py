@@ -208,15 +208,11 @@ def neighbours(table: pd.DataFrame, title: str, *, ax: Any = None) -> Figure:
 def similarities(verdicts: pd.DataFrame, title: str, names: Sequence[str] = ("no", "yes"), *, ax: Any = None) -> Figure:
     """How far a threshold can part the two classes, from a labelled benchmark's `verdicts`."""
     ax = canvas(title, 7, 3.3, ax).item()
-    edges = np.histogram_bin_edges(verdicts["similarity"].dropna(), 40).tolist()
-    for gold, (name, colour) in enumerate(zip(names, OTHERS[1::-1], strict=True)):
-        ax.hist(
-            verdicts.loc[verdicts["gold"] == gold, "similarity"].dropna(),
-            edges,
-            color=colour,
-            alpha=0.6,
-            label=name,
-        )
+    edges = np.histogram_bin_edges(verdicts["similarity"].dropna(), 25).tolist()
+    classes = [verdicts.loc[verdicts["gold"] == gold, "similarity"].dropna() for gold in (0, 1)]
+    _, _, drawn = ax.hist(classes, edges, color=OTHERS[1::-1], rwidth=0.9, linewidth=0)  # side by side in each bin
+    for container, name in zip(drawn, names, strict=True):
+        container.set_label(name)
     ax.axvline(max(edges[0], verdicts["threshold"].median()), color="black", linestyle="--", label="threshold")
     ax.set(xlabel="similarity", ylabel="pairs")
     legend(ax)

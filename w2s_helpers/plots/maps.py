@@ -98,12 +98,15 @@ def offsets(vectors: KeyedVectors, pairs: Sequence[tuple[str, str]], title: str,
 
 
 @styled
-def snapshots(frames: Mapping[str, pd.DataFrame], title: str, *, ax: Any = None) -> Figure:
-    """Tables of words by two coordinates, side by side on the same axes."""
+def snapshots(frames: Mapping[str, pd.DataFrame], title: str, *, arrows: bool = False, ax: Any = None) -> Figure:
+    """Tables of words by two coordinates, side by side on the same axes. `arrows` reach each word from zero."""
     axes = canvas(title, max(6, 3.4 * len(frames)), 4, ax, 1, len(frames), sharex=True, sharey=True)[0]
     for ax, (name, points) in zip(axes, frames.items(), strict=True):
         ax.plot(*points.to_numpy().T, "o", markersize=4, color=OTHERS[0])
         ax.set(title=name or ax.get_title(), xlabel=points.columns[0])
+        for point in points.to_numpy() if arrows else ():
+            ax.plot(0, 0, ".", color=GREY)
+            ax.annotate("", point, (0, 0), arrowprops={"arrowstyle": "-|>", "color": OTHERS[0], "shrinkA": 0})
     axes[0].set_ylabel(points.columns[1])
     for ax, points in zip(axes, frames.values(), strict=True):
         _label(ax, points.to_numpy(), points.index.tolist())

@@ -34,12 +34,12 @@ def _has_tracks(scores: pd.DataFrame) -> bool:
     return "track" in scores and scores["track"].nunique() > 1
 
 
-def _cell(row: Any, starred: Sequence[str]) -> str:
+def _cell(row: Any, starred: Sequence[str], shows_composition: bool) -> str:
     if pd.isna(row.score):
         return f"{row.scored} of {row.total} scored"
     interval = "" if pd.isna(row.low) else f" [{row.low:.2f}, {row.high:.2f}]"
     cell = f"{row.score:.3f}{interval} {row.scored * 100 // row.total or '<1'}%"
-    cell += f", {TRANSDUCTIVE}" * (TRANSDUCTIVE in str(getattr(row, "composition", "")))
+    cell += f", {TRANSDUCTIVE}" * (TRANSDUCTIVE in str(getattr(row, "composition", "")) and not shows_composition)
     return cell + " *" * (getattr(row, "verdict", "") in starred)
 
 
@@ -58,14 +58,15 @@ def wide(
         (columns if name in ("metric", "benchmark") else rows).append(name)
     keys = scores[rows + columns].astype(object).fillna("").map(lambda key: f"{key:,}" if isinstance(key, int) else key)
     keys[columns] = keys[columns].replace("", "none")  # a column needs a heading
-    table = keys.assign(cell=[_cell(row, starred) for row in scores.itertuples()]).drop_duplicates()
+    table = keys.assign(cell=[_cell(row, starred, "composition" in keys) for row in scores.itertuples()])
+    table = table.drop_duplicates()
     if table.duplicated(rows + columns).any():
         table["repeat"] = table.groupby(rows + columns).cumcount().to_numpy() + 1
         rows.append("repeat")
     return table.pivot_table("cell", rows, columns, "first", sort=False).fillna("")
 
 
-def with_star_scores(scores: pd.DataFrame, heading: str = "benchmark") -> pd.DataFrame:
+def with_star_scores(scores: pd.DataFrame) -> pd.DataFrame:
     """Stars rest on the items that all models cover. Where those give other scores, they get a column of their own."""
     if "shared_score" not in scores:
         return scores
@@ -77,8 +78,7 @@ def with_star_scores(scores: pd.DataFrame, heading: str = "benchmark") -> pd.Dat
             rows["score"][starred].min() < rows["score"][~starred].max()
         ):
             shared = {"score": rows["shared_score"], "scored": rows["shared"], "low": np.nan, "high": np.nan}
-            headings = rows[heading].astype(str).replace("", "none") + ", shared items"
-            parts.append(rows.assign(**shared, **{heading: headings}))
+            parts.append(rows.assign(**shared, benchmark=rows["benchmark"] + ", shared items"))
     return pd.concat(parts) if parts else scores
 
 

@@ -35,6 +35,7 @@ from ..methods.recipes import suitable_recipe
 from ..methods.training import train_all
 from ..progress import is_interactive
 from ..released.chapter import ReleasedMethods
+from ..scoring.comparing import BASELINE, PAIRED
 from ..scoring.summaries import wide, with_star_scores
 from ..user_code import is_ours
 from ..vectors.export import save_vectors
@@ -296,7 +297,13 @@ class Chapter(ReleasedMethods):
         thesis: str | bool = False,
     ) -> None:
         """Record rows from `compare`, and show them as a table."""
-        self.table(name, wide(with_star_scores(self.record(scores), columns), rows, columns), caption, thesis)
+        self.record(scores)
+        if columns == "composition":  # a baseline composes nothing, and such a table is read along its rows
+            is_baseline = scores["recipe"] == BASELINE
+            for row in scores[is_baseline].itertuples():
+                caption += f" The baseline '{row.model}' scores {row.score:.3f}."
+            scores = scores[~is_baseline].drop(columns=PAIRED, errors="ignore")
+        self.table(name, wide(with_star_scores(scores), rows, columns), caption, thesis)
 
     def table(self, name: str, table: pd.DataFrame, caption: str, thesis: str | bool = False) -> None:
         """Show a table that has any rows, and save it as CSV and LaTeX. `thesis` numbers its counterpart there."""

@@ -17,6 +17,7 @@ _ARGUMENTS = [
     "--HistoryManager.hist_file=:memory:",
     *(f"--IPKernelApp.exec_lines=__import__({module!r});" for module in _SLOW_IMPORTS),
     "--IPKernelApp.exec_lines=__import__('gc').freeze()",  # or every collection would search all that was imported
+    "--IPKernelApp.exec_lines=__import__('gc').set_threshold(100_000)",  # WordNet alone is millions of objects
 ]
 
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,6 +13,8 @@ from ...corpora.shard import Parse
 from ...corpora.tokens import tokens_of
 from ...downloads import nltk_corpus
 from .candidates import Forest
+
+Paths = list[tuple[int, ...]]  # from a tree's root to each of its leaves
 
 _SPELLED_OUT = {"``": '"', "''": '"', "-LRB-": "(", "-RRB-": ")", "-LCB-": "{", "-RCB-": "}"}
 
@@ -28,7 +29,7 @@ def annotated() -> tuple[Forest, pd.DataFrame]:
                 () if tag == "-NONE-" else tokens_of(_SPELLED_OUT.get(word, word), ENGLISH) for word, tag in tree.pos()
             ]
             bounds = start + np.cumsum([0, *map(len, leaves)])
-            trees[file, number] = tree, bounds
+            trees[file, number] = tree.treepositions("leaves"), bounds
             sentences.append([token for leaf in leaves for token in leaf])
             start = bounds[-1]
     forest, rows = _parsed(sentences), []
@@ -36,10 +37,10 @@ def annotated() -> tuple[Forest, pd.DataFrame]:
         path, number, leaf, _, _, _, *arguments = line.split()
         if (found := trees.get((file := path.rpartition("/")[2], int(number)))) is None:
             continue  # the sample of the Treebank is smaller than that of PropBank
-        tree, bounds = found
+        paths, bounds = found
         verb = bounds[int(leaf) + 1] - 1
         rows.append((file, verb, verb, "V"))
-        rows += [(file, verb, word, role) for word, role in _arguments(arguments, tree, bounds, forest, verb)]
+        rows += [(file, verb, word, role) for word, role in _arguments(arguments, paths, bounds, forest, verb)]
     return forest, pd.DataFrame(rows, columns=["file", "verb", "word", "role"]).drop_duplicates(["verb", "word"])
 
 
@@ -56,7 +57,7 @@ def _parsed(sentences: list[list[str]]) -> Forest:
 
 
 def _arguments(
-    arguments: list[str], tree: Any, bounds: np.ndarray, forest: Forest, verb: int
+    arguments: list[str], paths: Paths, bounds: np.ndarray, forest: Forest, verb: int
 ) -> Iterator[tuple[int, str]]:
     for argument in arguments:
         pointer, _, label = argument.partition("-")
@@ -64,7 +65,7 @@ def _arguments(
             continue
         # "0:2*17:0" is a phrase and its traces, and "3:1,5:1" a phrase in two pieces.
         phrases = [
-            [word for piece in link.split(",") for word in _span(piece, tree, bounds) if word != verb]
+            [word for piece in link.split(",") for word in _span(piece, paths, bounds) if word != verb]
             for link in pointer.split("*")
         ]
         spoken = [words for words in phrases if words]
@@ -73,12 +74,11 @@ def _arguments(
             yield forest.referent(_head(phrase, forest)), f"A{role[1]}"
 
 
-def _span(pointer: str, tree: Any, bounds: np.ndarray) -> range:
+def _span(pointer: str, paths: Paths, bounds: np.ndarray) -> range:
     """ "5:1" is the node one step above leaf 5's tag."""
     leaf, height = map(int, pointer.split(":"))
-    leaves = tree.treepositions("leaves")
-    node = leaves[leaf][: -height - 1]
-    inside = [at for at, place in enumerate(leaves) if place[: len(node)] == node]
+    node = paths[leaf][: -height - 1]
+    inside = [at for at, place in enumerate(paths) if place[: len(node)] == node]
     return range(bounds[inside[0]], bounds[inside[-1] + 1])
 
 
