@@ -1,3 +1,4 @@
+import hashlib
 import os
 import shutil
 import subprocess
@@ -5,6 +6,7 @@ import sys
 import time
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 import w2s_helpers as w2s
@@ -85,3 +87,13 @@ def test_listing_and_clearing_touch_only_entries(empty_cache, command):
 def test_importing_the_package_loads_nothing_heavy():
     code = "import sys, w2s_helpers; print({'gensim', 'spacy', 'numba', 'pandas', 'sklearn'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_a_large_table_is_known_by_its_contents_after_every_edit():
+    random = np.random.default_rng(0)
+    table = random.standard_normal((4001, 301), np.float32)
+    edits = [np.negative, np.flipud, np.fliplr, lambda rows: np.nextafter(rows, np.inf)]
+    for rows in [slice(0, 2), slice(-2, None), slice(None), (-1, slice(-2, None), None), (7, slice(2), None)]:
+        for edit in edits:
+            table[rows] = edit(table[rows])
+            assert cache.array_digest(table) == [hashlib.sha256(table.tobytes()).hexdigest()]

@@ -26,6 +26,9 @@ from .paths import cache_folders
 FORMATS = {"corpora": 1, "parses": 1, "roles": 1, "recordings": 1, "vectors": 1, "tables": 2}
 
 _NEARLY_FULL = 1_000_000  # bytes
+_WORTH_REMEMBERING = 1 << 22  # bytes
+_FACTORS = np.random.default_rng(0).integers(0, 1 << 64, 1024, np.uint64) | 1
+_remembered: dict[bytes, str] = {}
 
 
 def digest(*parts: Any) -> str:
@@ -44,7 +47,18 @@ def file_digest(path: Path) -> str:
 
 
 def array_digest(*arrays: np.ndarray) -> list[str]:
-    return [hashlib.sha256(np.ascontiguousarray(array)).hexdigest() for array in arrays]
+    return [_sha256(np.ascontiguousarray(array)) for array in arrays]
+
+
+def _sha256(array: np.ndarray) -> str:
+    """One table of vectors is asked about again and again. A checksum tells much sooner that it has not changed."""
+    if array.nbytes < _WORTH_REMEMBERING:
+        return hashlib.sha256(array).hexdigest()
+    blocks, rest = np.split(array.reshape(-1).view(np.uint8), [array.nbytes - array.nbytes % (4 * len(_FACTORS))])
+    sums = np.einsum("ij,j->i", blocks.view(np.uint32).reshape(-1, len(_FACTORS)), _FACTORS)  # these wrap around
+    if (checksum := hashlib.sha256(sums.tobytes() + rest.tobytes()).digest()) not in _remembered:
+        _remembered[checksum] = hashlib.sha256(array).hexdigest()
+    return _remembered[checksum]
 
 
 class Inputs:

@@ -76,6 +76,15 @@ def test_numbered_pairs_equal_a_plain_loop(window):
     assert found == expected
 
 
+def test_pairs_are_the_same_whether_or_not_they_stay_in_memory(brown, monkeypatch):
+    vocabulary = Vocabulary(brown, 5, brown._spellings(True))
+    kept = Pairs(vocabulary, w2s.Window(1))
+    monkeypatch.setattr("w2s_helpers.contexts.stream._MOST_PAIRS_KEPT", 0)
+    streamed = Pairs(vocabulary, w2s.Window(1))
+    assert kept._kept and not streamed._kept
+    assert all(np.array_equal(kept.of(shard), streamed.of(shard)) for shard in brown._shards)
+
+
 @pytest.mark.parametrize("word", ["a", "funny", "naïveté"])
 def test_ngrams_are_gensims(word):
     assert w2s.Subword().ngrams(word) == compute_ngrams(word, 3, 6)

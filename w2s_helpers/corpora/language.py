@@ -49,6 +49,7 @@ def surprises(name: str, shards: tuple[Shard, ...]) -> list[str]:
     return notes
 
 
+@functools.lru_cache(maxsize=8)
 def is_english(shards: tuple[Shard, ...]) -> bool:
     """Too few words to tell count as English."""
     counts = _some_counts(shards)

@@ -46,18 +46,20 @@ class BlendJob:
         self.parts = [Job(corpus, view, (longer if view.method == "sent2vec" else {}) | given) for view in views]
 
     def result(self) -> KeyedVectors:
+        shares, widening = _for_size(self.corpus.words)
+
         def build(folder: Path) -> None:
             views = [part.result() for part in self.parts]
             lemmas = lemmas_of(self.corpus) if views[0].about["lemmas"] else {}
             with threadpool_limits(1):
-                vectors = blended(views, lemmas, *_for_size(self.corpus.words))
+                vectors = blended(views, lemmas, shares, widening)
             vectors.about |= {
                 name: views[0].about[name] for name in ("vector_size", "min_count", "lowercase", "lemmas", "seed")
             }
             vectors.about["seconds"] = sum(view.about["seconds"] for view in views)
             store.save(vectors, folder)
 
-        key = cache.digest(BLEND, [part.key for part in self.parts], SHARES, FLATTENING, WIDENING)
+        key = cache.digest(BLEND, [part.key for part in self.parts], shares.tolist(), FLATTENING, float(widening))
         vectors = store.load(
             cache.entry("vectors", key, f"{self.corpus.name}, {self.corpus.words:,} words: blend", build)
         )

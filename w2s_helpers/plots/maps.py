@@ -21,14 +21,17 @@ _SIDES = [(1, 0), (-1, 0), (0, 1), (0, -1), (0.7, 0.7), (-0.7, 0.7), (0.7, -0.7)
 _REACHES = [5, 12, 22, 34, 48]  # points
 
 
-def _label(ax: Axes, points: np.ndarray, words: Sequence[str]) -> None:
-    """Put each word at the nearest place where it covers no point and no other word."""
+def _label(ax: Axes, points: np.ndarray, words: Sequence[str], arrows: Sequence[tuple[Any, Any]] = ()) -> None:
+    """Draw the arrows, and put each word at the nearest place where it covers no point, arrow or other word."""
     if not len(points):
         ax.text(0.5, 0.5, "Fewer than three of these words have vectors.", ha="center", transform=ax.transAxes)
     ax.margins(0.15)
     ax.figure.draw_without_rendering()  # type: ignore[union-attr]
     ax.set_autoscale_on(False)
     taken = [Bbox([centre - 3, centre + 3]) for centre in ax.transData.transform(points)]
+    for start, end in arrows:
+        ax.annotate("", tuple(end), tuple(start), arrowprops={"arrowstyle": "-|>", "color": OTHERS[0], "lw": 1.4})
+        taken += [Bbox([spot - 1, spot + 1]) for spot in ax.transData.transform(np.linspace(start, end, 60))]
     for point, word in zip(points, words, strict=True):
         text = ax.annotate(word, point, (0, 0), textcoords="offset points", in_layout=False)
         for reach, (right, up) in product(_REACHES, _SIDES):
@@ -90,10 +93,8 @@ def offsets(vectors: KeyedVectors, pairs: Sequence[tuple[str, str]], title: str,
     points = _project(vectors, [word for pair in pairs for word in pair], "pca")
     ax = _plane(title, "pca", ax)
     ax.plot(*points.to_numpy().T, ".", color=GREY)
-    for start, end in (pair for pair in pairs if set(pair) <= set(points.index)):
-        arrow = {"arrowstyle": "-|>", "color": OTHERS[0], "linewidth": 1.4}
-        ax.annotate("", tuple(points.loc[end]), tuple(points.loc[start]), arrowprops=arrow)
-    _label(ax, points.to_numpy(), points.index.tolist())
+    arrows = [(points.loc[start], points.loc[end]) for start, end in pairs if {start, end} <= set(points.index)]
+    _label(ax, points.to_numpy(), points.index.tolist(), arrows)
     return ax.figure
 
 
@@ -104,10 +105,10 @@ def snapshots(frames: Mapping[str, pd.DataFrame], title: str, *, arrows: bool = 
     for ax, (name, points) in zip(axes, frames.items(), strict=True):
         ax.plot(*points.to_numpy().T, "o", markersize=4, color=OTHERS[0])
         ax.set(title=name or ax.get_title(), xlabel=points.columns[0])
-        for point in points.to_numpy() if arrows else ():
+        if arrows:
             ax.plot(0, 0, ".", color=GREY)
-            ax.annotate("", point, (0, 0), arrowprops={"arrowstyle": "-|>", "color": OTHERS[0], "shrinkA": 0})
     axes[0].set_ylabel(points.columns[1])
     for ax, points in zip(axes, frames.values(), strict=True):
-        _label(ax, points.to_numpy(), points.index.tolist())
+        ends = points.to_numpy()
+        _label(ax, ends, points.index.tolist(), [((0, 0), end) for end in ends if arrows])
     return ax.figure

@@ -100,7 +100,7 @@ def _moments(
         xy = 0.0
         for item in range(len(drawn)):
             xy += drawn[item] * x[x_of[item]] * y[y_of[item]]
-        result[row] = xy, xx, yy
+        result[row, 0], result[row, 1], result[row, 2] = xy, xx, yy
     return result
 
 

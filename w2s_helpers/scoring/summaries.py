@@ -136,14 +136,17 @@ def coverage(
     corpus: Corpus, benchmarks: Iterable[Benchmark], min_counts: Sequence[int], lowercase: bool = True
 ) -> pd.DataFrame:
     """The share of each benchmark's items whose words all occur at least so many times."""
-    counts, shares = corpus.counts(lowercase), {}
+    counts, shares = corpus.counts(lowercase).to_dict(), {}
+    lower = lower_for(corpus._pipeline) if lowercase else str
+
+    def least_count(text: str) -> int:
+        words = filter(is_word, tokens_of(text, corpus._pipeline))
+        return min((counts.get(lower(word), 0) for word in words), default=0)
+
     for benchmark in benchmarks:
-        texts = benchmark.items.filter(["first", "second", "word", "argument", *"abcd"]).agg(" ".join, axis=1)
-        lower = lower_for(corpus._pipeline) if lowercase else str
-        words = texts.map(
-            lambda text, lower=lower: [lower(token) for token in tokens_of(text, corpus._pipeline) if is_word(token)]
-        ).explode()
-        rarest = words.map(counts).fillna(0).groupby(level=0).min()
+        texts = benchmark.items.filter(["first", "second", "word", "argument", *"abcd"]).to_numpy()
+        fewest = {text: least_count(text) for text in set(texts.ravel())}
+        rarest = np.array([min(map(fewest.__getitem__, row)) for row in texts])
         shares[benchmark.name] = [(rarest >= least).mean() for least in min_counts]
     return pd.DataFrame(shares, pd.Index(min_counts, name="minimum count"))
 

@@ -12,6 +12,7 @@ from .kinds import SpellingVectors
 
 _SHORTEST, _LONGEST, _SHORTEST_PART = 3, 40, 4
 _LIKELY = 30  # how much likelier a swap, a doubled letter or a wrong vowel is than another slip
+_MOST_REMEMBERED = 50_000
 _VOWELS = set("aeiouy")
 _MOST_AFFIX = 5  # letters to either side of a known word, in one such as "unhobbitlike"
 
@@ -26,7 +27,10 @@ class LookalikeVectors(SpellingVectors):
     """An unseen word is read as a known one in another case, a misspelling, a compound or a derivation."""
 
     def spell(self, word: str) -> np.ndarray | None:
-        found = self.lookalikes(word)
+        if (found := self._guesses.get(word)) is None:
+            found = self.lookalikes(word)
+            if len(self._guesses) < _MOST_REMEMBERED:
+                self._guesses[word] = found
         return np.average(self[list(found)], axis=0, weights=list(found.values())).astype(np.float32) if found else None
 
     def lookalikes(self, word: str) -> dict[str, float]:
@@ -49,6 +53,10 @@ class LookalikeVectors(SpellingVectors):
         known = self.key_to_index
         odds = Counter({other: likelihood * self._count(other) for other, likelihood in slips if other in known})
         return {other: weight**2 for other, weight in odds.most_common(3)}
+
+    @functools.cached_property
+    def _guesses(self) -> dict[str, dict[str, float]]:
+        return {}
 
     @functools.cached_property
     def _letters(self) -> list[str]:

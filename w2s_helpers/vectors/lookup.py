@@ -43,7 +43,8 @@ def _unusual_spellings(vectors: KeyedVectors) -> dict[str, int]:
     if known is None or known[0] != len(vectors):
         rows: dict[str, int] = {}
         for row, word in enumerate(map(str, vectors.index_to_key)):
-            if not (word.isascii() and word.isalnum()) or word not in (word.lower(), word.capitalize(), word.upper()):
+            is_plain = word.isascii() and word.isalnum()
+            if not (is_plain and (word.islower() or word in (word.capitalize(), word.upper()))):
                 rows.setdefault(_loosely(word), row)
         known = vectors._unusual = (
             len(vectors),
@@ -79,7 +80,8 @@ def subset(vectors: KeyedVectors, rows: np.ndarray | slice) -> KeyedVectors:
     words, (counts, source) = np.array(vectors.index_to_key, object)[rows].tolist(), counts_and_source(vectors)
     result = copy.copy(vectors)
     vars(result).update(vars(keyed(words, vectors.vectors[rows], counts[rows])))
-    vars(result).pop("_unusual", None)
+    for about_the_old_words in ("_unusual", "_guesses", "_sorted"):
+        vars(result).pop(about_the_old_words, None)
     result.about = about(vectors) | {"counts": source}
     return result
 

@@ -46,7 +46,16 @@ def learn(words: np.ndarray, contexts: np.ndarray, plan: Plan) -> float:
 
 @compiled
 def _scratch(plan: Plan) -> np.ndarray:
-    return np.empty((np.diff(plan.bounds).max(), GROUP), np.float32)
+    return np.empty((_longest(plan.bounds), GROUP), np.float32)
+
+
+@compiled
+def _longest(bounds: np.ndarray) -> int:
+    """`np.diff(bounds).max()`, which takes longer to compile than all the rest of this file."""
+    longest = 0
+    for at in range(1, len(bounds)):
+        longest = max(longest, bounds[at] - bounds[at - 1])
+    return longest
 
 
 @compiled
@@ -280,7 +289,7 @@ def learn_sentences(words: np.ndarray, contexts: np.ndarray, plan: Plan, text: n
     Sentence `n` is `text[ends[n] : ends[n + 1]]`. It is summed once, and its gradient is shared out once.
     """
     width, places, gradients = words.shape[1], plan.inputs, _scratch(plan)
-    before = np.empty((np.diff(ends).max(), width), np.float32)
+    before = np.empty((_longest(ends), width), np.float32)
     after, local = np.empty_like(before), np.empty_like(places)
     loss, first = 0.0, 0
     for sentence in range(len(ends) - 1):
