@@ -4,7 +4,7 @@ import spacy
 from spacy.tokens import Doc
 
 from w2s_helpers.corpora import pipelines
-from w2s_helpers.corpora.encoder import Encoder, speed_up
+from w2s_helpers.corpora.encoder import QuickTok2Vec, speed_up
 from w2s_helpers.corpora.lemmas import _lemmatise, _places
 from w2s_helpers.corpora.parsing import parse_sentences, words_and_spaces
 from w2s_helpers.corpora.tokens import likely_spaces
@@ -18,7 +18,7 @@ def untouched():
 @pytest.mark.parametrize("texts", [["Hi"], ["", "Dogs bark, dogs bite.", "", "Ça va? 😀", ""], [""], ["a " * 300, "b"]])
 def test_the_encoder_gives_spacys_own_numbers(untouched, texts):
     ours = pipelines.parser(pipelines.ENGLISH).get_pipe("tok2vec").predict
-    assert isinstance(ours, Encoder)
+    assert isinstance(ours, QuickTok2Vec)
     docs = list(map(untouched.make_doc, texts))
     for found, expected in zip(ours(docs), untouched.get_pipe("tok2vec").predict(docs), strict=True):
         np.testing.assert_allclose(found, expected, atol=1e-4)
@@ -43,4 +43,4 @@ def test_another_network_is_left_alone():
     speed_up(nlp)
     component = nlp.add_pipe("tok2vec")
     speed_up(nlp)
-    assert not isinstance(component.predict, Encoder)
+    assert not isinstance(component.predict, QuickTok2Vec)

@@ -126,7 +126,7 @@ class LabelledPairs(PairTask):
         for train, tested in self._splits():
             if (threshold := getattr(model, "threshold", None)) is None:
                 on_train, on_test = self.train_and_test(model, train, self.items[tested])
-                threshold = threshold_of(model, on_train, train)
+                threshold = best_threshold(on_train, train["gold"].to_numpy())
             else:
                 on_test = self.similarities(model, train, self.items[tested])
             result.loc[tested, "similarity"], result.loc[tested, "threshold"] = on_test, threshold

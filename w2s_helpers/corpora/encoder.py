@@ -23,10 +23,10 @@ def speed_up(nlp: Any) -> None:
         sizes = embed.get("include_static_vectors"), encode.get("window_size"), encode.get("maxout_pieces")
         if (*kinds, *sizes) == _LAYOUT:
             component = nlp.get_pipe("tok2vec")
-            component.predict = Encoder(component.model)
+            component.predict = QuickTok2Vec(component.model)
 
 
-class Encoder:
+class QuickTok2Vec:
     def __init__(self, model: Any) -> None:
         embed, encode = model.get_ref("embed"), model.get_ref("encode")
         self._features, _, *stages, _ = embed.layers
