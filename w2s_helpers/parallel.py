@@ -25,6 +25,7 @@ Result = TypeVar("Result")
 # BLAS threads would fight the workers for the cores, and make sums depend on their number.
 _ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 _IDLE_SECONDS = 120  # before a worker retires; a new one spends seconds on its imports
+GC_THRESHOLD = 100_000  # for processes of our own, which make millions of small objects and hardly any cycles
 
 
 def cores() -> int:
@@ -88,7 +89,6 @@ def _work(function: Callable[[Job], Result], job: Job, variables: dict[str, str]
     if not report.parent.is_dir():
         raise InputError(f"A worker cannot see the cache {variables['W2S_CACHE']}: put W2S_CACHE on a shared disk.")
     os.environ.update(variables)
-    gc.set_threshold(100_000)  # jobs make millions of small objects, and hardly any cycles
     progress.report_to = report
     with threadpool_limits(1):
         return function(job)
@@ -102,7 +102,9 @@ def _executor() -> Iterator[tuple[Executor, int]]:
         return
     # loky retires a worker that is idle or has grown, starts another, and loses nothing.
     warnings.filterwarnings("ignore", "A worker stopped while some jobs")
-    executor = get_reusable_executor(cores(), timeout=_IDLE_SECONDS, env=_ONE_THREAD)
+    executor = get_reusable_executor(
+        cores(), timeout=_IDLE_SECONDS, env=_ONE_THREAD, initializer=gc.set_threshold, initargs=(GC_THRESHOLD,)
+    )
     try:
         yield executor, cores()
     except BaseException:

@@ -10,7 +10,7 @@ from w2s_helpers.errors import InputWarning
 from w2s_helpers.vectors import archive
 from w2s_helpers.vectors.frequency import word_counts
 from w2s_helpers.vectors.kinds import keyed
-from w2s_helpers.vectors.lookup import dense, rarity
+from w2s_helpers.vectors.lookup import dense, rarity, subset
 
 
 @pytest.fixture(scope="module")
@@ -147,3 +147,8 @@ def test_an_unseen_word_is_near_the_one_that_was_meant(wiki, unseen, meant):
 def test_gibberish_gets_no_vector(wiki):
     with pytest.raises(KeyError):
         wiki["qzxwvk"]
+
+
+def test_a_subset_forgets_its_guesses_from_words_that_it_lost(wiki):
+    assert wiki.spell("xylophonne") is not None
+    assert subset(wiki, slice(100)).spell("xylophonne") is None

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import repeat
 
 import numpy as np
@@ -80,7 +81,8 @@ def subset(vectors: KeyedVectors, rows: np.ndarray | slice) -> KeyedVectors:
     words, (counts, source) = np.array(vectors.index_to_key, object)[rows].tolist(), counts_and_source(vectors)
     result = copy.copy(vectors)
     vars(result).update(vars(keyed(words, vectors.vectors[rows], counts[rows])))
-    for about_the_old_words in ("_unusual", "_guesses", "_sorted"):
+    remembered = [name for name, member in vars(type(vectors)).items() if isinstance(member, cached_property)]
+    for about_the_old_words in ("_unusual", *remembered):
         vars(result).pop(about_the_old_words, None)
     result.about = about(vectors) | {"counts": source}
     return result

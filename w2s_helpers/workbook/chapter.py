@@ -373,4 +373,4 @@ class Chapter(ReleasedMethods):
 def missing_note(missing: Mapping[str, str]) -> tuple[str, str]:
     """What is left out, and why."""
     left_out = f"Left out, because they could not be had: {', '.join(missing)}."
-    return left_out, f"For instance, {next(iter(missing.values()))}"
+    return left_out, f"For instance: {next(iter(missing.values()))}"

@@ -11,13 +11,15 @@ from jupyter_client.asynchronous.client import AsyncKernelClient
 from jupyter_client.kernelspec import KernelSpec
 from jupyter_client.manager import KernelManager
 
+from ..parallel import GC_THRESHOLD
+
 _SLOW_IMPORTS = ["w2s_helpers.workbook.chapter", "w2s_helpers.explore", "w2s_helpers.tables", "nltk", "spacy"]
 _ARGUMENTS = [
     "--log-level=CRITICAL",  # a kernel may log the signal that shuts it down as an error
     "--HistoryManager.hist_file=:memory:",
     *(f"--IPKernelApp.exec_lines=__import__({module!r});" for module in _SLOW_IMPORTS),
     "--IPKernelApp.exec_lines=__import__('gc').freeze()",  # or every collection would search all that was imported
-    "--IPKernelApp.exec_lines=__import__('gc').set_threshold(100_000)",  # WordNet alone is millions of objects
+    f"--IPKernelApp.exec_lines=__import__('gc').set_threshold({GC_THRESHOLD})",
 ]
 
 
