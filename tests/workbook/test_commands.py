@@ -151,3 +151,11 @@ def test_second_models_choose_what_is_trained_again_and_a_misspelling_is_refused
 
 def test_no_parameter_is_hidden_by_a_method_of_its_name():
     assert not set(dir(w2s.start("x", {}))) & type(resolve({})).model_fields.keys()
+
+
+def test_the_counting_chapter_answers_for_the_first_reduction(tmp_path, command):
+    parameters = ["-p", "words", "20k", "-p", "reductions", "svd,nmf"]
+    result = command("run", "02", "--preset", "demo", *parameters, "--out", tmp_path)
+    assert result.returncode == 0, result.stderr
+    (answer,) = json.loads((tmp_path / "records/02_counting.json").read_text("utf-8"))["answer"]
+    assert "PPMI-SVD's vectors" in answer and "NMF" not in answer
