@@ -130,15 +130,16 @@ def test_slides_are_shown_from_the_keyboard(browser, tmp_path):
     start = f'<script src="{Path(reveal).as_uri()}/dist/reveal.js"></script><script>Reveal.initialize()</script>'
     (tmp_path / "slides.html").write_text(re.sub(r"(?s)<script.*?</script>", "", page) + start, "utf-8")
     browser.get((tmp_path / "slides.html").as_uri())
-    shown = """return [...document.querySelectorAll('section.present:not(.stack) .fragment.visible pre')]
-        .map(code => code.checkVisibility() && code.innerText).join()"""
+    reached = """return [...document.querySelectorAll('section.present:not(.stack) .fragment.visible pre')]
+        .find(code => code.textContent.includes('similarity = cosines(table)'))"""
     for _ in range(100):
-        if "similarity = cosines(table)" in browser.execute_script(shown):
+        if answer := browser.execute_script(reached):
             break
         browser.find_element("tag name", "body").send_keys(Keys.SPACE)
     else:
         pytest.fail("The space bar never showed the first answer.")
-    time.sleep(1)
+    time.sleep(1)  # it fades in
+    assert browser.execute_script("return arguments[0].checkVisibility({visibilityProperty: true})", answer)
     (shots := PROJECT / "runs" / "browser").mkdir(parents=True, exist_ok=True)
     browser.save_screenshot(shots / "slide.png")
     assert browser.execute_script("return parseFloat(getComputedStyle(document.querySelector('pre')).fontSize)") >= 17
