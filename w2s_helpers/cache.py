@@ -35,6 +35,15 @@ def digest(*parts: Any) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
 
 
+def key(*parts: Any, revision: int) -> str:
+    """The key of a step's result, from all that it depends on.
+
+    A step raises its `revision` when its results change. At 0, its keys are those of the first release.
+    """
+    plain = digest(*parts)
+    return digest(plain, int(revision)) if revision else plain
+
+
 def revised(key: str, revision: int) -> str:
     """A step raises its revision when its results change. At 0 its keys are those of the first release."""
     return digest(key, int(revision)) if revision else key

@@ -8,7 +8,7 @@ from sklearn.pipeline import make_pipeline
 
 import w2s_helpers as w2s
 from w2s_helpers.compose.compositions import COMPOSITIONS
-from w2s_helpers.compose.phrases import observed_phrases
+from w2s_helpers.compose.learned_phrases import observed_phrases
 from w2s_helpers.vectors.lookup import cosines, dense, unit
 
 

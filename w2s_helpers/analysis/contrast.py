@@ -10,7 +10,7 @@ from scipy import sparse, stats
 
 from ..corpora.pipelines import ENGLISH
 from ..errors import InputError, choose, warn
-from ..vectors.files import load_vectors
+from ..vectors.loading import load_vectors
 from ..vectors.lookup import row_products, unit
 from .neighbours import highest
 from .uses import Uses

@@ -11,7 +11,7 @@ from ..errors import InputError, choose
 from ..user_code import blaming, brief, name_of
 from ..vectors.kinds import Matrix
 from ..vectors.lookup import dense, table_for
-from . import arithmetic, hybrid, paragraph, phrases, structure
+from . import arithmetic, hybrid, learned_phrases, paragraph, structure
 from .setup import Learned, Setup
 from .texts import Texts
 
@@ -59,19 +59,19 @@ COMPOSITIONS = {
     "paragraph": _learning(
         "a vector trained to predict the text's words", paragraph.infer, paragraph.fit, uses_vectors=False
     ),
-    "weighted": Composition("two words added with unequal weights", phrases.weighted, weight=0.6),
-    "dilation": Composition("the second of two words, stretched along the first", phrases.dilated, weight=2.0),
+    "weighted": Composition("two words added with unequal weights", learned_phrases.weighted, weight=0.6),
+    "dilation": Composition("the second of two words, stretched along the first", learned_phrases.dilated, weight=2.0),
     "full-additive": _learning(
         "one matrix for the first word and one for the second, learned from a corpus's phrases",
-        phrases.full_additive,
-        phrases.fit,
+        learned_phrases.full_additive,
+        learned_phrases.fit,
         fits_on_corpus=True,
         weight=100.0,
     ),
     "matrices": _learning(
         "a matrix for each first word, learned from a corpus's phrases",
-        phrases.matrices,
-        phrases.fit,
+        learned_phrases.matrices,
+        learned_phrases.fit,
         fits_on_corpus=True,
         weight=10.0,
     ),

@@ -16,7 +16,7 @@ from .building import build
 from .corpus import Corpus
 from .formats import in_memory
 from .parsing import parse_of, parse_sentences, parse_shards
-from .phrases import with_phrases
+from .collocations import with_phrases
 from .pipelines import ENGLISH
 from .source import Sentence, Source
 from .tokens import likely_spaces

@@ -15,7 +15,7 @@ from ..compose.setup import unpacked
 from ..errors import InputError, warn
 from ..paths import DETECTOR
 from ..user_code import brief, is_ours
-from ..vectors.files import load_vectors
+from ..vectors.loading import load_vectors
 from ..vectors.tracks import DICTIONARY
 from .edits import Relations, edit_measures
 from .features import MEASURES, require_short, word_marks, words_of

@@ -34,12 +34,12 @@ from ..methods.jobs import Model
 from ..methods.recipes import suitable_recipe
 from ..methods.training import train_all
 from ..progress import is_interactive
-from ..released.chapter import ReleasedMethods
+from ..released.chapter_methods import ReleasedMethods
 from ..scoring.comparing import BASELINE, PAIRED
 from ..scoring.summaries import wide, with_star_scores
 from ..user_code import is_ours
 from ..vectors.export import save_vectors
-from ..vectors.files import load_vectors
+from ..vectors.loading import load_vectors
 from ..vectors.lookup import fingerprint, rows_of
 from ..vectors.tracks import TEXT
 from . import outputs

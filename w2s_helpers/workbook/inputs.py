@@ -13,12 +13,12 @@ from ..corpora import pipelines
 from ..corpora.builtin import NAMED
 from ..corpora.load import load_corpus
 from ..corpora.members import files_under
-from ..corpora.tables import load_table
+from ..corpora.text_table import load_table
 from ..errors import InputError, MissingDataError, choose, validated
 from ..methods.counting import CountSettings
 from ..methods.recipes import RECIPES
 from ..methods.settings import SkipGramSettings
-from ..vectors.files import find_vectors
+from ..vectors.loading import find_vectors
 from .parameters import Parameters
 
 _INHERITED = {name: os.environ.get(name, "") for name in ("W2S_WORKERS", "W2S_SCHEDULER")}

@@ -14,7 +14,7 @@ import papermill
 from ..corpora.load import require_corpus
 from ..errors import InputError, InputWarning, choose, unknown
 from ..paths import APPENDICES, NOTEBOOKS
-from ..released.chapter import RUN_ANYWAY, appendices_after
+from ..released.chapter_methods import RUN_ANYWAY, appendices_after
 from .executed import cells_of, require_nothing_lost, seal
 from .kernels import Kernel, fresh_kernels
 from .parameters import Parameters, resolve

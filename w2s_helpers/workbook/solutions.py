@@ -16,7 +16,7 @@ from ..errors import InputError
 from ..methods.jobs import Model
 from ..scoring.comparing import compare
 from ..user_code import blaming, brief
-from ..vectors.files import load_vectors
+from ..vectors.loading import load_vectors
 from ..vectors.lookup import embed, unit
 from .exercises import Built, Number, Word
 
