@@ -49,6 +49,7 @@ dependencies:
   - onnxruntime=*=*cpu*
   - tokenizers
   # Checks
+  - import-linter
   - mypy
   - pytest
   - pytest-xdist

@@ -7,6 +7,7 @@ from .analysis.contrast import contrast as contrast
 from .analysis.neighbours import neighbours as neighbours
 from .analysis.search import duplicates as duplicates
 from .analysis.search import search as search
+from .analysis.uses import uses as uses
 from .benchmarks.catalogue import load_benchmark as load_benchmark
 from .compose.composer import Composer as Composer
 from .compose.composer import load_composer as load_composer
@@ -21,7 +22,8 @@ from .contexts.window import Subword as Subword
 from .contexts.window import Window as Window
 from .corpora.load import load_corpus as load_corpus
 from .corpora.parallel_text import load_parallel as load_parallel
-from .corpora.tables import load_table as load_table
+from .corpora.text_table import load_table as load_table
+from .encoders.loading import load_encoder as load_encoder
 from .errors import InputError as InputError
 from .errors import MissingDataError as MissingDataError
 from .knowledge.distil import distil as distil
@@ -34,6 +36,6 @@ from .methods.weighting import weigh as weigh
 from .scoring.comparing import compare as compare
 from .scoring.comparing import evaluate as evaluate
 from .vectors.export import save_vectors as save_vectors
-from .vectors.files import load_vectors as load_vectors
+from .vectors.loading import load_vectors as load_vectors
 from .vectors.joining import join_vectors as join_vectors
 from .workbook.chapter import start as start
