@@ -15,6 +15,7 @@ from ..corpora.corpus import Spellings
 from ..vectors.kinds import keyed
 from ..vectors.lookup import row_products, unit
 
+REVISION = 0  # raise it when the results change
 STEP = 0.4  # of the lemma's length
 _EVIDENCE = 20  # occurrences at which a form takes half of the step
 
