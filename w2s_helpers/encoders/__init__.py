@@ -1,0 +1,1 @@
+"""Ready-made sentence encoders, which have nothing to fit."""
