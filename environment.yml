@@ -18,6 +18,7 @@ dependencies:
   - nltk>=3.9,<3.10 # 3.10 refuses the hard-linked data files that conda installs
   - nltk_data
   - spacy>=3.8,<3.9
+  - spacy-model-de_core_news_sm
   - spacy-model-en_core_web_sm
   # Numbers, tables and figures
   - matplotlib-base>=3.9
@@ -34,11 +35,13 @@ dependencies:
   - joblib>=1.4
   - lazy-loader>=0.4
   - lxml
+  - mammoth
   - openpyxl
   - platformdirs
   - pooch
   - psutil
   - pydantic>=2
+  - pypdf>=6
   - pyyaml
   - requests
   - smart_open>=7.1
@@ -49,9 +52,10 @@ dependencies:
   - onnxruntime=*=*cpu*
   - tokenizers
   # Checks
-  - import-linter
   - mypy
   - pytest
   - pytest-xdist
   - ruff
   - selenium
+  - pip:
+      - import-linter
