@@ -11,7 +11,7 @@ from gensim.models import KeyedVectors
 from ..errors import InputError, warn
 from ..user_code import brief
 from ..vectors.frequency import counts_and_source
-from ..vectors.lookup import dense, embed, is_known, row_products, rows_of, unit
+from ..vectors.lookup import dense, embed, guesses, is_known, row_products, rows_of, unit
 from ..vectors.sparse_kind import SparseVectors
 
 Models = Mapping[str, KeyedVectors]
@@ -106,7 +106,10 @@ def unknown_words(models: Models, words: list[str], spelled_will_do: bool = True
     unknown, notes = [at for at in range(len(words)) if not all(found[at] for found in known.values())], []
     for at in unknown[:5]:
         lacking = {name: models[name] for name in models if not known[name][at]}
-        if len(parts := words[at].split()) > 1:
+        made_from = [source for vectors in lacking.values() for source in guesses(vectors, [words[at]]).values()]
+        if made_from:
+            advice = f" Its vector would only be a guess from {made_from[0]}, so it is left out."
+        elif len(parts := words[at].split()) > 1:
             advice = f" It is {len(parts)} words: ask about one at a time, or load the corpus with phrases=True."
         elif len(lacking) == len(models) and (near := _near_spellings(lacking, words[at])):
             advice = f" Near spellings: {', '.join(near)}."

@@ -1,6 +1,5 @@
 """Move word vectors towards what a dictionary says of them. It takes no training, only a few sparse products."""
 
-import copy
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -14,12 +13,10 @@ from ..benchmarks.catalogue import BenchmarkLike, load_benchmarks
 from ..compose.arithmetic import fit_sif, sif
 from ..compose.setup import Setup
 from ..compose.texts import Texts
-from ..corpora.pipelines import ENGLISH
 from ..errors import InputError
-from ..vectors.frequency import word_counts
-from ..vectors.kinds import about, keyed
+from ..vectors.deriving import derive
 from ..vectors.lookup import fingerprint, row_products, rows_of, unit
-from ..vectors.tracks import DICTIONARY, TEACHER, lineage, track_of
+from ..vectors.provenance import DICTIONARY, TEACHER, provenance
 from .lexicon import Lexicon, Table, base_forms, own_lexicon, wordnet_lexicon
 
 # How far a unit vector moves. Chosen on MEN dev, SimVerb dev and STS dev.
@@ -34,7 +31,7 @@ def retrofit(
     synonyms: Table | None = None,
     antonyms: Table | None = None,
     withhold: BenchmarkLike | Iterable[BenchmarkLike] = (),
-    pipeline: str = ENGLISH,
+    pipeline: str | None = None,
 ) -> KeyedVectors:
     """New vectors that agree with WordNet, or else with your own tables of a word and what goes with it.
 
@@ -43,6 +40,8 @@ def retrofit(
     """
     if sparse.issparse(vectors.vectors):
         raise InputError("Sparse counts are too wide to retrofit: train with a reduction or with max_contexts.")
+    known = provenance(vectors)
+    pipeline = pipeline or known.pipeline
     by_wordnet = definitions is None and synonyms is None and antonyms is None
     withheld = _pairs_of(withhold, vectors)
     if by_wordnet:
@@ -52,12 +51,11 @@ def retrofit(
     if not moves.any():
         raise InputError("The dictionary and the vectors have no words in common.")
 
-    result, lengths = copy.copy(vectors), np.sqrt(row_products(vectors.vectors, vectors.vectors), dtype=np.float32)
+    lengths = np.sqrt(row_products(vectors.vectors, vectors.vectors), dtype=np.float32)
     # Each word keeps its length, which is its weight in a sum.
-    result.vectors, result.norms = unit(unit(vectors.vectors) + moves) * lengths[:, None], None
-    result.about = about(vectors) | lineage(vectors) | ({"wordnet": True} if by_wordnet else {})
-    result.about["track"] = TEACHER if track_of(vectors) == TEACHER else DICTIONARY
-    return result
+    moved = unit(unit(vectors.vectors) + moves) * lengths[:, None]
+    track = TEACHER if known.track == TEACHER else DICTIONARY
+    return derive(vectors, moved, track=track, wordnet=by_wordnet or known.wordnet)
 
 
 def _pairs_of(benchmarks: BenchmarkLike | Iterable[BenchmarkLike], vectors: KeyedVectors) -> np.ndarray:
@@ -122,8 +120,7 @@ def _defined(vectors: KeyedVectors, definitions: pd.DataFrame, withheld: np.ndar
         keys = [words[texts.owners()] * len(vectors) + rows[texts.ids] for rows in (mentioned, based)]
         texts.leave_out(np.isin(keys, withheld).any(axis=0))
     texts.leave_out(mentioned[texts.ids] < 0)
-    unspelling = keyed(vectors.index_to_key, vectors.vectors, word_counts(vectors))  # spares guessing at rare words
-    unspelling.about = about(vectors)
+    unspelling = derive(vectors, vectors.vectors, kind=KeyedVectors)  # spares guessing at rare words
     setup = Setup(unspelling, pipeline, 0, {})
     # A few definitions share their meaning, and not only a direction that all sentences have.
     learned = fit_sif(texts, setup) if len(texts) >= 100 else {"common": np.zeros(vectors.vector_size, np.float32)}

@@ -23,12 +23,13 @@ from ..user_code import name_of
 from ..vectors import store
 from ..vectors.kinds import SubwordVectors
 from ..vectors.lookup import only_known
+from ..vectors.provenance import phrases_among, record
 from ..vectors.sparse_kind import SparseVectors
+from . import inflections
 from .adapting import checked_start, starting_point
 from .counting import CountSettings, train_counts, weighted_table
 from .gensim_calls import GensimSettings, train_gensim
 from .glove import GloveSettings, train_glove
-from .inflections import with_inflections
 from .networks import NetworkSettings, train_bengio, train_collobert
 from .recipes import recipe_settings, suitable_recipe
 from .sent2vec import SentenceSettings, train_sent2vec
@@ -84,6 +85,12 @@ class Model:
         return f"Model({self.context}, {self.method!r}{''.join(f', {k}={v!r}' for k, v in self.settings.items())})"
 
 
+def record_training(vectors: KeyedVectors, corpus: Corpus, recipe: str) -> None:
+    """Note the corpus and how it was split. The cache does not hold these, since one entry can serve several names."""
+    record(vectors, corpus=corpus.name, words=corpus.words, recipe=recipe)
+    record(vectors, pipeline=str(corpus._pipeline), phrases=phrases_among(vectors.index_to_key))
+
+
 class Job:
     """One model on one corpus. Making it runs all of the user's code, so a worker gets only data."""
 
@@ -119,8 +126,8 @@ class Job:
             weights = RecordedWeights.of(name_of(function), table)
             self.settings = self.settings.model_copy(update={"weighting": weights})
             keyed["weighting"] = weights.folder.name
-        key = cache.digest(corpus._fingerprint, *context_key, self.method, keyed)
-        self.key = cache.revised(key, METHODS[self.method].revision)
+        revision = METHODS[self.method].revision
+        self.key = cache.key(corpus._fingerprint, *context_key, self.method, keyed, revision=revision)
 
     def _spellings(self) -> Spellings:
         return self.corpus._spellings(self.settings.lowercase, self.settings.lemmas)
@@ -155,9 +162,10 @@ class Job:
     def _inflected(self) -> Path:
         def build(folder: Path) -> None:
             written = self.corpus._spellings(self.settings.lowercase)
-            store.save(with_inflections(store.load(self.run()), self._vocabulary(), written), folder)
+            store.save(inflections.with_inflections(store.load(self.run()), self._vocabulary(), written), folder)
 
-        return cache.entry("vectors", cache.digest(self.key, "inflected"), f"{self._label()}, inflected", build)
+        key = cache.key(self.key, "inflected", revision=inflections.REVISION)
+        return cache.entry("vectors", key, f"{self._label()}, inflected", build)
 
     def _label(self) -> str:
         return f"{self.corpus.name}, {self.corpus.words:,} words: {self.method} on {self.context}"
@@ -170,7 +178,7 @@ class Job:
         if self.method == "count":  # a word whose weights are all zero has no direction
             vectors = only_known(vectors)
             vectors.about["weighting"] = self._described()["weighting"]
-        vectors.about |= {"corpus": self.corpus.name, "words": self.corpus.words, "recipe": self.recipe}
+        record_training(vectors, self.corpus, self.recipe)
         if start := getattr(self.settings, "start", None):
             vectors.about |= start.lineage
         vectors.about |= {"context": repr(self.context), "method": self.method}

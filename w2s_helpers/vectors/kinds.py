@@ -12,6 +12,7 @@ from gensim.models.fasttext import FastTextKeyedVectors
 from scipy import sparse
 
 from ..contexts.window import Subword
+from .provenance import COUNTED, about
 
 Matrix = Any  # a NumPy array or a SciPy sparse array
 
@@ -23,7 +24,7 @@ def keyed(words: Sequence[str], matrix: Matrix, counts: np.ndarray, kind: type =
     vectors.next_index = len(words)
     vectors.vectors = matrix if sparse.issparse(matrix) else np.ascontiguousarray(matrix, np.float32)
     vectors.expandos["count"] = counts
-    vectors.about = {"counts": "counted"}
+    vectors.about = {"counts": COUNTED}
     return vectors
 
 
@@ -32,10 +33,6 @@ def with_buckets(vectors: KeyedVectors, buckets: np.ndarray, min_n: int, max_n: 
     result = FastTextKeyedVectors(vectors.vector_size, min_n, max_n, len(buckets))
     vars(result).update(vars(vectors), vectors_ngrams=buckets)
     return result
-
-
-def about(vectors: KeyedVectors) -> dict[str, Any]:
-    return getattr(vectors, "about", {})
 
 
 def subword_parts(words: Sequence[str], context: Subword) -> tuple[list[str], sparse.csr_array]:

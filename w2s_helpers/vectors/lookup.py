@@ -1,8 +1,6 @@
 """Find the vectors of words as people write them. Every score and composition goes through here."""
 
-import copy
 from collections.abc import Sequence
-from functools import cached_property
 from itertools import repeat
 
 import numpy as np
@@ -14,9 +12,12 @@ from sklearn.preprocessing import normalize
 from .. import cache
 from ..corpora.tokens import lower_turkic, normalise
 from ..errors import warn
+from .deriving import derive
 from .frequency import UNKNOWN, counts_and_source, word_counts
-from .kinds import Matrix, SpellingVectors, about, keyed
+from .kinds import Matrix, SpellingVectors
+from .lookalikes import LookalikeVectors
 
+NGRAMS = "its n-grams"
 _SIF_SMOOTHING = 1e-3  # Arora, Liang and Ma's `a`
 _JOINERS = str.maketrans({" ": "_", "\u200c": "", "\u200d": ""})
 
@@ -66,8 +67,9 @@ def fingerprint(vectors: KeyedVectors) -> str:
     """By content, since users may edit vectors in place."""
     matrix = vectors.vectors
     arrays = [matrix.data, matrix.indices, matrix.indptr] if sparse.issparse(matrix) else [matrix]
-    key = cache.digest(type(vectors).__name__, vectors.index_to_key, cache.array_digest(*arrays, word_counts(vectors)))
-    return cache.revised(key, bool(_unusual_spellings(vectors)))
+    content = cache.array_digest(*arrays, word_counts(vectors))
+    revision = 1 if _unusual_spellings(vectors) else 0  # the first release did not find such words
+    return cache.key(type(vectors).__name__, vectors.index_to_key, content, revision=revision)
 
 
 def only_known(vectors: KeyedVectors) -> KeyedVectors:
@@ -77,35 +79,51 @@ def only_known(vectors: KeyedVectors) -> KeyedVectors:
 
 
 def subset(vectors: KeyedVectors, rows: np.ndarray | slice) -> KeyedVectors:
-    """Of the same kind, so subwords and the names of contexts stay."""
-    words, (counts, source) = np.array(vectors.index_to_key, object)[rows].tolist(), counts_and_source(vectors)
-    result = copy.copy(vectors)
-    vars(result).update(vars(keyed(words, vectors.vectors[rows], counts[rows])))
-    remembered = [name for name, member in vars(type(vectors)).items() if isinstance(member, cached_property)]
-    for about_the_old_words in ("_unusual", *remembered):
-        vars(result).pop(about_the_old_words, None)
-    result.about = about(vectors) | {"counts": source}
-    return result
+    """Only some of the words. The vectors are of the same kind, so subwords and the names of contexts stay."""
+    return derive(vectors, vectors.vectors[rows], np.array(vectors.index_to_key, object)[rows].tolist())
 
 
-def embed(vectors: KeyedVectors, words: Sequence[str]) -> Matrix:
-    """One row per word. An unknown word's is zero, unless the vectors can spell it from n-grams."""
+def embed(vectors: KeyedVectors, words: Sequence[str], *, guess: bool = True) -> Matrix:
+    """One row per word. An unknown word's is zero, unless the vectors can spell it and `guess` allows that."""
     rows = rows_of(vectors, words)
     if sparse.issparse(vectors.vectors):
         return sparse.diags_array((rows >= 0).astype(np.float32)) @ vectors.vectors[rows]
     matrix = np.asarray(vectors.vectors[rows], np.float32)
     matrix[rows < 0] = 0
-    if isinstance(vectors, SpellingVectors | FastTextKeyedVectors):
-        spell = vectors.spell if isinstance(vectors, SpellingVectors) else vectors.get_vector
+    if guess and can_spell(vectors):
         for at in np.flatnonzero(rows < 0).tolist():
-            if (vector := spell(words[at])) is not None:
+            if (vector := _spelled(vectors, words[at])) is not None:
                 matrix[at] = vector
     return matrix
 
 
+def can_spell(vectors: KeyedVectors) -> bool:
+    """Whether they can make a vector for a word that they have not seen. fastText with `-maxn 0` cannot."""
+    return isinstance(vectors, SpellingVectors) or (isinstance(vectors, FastTextKeyedVectors) and vectors.bucket > 0)
+
+
+def _spelled(vectors: KeyedVectors, word: str) -> np.ndarray | None:
+    if isinstance(vectors, SpellingVectors):
+        return vectors.spell(word)
+    return vectors.get_vector(word.encode(errors="ignore").decode())  # half an emoji has no bytes to hash
+
+
+def guesses(vectors: KeyedVectors, words: Sequence[str]) -> dict[str, str]:
+    """Those of the words that have no vector of their own but would be given one, each with what it is made from.
+
+    For example {"covid": "“ovid”"}, or {"covid": "its n-grams"}. Where a word is the subject of a question, the answer
+    for such a word is about other words, so it must be left out or marked.
+    """
+    unseen = [word for word, row in zip(words, rows_of(vectors, words), strict=True) if row < 0]
+    spelled = [word for word, known in zip(unseen, is_known(embed(vectors, unseen)), strict=True) if known]
+    if isinstance(vectors, LookalikeVectors):
+        return {word: " and ".join(f"“{other}”" for other in vectors.lookalikes(word)) for word in spelled}
+    return dict.fromkeys(spelled, NGRAMS)
+
+
 def table_for(vectors: KeyedVectors, words: Sequence[str]) -> tuple[Matrix, np.ndarray]:
     """A matrix and each word's row in it, or -1. Unlike `embed`, it copies nothing unless words must be spelled."""
-    if not isinstance(vectors, SpellingVectors | FastTextKeyedVectors):
+    if not can_spell(vectors):
         return vectors.vectors, rows_of(vectors, words)
     matrix = embed(vectors, words)
     return matrix, np.where(is_known(matrix), np.arange(len(words)), -1)

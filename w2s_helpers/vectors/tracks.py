@@ -4,25 +4,22 @@ from typing import Any
 
 from gensim.models import KeyedVectors
 
-from .kinds import about
+from .provenance import DICTIONARY, TEACHER, TEXT, TRACKS, inherited, provenance
 
-TEXT, DICTIONARY, TEACHER = TRACKS = "text alone", "with a dictionary", "with a teacher"
+__all__ = ["DICTIONARY", "TEACHER", "TEXT", "TRACKS", "knows_wordnet", "lineage", "track_of"]
+
+lineage = inherited
 
 
 def track_of(model: Any) -> str:
-    """Of word vectors, or of anything that is built on them."""
-    tracks = [getattr(model, "track", TEXT), *(about(vectors).get("track", TEXT) for vectors in _vectors_in(model))]
+    """The track of word vectors, or of anything that is built on them."""
+    tracks = [getattr(model, "track", TEXT), *(provenance(vectors).track for vectors in _vectors_in(model))]
     return max(tracks, key=TRACKS.index)
 
 
 def knows_wordnet(model: Any) -> bool:
-    return any(about(vectors).get("wordnet") for vectors in _vectors_in(model))
-
-
-def lineage(*models: KeyedVectors) -> dict[str, Any]:
-    """What vectors that are made from these must say in their `about`."""
-    track = max(map(track_of, models), key=TRACKS.index)
-    return ({"track": track} if track != TEXT else {}) | ({"wordnet": True} if any(map(knows_wordnet, models)) else {})
+    """Whether any word vectors in the model have seen WordNet."""
+    return any(provenance(vectors).wordnet for vectors in _vectors_in(model))
 
 
 def _vectors_in(model: Any) -> list[KeyedVectors]:
