@@ -11,6 +11,7 @@ from .. import cache
 from ..errors import InputError
 from ..user_code import is_ours
 from ..vectors.lookup import fingerprint
+from .texts import Sentences, listed
 
 
 class PairModel(BaseEstimator):
@@ -45,6 +46,18 @@ class PairModel(BaseEstimator):
         return twin
 
 
+def paired(first: Sentences, second: Sentences) -> tuple[list[Any], list[Any]]:
+    """Two lists of texts of one length, from whatever the user gave."""
+    if isinstance(first, str) or isinstance(second, str):
+        raise InputError("Give two lists of sentences of equal length: put a single sentence in [brackets].")
+    if isinstance(first, set | frozenset) or isinstance(second, set | frozenset):
+        raise InputError("A set has no order, so its sentences cannot be paired: give two lists.")
+    firsts = listed(first)
+    seconds = listed(second)
+    if len(firsts) != len(seconds):
+        raise InputError(f"Give two lists of sentences of equal length, not of {len(firsts):,} and {len(seconds):,}.")
+    return firsts, seconds
+
+
 def require_pairs(first: Sequence[str], second: Sequence[str]) -> None:
-    if isinstance(first, str) or isinstance(second, str) or len(first) != len(second):
-        raise InputError("Give two lists of sentences of equal length.")
+    paired(first, second)

@@ -1,8 +1,9 @@
 """Many short texts as one array, which is what makes composition quick."""
 
 import functools
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,16 +17,30 @@ from ..user_code import brief
 Sentences = Corpus | Iterable[str] | Iterable[Sequence[str]]
 
 
+def as_list(texts: Any) -> list[Any]:
+    """The items of anything that holds texts, or a message where Python would give keys, headings or letters."""
+    if isinstance(texts, pd.DataFrame | np.ndarray) and texts.ndim == 2 and texts.shape[1] == 1:
+        return np.asarray(texts, object)[:, 0].tolist()
+    if isinstance(texts, pd.DataFrame):
+        raise InputError(f"Give one column of texts, not a DataFrame with the columns {brief(texts.columns.tolist())}.")
+    if isinstance(texts, Mapping):
+        raise InputError(f"Give a list of texts, not a {type(texts).__name__}: choose its .values() or its .keys().")
+    if isinstance(texts, str | bytes) or not np.iterable(texts):
+        raise InputError(f"Give a list of texts, not one {type(texts).__name__}.")
+    return list(texts)
+
+
 def listed(texts: Sentences) -> list[str | Sequence[str]]:
+    """Each item is a text, or a list of words."""
     if isinstance(texts, Corpus):
         return list(texts.sentences())
-    if isinstance(texts, str | pd.DataFrame) or not isinstance(texts, Iterable):
-        raise InputError(f"Give a list of sentences, not one {type(texts).__name__}.")
-    found = list(texts)
+    found = as_list(texts)
     for number, text in enumerate(found, 1):
         if not isinstance(text, str | list | tuple | np.ndarray):
-            advice = ": drop the missing ones, or fill them with ''" * (text is None or pd.isna(text) is True)
-            raise InputError(f"Sentence {number} is {brief(text)}, which is neither text nor a list of words{advice}.")
+            message = f"Sentence {number} is {brief(text)}, which is neither text nor a list of words"
+            if pd.isna(text) is True:
+                message += ": drop the missing ones, or fill them with ''"
+            raise InputError(f"{message}.")
     return found
 
 
