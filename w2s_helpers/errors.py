@@ -3,6 +3,7 @@
 import difflib
 import warnings
 from collections.abc import Iterable, Mapping
+from numbers import Integral
 from typing import Any, TypeVar
 
 import pydantic
@@ -24,11 +25,13 @@ class InputWarning(UserWarning):
 
 
 def warn(*messages: str) -> None:
+    """Give each message as an `InputWarning`, from the line that called our caller."""
     for message in messages:
         warnings.warn(message, InputWarning, stacklevel=3)
 
 
 def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:
+    """The error for a name that is not among the known ones, with the nearest of them."""
     names = sorted(known)
     nearest = difflib.get_close_matches(str(name).lower(), names, n=1)
     hint = f"did you mean {nearest[0]!r}?" if nearest else f"choose from {', '.join(names)}."
@@ -36,9 +39,17 @@ def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:
 
 
 def choose(kind: str, name: str, options: Mapping[str, T]) -> T:
+    """Look up a name that a user gave."""
     if name not in options:
         raise unknown(kind, name, options)
     return options[name]
+
+
+def whole_number(name: str, value: Any, least: int = 1) -> int:
+    """A size as Python's own int. NumPy's integers have another repr, and JSON cannot hold them."""
+    if not isinstance(value, Integral) or int(value) < least:
+        raise InputError(f"{name} is a whole number, at least {least}, not {value!r}.")
+    return int(value)
 
 
 def validated(fields: type[Fields], values: Mapping[str, Any], kind: str) -> Fields:

@@ -2,79 +2,142 @@
 
 import difflib
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from gensim.models import KeyedVectors
 
-from ..errors import InputError, warn
+from ..errors import InputError, warn, whole_number
 from ..user_code import brief
 from ..vectors.frequency import counts_and_source
-from ..vectors.lookup import dense, embed, guesses, is_known, row_products, rows_of, unit
+from ..vectors.lookalikes import LookalikeVectors
+from ..vectors.lookup import NGRAMS, dense, embed, guesses, is_known, listed_words, row_products, rows_of, unit
+from ..vectors.provenance import COUNTED, provenance
 from ..vectors.sparse_kind import SparseVectors
+from .forms import are_forms
 
 Models = Mapping[str, KeyedVectors]
 
 _CELLS_AT_ONCE = 20_000_000
+_MOST_FORMS = 1000  # of one word
+_MOST_NOTES = 5
 
 
 def named_models(models: Models | KeyedVectors) -> Models:
-    return {"vectors": models} if isinstance(models, KeyedVectors) else models
+    """One model or several, as a dict by name."""
+    named = {"vectors": models} if isinstance(models, KeyedVectors) else models
+    if not isinstance(named, Mapping) or not all(isinstance(model, KeyedVectors) for model in named.values()):
+        raise InputError(f"Give word vectors, or a dict of them by name, not {brief(models)}.")
+    return named
 
 
 def neighbours(
     models: Models | KeyedVectors,
-    words: Sequence[str],
+    words: Iterable[str],
     topn: int = 5,
     *,
     counts: bool = False,
     reruns: Sequence[KeyedVectors] = (),
+    forms: bool = True,
+    guess: bool | None = None,
 ) -> pd.DataFrame:
     """Rows of (word, model, rank, neighbour, cosine). A word with no vector gets a warning in place of rows.
 
-    `counts` adds how often each word and neighbour occurs. `reruns` of the model add `steadiness`: the share of
-    them that also have the neighbour among the word's `topn`.
+    Args:
+        models: Word vectors, or a dict of them by name.
+        words: One word or several.
+        topn: How many neighbours each word gets.
+        counts: Add how often each word and each neighbour occurs, if the vectors know.
+        reruns: Other runs of the model, from `reruns`. They add `steadiness`: the share of them that also have the
+            neighbour among the word's `topn`.
+        forms: With False, the word's own forms are left out, such as "mice" for "mouse". They are English forms,
+            unless the vectors record another pipeline.
+        guess: What to do with a word that the model has not seen. By default a model of n-grams spells it, with a
+            warning, and any other leaves it out. True also lets `wiki` read it as a word that looks alike, and False
+            leaves it out of all. If any word is guessed, the column `guessed_from` says from what.
+
+    Example:
+        >>> table = w2s.neighbours(w2s.load_vectors("wiki"), ["doctor", "mouse"], topn=3, forms=False)
+        >>> len(table), "mice" in set(table["neighbour"])
+        (6, False)
     """
-    models, words = named_models(models), [words] if isinstance(words, str) else list(words)
-    warn(*unknown_words(models, words))
-    table = neighbour_rows(models, words, topn)
-    for column, heading in (("word", "word count"), ("neighbour", "count")) if counts else ():
-        table[heading] = pd.Series(0, table.index, "Int64")
-        for name, found in table.groupby("model")[column]:
-            (known, source), rows = counts_and_source(models[name]), rows_of(models[name], found.tolist())
-            table.loc[found.index, heading] = np.where(rows >= 0, known[rows], 0) if source == "counted" else pd.NA
-    if len(reruns):
-        again = neighbour_rows(dict(enumerate(reruns)), list(dict.fromkeys(words)), topn)  # type: ignore[arg-type]
+    models = named_models(models)
+    words = listed_words(words)
+    reruns = list(reruns)
+    if not all(isinstance(model, KeyedVectors) for model in reruns):
+        raise InputError(f"reruns is a list of word vectors, as w2s.reruns gives, not {brief(reruns)}.")
+    table = neighbour_rows(models, words, topn, forms=forms, guess=guess)
+    warn(*unknown_words(models, words, spelled_will_do=guess))
+    if guess is None and "guessed_from" in table:
+        spelled = table.loc[table["guessed_from"] != "", "word"].unique().tolist()
+        warn(
+            f"{len(spelled):,} of the words were never seen, and are spelled from their n-grams: {brief(spelled)}."
+            " guess=False leaves them out."
+        )
+    if counts:
+        table["word count"] = _counts(models, table, "word")
+        table["count"] = _counts(models, table, "neighbour")
+    if reruns:
+        runs = {str(number): model for number, model in enumerate(reruns)}
+        again = neighbour_rows(runs, list(dict.fromkeys(words)), topn, forms=forms, guess=guess)
         votes = Counter(zip(again["word"], again["neighbour"], strict=True))
-        table["steadiness"] = [
-            votes[pair] / len(reruns) for pair in zip(table["word"], table["neighbour"], strict=True)
-        ]
+        pairs = zip(table["word"], table["neighbour"], strict=True)
+        table["steadiness"] = [votes[pair] / len(reruns) for pair in pairs]
     return table
 
 
-def neighbour_rows(models: Models, words: list[str], topn: int) -> pd.DataFrame:
-    rows = [
-        (at, words[at], name, rank, vectors.index_to_key[row], cosine)
-        for name, vectors in models.items()
-        for at, best, cosines in nearest(vectors, words, topn)
-        for rank, (row, cosine) in enumerate(zip(best, cosines, strict=True), 1)
-    ]
-    table = pd.DataFrame(rows, columns=["order", "word", "model", "rank", "neighbour", "cosine"])
+def _counts(models: Models, table: pd.DataFrame, column: str) -> pd.Series:
+    """How often each word of a column occurs in its row's model. An estimated count is left blank."""
+    result = pd.Series(pd.NA, table.index, "Int64")
+    for name, words in table.groupby("model")[column]:
+        counts, source = counts_and_source(models[name])
+        if source == COUNTED:
+            rows = rows_of(models[name], words.tolist())
+            result.loc[words.index] = np.where(rows >= 0, counts[rows], 0)
+    return result
+
+
+def _may_guess(vectors: KeyedVectors, guess: bool | None) -> bool:
+    """N-grams are a part of the model that was trained. A lookalike is another word, so it has to be asked for."""
+    return not isinstance(vectors, LookalikeVectors) if guess is None else guess
+
+
+def neighbour_rows(
+    models: Models, words: list[str], topn: int, *, forms: bool = True, guess: bool | None = None
+) -> pd.DataFrame:
+    """The table of `neighbours`, with no warnings."""
+    topn = whole_number("topn", topn)
+    rows = []
+    for name, vectors in models.items():
+        guessed = guesses(vectors, words) if _may_guess(vectors, guess) else {}
+        for at, best, cosines in nearest(vectors, words, topn, forms=forms, guess=guess):
+            for rank, (row, cosine) in enumerate(zip(best, cosines, strict=True), 1):
+                rows.append((at, words[at], name, rank, vectors.index_to_key[row], cosine, guessed.get(words[at], "")))
+    table = pd.DataFrame(rows, columns=["order", "word", "model", "rank", "neighbour", "cosine", "guessed_from"])
+    if (table["guessed_from"] == "").all():
+        del table["guessed_from"]
     return table.sort_values("order", kind="stable").drop(columns="order").reset_index(drop=True)
 
 
-def nearest(vectors: KeyedVectors, words: list[str], topn: int) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
+def nearest(
+    vectors: KeyedVectors, words: list[str], topn: int, *, forms: bool = True, guess: bool | None = None
+) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
     """For each word that has a vector: its place in `words`, and the rows and cosines of its neighbours."""
     lengths = np.sqrt(row_products(vectors.vectors, vectors.vectors)).astype(np.float32)
     step = max(1, _CELLS_AT_ONCE // len(vectors))
     for start in range(0, len(words), step):
-        queries, own = unit(embed(vectors, words[start : start + step])), rows_of(vectors, words[start : start + step])
+        batch = words[start : start + step]
+        queries = unit(embed(vectors, batch, guess=_may_guess(vectors, guess)))
+        own_rows = rows_of(vectors, batch)
         table = dense(queries @ vectors.vectors.T)
         for at in np.flatnonzero(is_known(queries)).tolist():
             cosines = np.divide(table[at], lengths, out=np.full(len(lengths), -np.inf, np.float32), where=lengths > 0)
-            cosines[own[at : at + 1][own[at : at + 1] >= 0]] = -np.inf
-            best = highest(cosines, topn)
+            if own_rows[at] >= 0:
+                cosines[own_rows[at]] = -np.inf
+            best = highest(cosines, topn) if forms else _highest_other_words(vectors, batch[at], cosines, topn)
             yield start + at, best, cosines[best]
 
 
@@ -85,54 +148,99 @@ def highest(scores: np.ndarray, count: int) -> np.ndarray:
     return best[scores[best] > -np.inf]
 
 
-def side_by_side(models: Models | KeyedVectors, words: Sequence[str], topn: int = 5) -> pd.DataFrame:
-    """Neighbours as the thesis prints them: a row for each word and a column for each model."""
-    models, words = named_models(models), [words] if isinstance(words, str) else list(dict.fromkeys(words))
-    lists = neighbour_rows(models, words, topn).groupby(["word", "model"])["neighbour"].agg(", ".join).unstack()
-    return (
-        lists.reindex(index=words, columns=list(models))
-        .astype(object)
-        .fillna("(unknown word)")
-        .rename_axis(columns=None)
-    )
+def _highest_other_words(vectors: KeyedVectors, word: str, cosines: np.ndarray, count: int) -> np.ndarray:
+    """As `highest`, less the forms of `word`."""
+    pipeline = provenance(vectors).pipeline
+    candidates = highest(cosines, count + _MOST_FORMS)
+    others = (row for row in candidates if not are_forms(word, str(vectors.index_to_key[row]), pipeline))
+    return np.fromiter(islice(others, count), np.int64)
 
 
-def unknown_words(models: Models, words: list[str], spelled_will_do: bool = True) -> list[str]:
-    """A sentence for each of the first few words that some model lacks."""
+def side_by_side(
+    models: Models | KeyedVectors,
+    words: Iterable[str],
+    topn: int = 5,
+    *,
+    forms: bool = True,
+    guess: bool | None = None,
+) -> pd.DataFrame:
+    """Neighbours as the thesis prints them: a row for each word and a column for each model.
+
+    Args:
+        models: Word vectors, or a dict of them by name.
+        words: One word or several.
+        topn: How many neighbours each cell lists.
+        forms: With False, the word's own forms are left out.
+        guess: As in `neighbours`. The cell of a guessed word says so.
+
+    Example:
+        >>> w2s.tables.side_by_side({"wiki": w2s.load_vectors("wiki")}, ["river", "covid"]).loc["covid", "wiki"]
+        '(unknown word)'
+    """
+    models = named_models(models)
+    words = list(dict.fromkeys(listed_words(words)))
+    rows = neighbour_rows(models, words, topn, forms=forms, guess=guess)
+    cells: dict[Any, dict[Any, str]] = {name: dict.fromkeys(words, "(unknown word)") for name in models}
+    for (name, word), found in rows.groupby(["model", "word"], sort=False):
+        cells[name][word] = ", ".join(found["neighbour"])
+        if source := found.iloc[0].get("guessed_from"):
+            mark = "spelled" if source == NGRAMS else f"read as {source}"
+            cells[name][word] = f"({mark}) {cells[name][word]}"
+    return pd.DataFrame(cells, pd.Index(words, name="word"), dtype=object)
+
+
+def unknown_words(models: Models, words: list[str], spelled_will_do: bool | None = True) -> list[str]:
+    """A sentence for each of the first few words that some model lacks. `spelled_will_do` is `neighbours`' `guess`."""
     known = {
-        name: is_known(embed(vectors, words)) if spelled_will_do else rows_of(vectors, words) >= 0
+        name: is_known(embed(vectors, words, guess=_may_guess(vectors, spelled_will_do)))
         for name, vectors in models.items()
     }
-    unknown, notes = [at for at in range(len(words)) if not all(found[at] for found in known.values())], []
-    for at in unknown[:5]:
+    unknown = [at for at in range(len(words)) if not all(found[at] for found in known.values())]
+    notes = []
+    for at in unknown[:_MOST_NOTES]:
         lacking = {name: models[name] for name in models if not known[name][at]}
-        made_from = [source for vectors in lacking.values() for source in guesses(vectors, [words[at]]).values()]
-        if made_from:
-            advice = f" Its vector would only be a guess from {made_from[0]}, so it is left out."
-        elif len(parts := words[at].split()) > 1:
-            advice = f" It is {len(parts)} words: ask about one at a time, or load the corpus with phrases=True."
-        elif len(lacking) == len(models) and (near := _near_spellings(lacking, words[at])):
-            advice = f" Near spellings: {', '.join(near)}."
-        else:
-            advice = ""
+        advice = _advice(lacking, words[at], all_lack_it=len(lacking) == len(models))
         notes.append(f"“{words[at]}” is not in the vocabulary of {', '.join(map(str, lacking))}.{advice}")
-    return notes + [f"Nor are {len(unknown) - 5:,} more: {brief([words[at] for at in unknown[5:]])}."] * (
-        len(unknown) > 5
-    )
+    if rest := [words[at] for at in unknown[_MOST_NOTES:]]:
+        notes.append(f"Nor are {len(rest):,} more: {brief(rest)}.")
+    return notes
+
+
+def _advice(lacking: Models, word: str, all_lack_it: bool) -> str:
+    if len(parts := word.split()) > 1:
+        return f" It is {len(parts)} words: ask about one at a time, or load the corpus with phrases=True."
+    for vectors in lacking.values():
+        if guessed := guesses(vectors, [word]):
+            return f" Its vector would only be a guess from {guessed[word]}, so it is left out."
+    if all_lack_it and (near := _near_spellings(lacking, word)):
+        return f" Near spellings: {', '.join(near)}."
+    return ""
 
 
 def _near_spellings(models: Models, word: str) -> list[str]:
     known = dict.fromkeys(name for vectors in models.values() for name in vectors.index_to_key[:100_000])
     word = word.lower()[:100]
     swaps = [word[:at] + word[at + 1] + word[at] + word[at + 2 :] for at in range(len(word) - 1)]
-    return list(dict.fromkeys([*filter(known.__contains__, swaps), *difflib.get_close_matches(word, known, 5, 0.75)]))[
-        :5
-    ]
+    near = [swap for swap in swaps if swap in known] + difflib.get_close_matches(word, known, 5, 0.75)
+    return list(dict.fromkeys(near))[:5]
 
 
 def shared_contexts(counts: SparseVectors, first: str, second: str, topn: int = 4) -> list[str]:
-    """The contexts that add most to the cosine of two words, from counts with no reduction."""
+    """The contexts that add most to the cosine of two words.
+
+    Args:
+        counts: Vectors from `method="count"` with `reduction=None`.
+        first: A word.
+        second: Another word.
+        topn: The most contexts to list.
+
+    Example:
+        >>> counts = w2s.train(["cats purr", "lions purr"], w2s.Window(1), "count", reduction=None, min_count=1)
+        >>> w2s.tables.shared_contexts(counts, "cats", "lions")
+        ['purr']
+    """
     if not isinstance(counts, SparseVectors):
         raise InputError("Shared contexts need vectors from method='count' with reduction=None.")
-    products = dense(embed(counts, [first, second])).prod(axis=0)
-    return [counts.contexts[column] for column in np.argsort(-products)[:topn] if products[column] > 0]
+    products = dense(embed(counts, listed_words([first, second]))).prod(axis=0)
+    best = np.argsort(-products)[: whole_number("topn", topn)]
+    return [counts.contexts[column] for column in best if products[column] > 0]

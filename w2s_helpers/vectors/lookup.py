@@ -1,9 +1,10 @@
 """Find the vectors of words as people write them. Every score and composition goes through here."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import repeat
 
 import numpy as np
+import pandas as pd
 from gensim.models import KeyedVectors
 from gensim.models.fasttext import FastTextKeyedVectors
 from scipy import sparse
@@ -11,7 +12,8 @@ from sklearn.preprocessing import normalize
 
 from .. import cache
 from ..corpora.tokens import lower_turkic, normalise
-from ..errors import warn
+from ..errors import InputError, warn
+from ..user_code import brief
 from .deriving import derive
 from .frequency import UNKNOWN, counts_and_source, word_counts
 from .kinds import Matrix, SpellingVectors
@@ -20,6 +22,17 @@ from .lookalikes import LookalikeVectors
 NGRAMS = "its n-grams"
 _SIF_SMOOTHING = 1e-3  # Arora, Liang and Ma's `a`
 _JOINERS = str.maketrans({" ": "_", "\u200c": "", "\u200d": ""})
+
+
+def listed_words(words: Iterable[str]) -> list[str]:
+    """The word or words that a user asks about, as a list. Half an emoji, which no table can hold, becomes "?"."""
+    if isinstance(words, pd.DataFrame) or not isinstance(words, Iterable):
+        raise InputError(f"Give a word, or a list or a column of words, not a {type(words).__name__}.")
+    found = [words] if isinstance(words, str) else list(words)
+    for number, word in enumerate(found, 1):
+        if not isinstance(word, str):
+            raise InputError(f"Word {number} is {brief(word)}, which is not text: drop it, or write it as a string.")
+    return [word.encode(errors="replace").decode() for word in found]
 
 
 def rows_of(vectors: KeyedVectors, words: Sequence[str]) -> np.ndarray:
