@@ -1,0 +1,104 @@
+"""What the built-in encoder's teachers say: two transformers of meaning, and the parser of who did what."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from spacy.tokens import Doc
+
+from w2s_helpers import cache
+from w2s_helpers.corpora import pipelines
+from w2s_helpers.corpora.tokens import likely_spaces
+from w2s_helpers.encoders.transformer import MINILM, Transformer
+from w2s_helpers.encoders.words import tokens_of
+from w2s_helpers.progress import progress
+from w2s_helpers.vectors.lookup import unit
+
+# One knows a paraphrase and the other a topic. Side by side, they beat either on STS dev.
+PARAPHRASER = "sentence-transformers/paraphrase-MiniLM-L6-v2"
+_AT_ONCE = 10_000  # texts; an interrupted run loses no more
+
+DOER, UNDERGOER = 1, -1
+_SHARE_A_ROLE = {"amod", "compound", "conj", "appos", "nummod"}  # with the noun on which they depend
+
+
+def _in_eight_bits(name: str) -> Path:
+    """A folder with the model as ONNX, which runs twice as fast as in PyTorch."""
+
+    def export(folder: Path) -> None:
+        import torch
+        from onnxruntime.quantization import quantize_dynamic
+        from transformers import AutoModel, AutoTokenizer
+
+        class MeanOfTokens(torch.nn.Module):
+            def __init__(self):
+                super().__init__()
+                self.model = AutoModel.from_pretrained(name, attn_implementation="eager")
+
+            def forward(self, input_ids):  # texts of one length go together, so none is padded
+                return self.model(input_ids).last_hidden_state.mean(dim=1)
+
+        AutoTokenizer.from_pretrained(name).backend_tokenizer.save(str(folder / "tokenizer.json"))
+        torch.onnx.export(
+            MeanOfTokens().eval(),
+            (torch.ones(2, 7, dtype=torch.long),),
+            whole := folder / "model.onnx",
+            input_names=["input_ids"],
+            output_names=["sentence_embedding"],
+            dynamic_axes={"input_ids": {0: "texts", 1: "tokens"}},
+            dynamo=False,
+        )
+        options = {"per_channel": True, "reduce_range": True, "op_types_to_quantize": ["MatMul"]}
+        quantize_dynamic(whole, folder / "model_quantized.onnx", **options)
+        whole.unlink()
+
+    return cache.entry("recordings", cache.key("in eight bits", name, revision=0), name, export)
+
+
+def _kept(label: str, texts: Sequence[str], answer) -> np.ndarray:
+    """The `answer` to each batch of texts, joined. Each goes to the cache as soon as it is there."""
+    parts = []
+    for start in progress(label, range(0, len(texts), _AT_ONCE)):
+        batch = list(texts[start : start + _AT_ONCE])
+        folder = cache.entry(
+            "recordings",
+            cache.key(label, batch, revision=0),
+            label,
+            lambda folder, batch=batch: np.save(folder / "rows.npy", answer(batch)),
+        )
+        parts.append(np.load(folder / "rows.npy"))
+    return np.concatenate(parts)
+
+
+def meanings(texts: Sequence[str]) -> np.ndarray:
+    """Both transformers' unit vectors, side by side."""
+    teachers = Transformer(_in_eight_bits(PARAPHRASER)), Transformer(MINILM)
+
+    def answer(batch: list[str]) -> np.ndarray:
+        return np.hstack([unit(teacher.transform(batch)) for teacher in teachers]).astype(np.float16)
+
+    return _kept("The transformers' answers", texts, answer)
+
+
+def roles(texts: Sequence[str]) -> np.ndarray:
+    """For each token of all the texts: DOER, UNDERGOER or 0."""
+    parser = pipelines.parser(pipelines.ENGLISH)
+
+    def answer(batch: list[str]) -> np.ndarray:
+        docs = (Doc(parser.vocab, tokens, likely_spaces(tokens)) for tokens in map(tokens_of, batch))
+        return np.array([_role(token) for doc in parser.pipe(docs, batch_size=256) for token in doc], np.int8)
+
+    return _kept("The parser's roles", texts, answer)
+
+
+def _role(token) -> int:
+    """The same in either voice: "laughed at Mary" and "Mary was laughed at" agree."""
+    while token.dep_ in _SHARE_A_ROLE and token.head.tag_.startswith(("NN", "PRP")):
+        token = token.head
+    if token.dep_ == "nsubj":
+        return DOER
+    if token.dep_ in ("dobj", "nsubjpass", "attr", "dative") and token.tag_ not in ("IN", "TO"):
+        return UNDERGOER
+    if token.dep_ == "pobj" and token.head.head.tag_.startswith("VB"):
+        return DOER if token.head.dep_ == "agent" else UNDERGOER
+    return 0
