@@ -11,20 +11,41 @@ from scipy.optimize import linear_sum_assignment
 
 from .. import cache
 from ..compose.composer import Composer
+from ..compose.pair_model import paired
 from ..corpora.pipelines import ENGLISH
 from ..corpora.tokens import is_word, tokens_of
 from ..errors import InputError
 from ..progress import progress
-from ..vectors.lookup import dense, embed, rarity, unit
+from ..vectors.kinds import Matrix
+from ..vectors.lookalikes import LookalikeVectors
+from ..vectors.lookup import dense, embed, rarity, rows_of, unit
 
 Features = Callable[[KeyedVectors, Sequence[str], Sequence[str]], np.ndarray]
 
-_RARITY_POWER, _NUMBER_WEIGHT, _NO_MATCH = 0.25, 2, 0.3  # chosen on MSRP train
+# Chosen on MSRP train.
+_RARITY_POWER = 0.25
+_NUMBER_WEIGHT = 2
+_NO_MATCH = 0.3
+
+_TRUST_IN_A_GUESS = 0.7  # the most that a word can match the one that it only looks like
 _MANY_PAIRS = 1000
 MOST_WORDS = 4000
 
 
+def text_pairs(first: Sequence[str], second: Sequence[str]) -> tuple[list[str], list[str]]:
+    """Two lists of strings of one length, from whatever the user gave."""
+    firsts, seconds = paired(first, second)
+    return list(map(_as_text, firsts)), list(map(_as_text, seconds))
+
+
+def _as_text(text: str | Sequence[str]) -> str:
+    """A list of words is joined. Half an emoji, which no digest or table can hold, is dropped."""
+    joined = text if isinstance(text, str) else " ".join(map(str, text))
+    return joined.encode(errors="ignore").decode()
+
+
 def words_of(text: str) -> list[str]:
+    """Its words in lower case, without punctuation."""
     return [token.lower() for token in tokens_of(text, ENGLISH) if is_word(token)]
 
 
@@ -40,6 +61,14 @@ def word_marks(pair: tuple[str, str]) -> list[str]:
     return [f"both {word}" for word in a & b] + [f"one {word}" for word in a ^ b]
 
 
+def unit_vectors(vectors: KeyedVectors, words: list[str]) -> Matrix:
+    """Rows whose products are cosines. A guessed word's is shorter, so that "covid" is never the same as "Ovid"."""
+    rows = unit(embed(vectors, words))
+    if isinstance(vectors, LookalikeVectors):
+        rows[rows_of(vectors, words) < 0] *= _TRUST_IN_A_GUESS
+    return rows
+
+
 def aligned(
     vectors: KeyedVectors, first: Sequence[str], second: Sequence[str]
 ) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
@@ -47,7 +76,8 @@ def aligned(
     numbers: dict[str, int] = {}
     texts = [[numbers.setdefault(word, len(numbers)) for word in words_of(text)] for text in [*first, *second]]
     require_short(texts)
-    words, weights = unit(embed(vectors, list(numbers))), rarity(vectors, list(numbers)) ** _RARITY_POWER
+    words = unit_vectors(vectors, list(numbers))
+    weights = rarity(vectors, list(numbers)) ** _RARITY_POWER
     weights[[any(map(str.isdigit, word)) for word in numbers]] *= _NUMBER_WEIGHT
     for a, b in zip(texts[: len(first)], texts[len(first) :], strict=True):
         yield np.where(np.equal.outer(a, b), 1.0, dense(words[a] @ words[b].T).clip(0)), weights[a], weights[b]
@@ -66,6 +96,7 @@ def alignment_scores(vectors: KeyedVectors, first: Sequence[str], second: Sequen
 
 
 def _vector_features(vectors: KeyedVectors, first: Sequence[str], second: Sequence[str]) -> np.ndarray:
+    """How well the words are matched, on each side, and the cosine of the two means."""
     rows = np.zeros((len(first), 8))
     for row, (matches, a, b) in zip(rows, aligned(vectors, first, second), strict=True):
         if matches.size:
@@ -80,15 +111,18 @@ def _ngrams(items: Sequence[str], n: int) -> Counter[tuple[str, ...]]:
 
 
 def _shares(a: Counter, b: Counter) -> list[float]:
+    """The share of each side that the other has too. The smaller comes first."""
     common = (a & b).total()
     return sorted([common / max(a.total(), 1), common / max(b.total(), 1)])
 
 
 def _unshared(a: set[str], b: set[str]) -> list[float]:
+    """How many only one side has, and how many both have, counting up to four."""
     return [*sorted([min(len(a - b), 4), min(len(b - a), 4)]), min(len(a & b), 4)]
 
 
 def _overlap(first: str, second: str) -> list[float]:
+    """Shared n-grams of words and of letters, shared stems, lengths, numbers and names."""
     first, second = sorted([first, second])  # difflib is not quite symmetric
     a, b = words_of(first), words_of(second)
     require_short([a, b])
@@ -116,8 +150,9 @@ def _overlap_features(_: KeyedVectors, first: Sequence[str], second: Sequence[st
         return pd.DataFrame([_overlap(*pair) for pair in progress("Measuring overlap", pairs)]).add_prefix("measure ")
 
     # They do not depend on the vectors, so every classifier on a benchmark can share them.
-    worth_keeping = len(pairs) >= _MANY_PAIRS
-    return (cache.table(cache.digest("overlap", pairs), "overlap", measure) if worth_keeping else measure()).to_numpy()
+    if len(pairs) >= _MANY_PAIRS:
+        return cache.table(cache.key("overlap", pairs, revision=0), "overlap", measure).to_numpy()
+    return measure().to_numpy()
 
 
 MEASURES: dict[str, Features] = {"overlap": _overlap_features, "vectors": _vector_features}

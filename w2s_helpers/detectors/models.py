@@ -1,5 +1,6 @@
 """Detectors, which look inside a pair of sentences."""
 
+import os
 from collections.abc import Sequence
 from typing import ClassVar, Self
 
@@ -15,46 +16,90 @@ from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 from .. import cache
 from ..compose.pair_model import PairModel
-from ..downloads import is_offline
-from ..errors import InputError, MissingDataError, choose
+from ..compose.texts import as_list
+from ..encoders.transformer import MINILM, Transformer
+from ..errors import InputError, choose
+from ..vectors.lookalikes import LookalikeVectors
 from ..vectors.lookup import cosines
-from ..vectors.tracks import TEACHER
-from .features import MEASURES, aligned, alignment_scores, word_marks, words_of
+from .features import MEASURES, aligned, alignment_scores, text_pairs, word_marks, words_of
 
 
 class WordOverlap(PairModel):
-    """The share of their words that two sentences have in common (Jaccard). It needs no vectors."""
+    """The share of their words that two sentences have in common (Jaccard). It needs no vectors.
+
+    Example:
+        >>> w2s.detectors.WordOverlap().similarity(["The cat sat."], ["The cat ran."])
+        array([0.5])
+    """
 
     def similarity(self, first: Sequence[str], second: Sequence[str]) -> np.ndarray:
+        """Of each text in `first` with the one at its place in `second`, or NaN where one has no words."""
+        first, second = text_pairs(first, second)
         sets = ((set(words_of(a)), set(words_of(b))) for a, b in zip(first, second, strict=True))
         return np.array([len(a & b) / len(a | b) if a and b else np.nan for a, b in sets])
 
 
 class Alignment(PairModel):
-    """Match the words of two sentences one to one by their cosines, and average how good the matches are."""
+    """Match the words of two sentences one to one by their cosines, and average how good the matches are.
+
+    Args:
+        vectors: Word vectors.
+
+    Example:
+        >>> aligner = w2s.detectors.Alignment(w2s.load_vectors("wiki"))
+        >>> aligner.matrix("a lorry stopped", "the truck halted").loc["lorry"].idxmax()
+        'truck'
+    """
 
     def __init__(self, vectors: KeyedVectors) -> None:
+        _require_word_vectors(vectors)
         self.vectors = vectors
 
     def similarity(self, first: Sequence[str], second: Sequence[str]) -> np.ndarray:
-        return alignment_scores(self.vectors, first, second)
+        """Of each text in `first` with the one at its place in `second`, or NaN where one has no words."""
+        return alignment_scores(self.vectors, *text_pairs(first, second))
 
     def matrix(self, first: str, second: str) -> pd.DataFrame:
-        """How well each word of one sentence matches each word of the other."""
-        return pd.DataFrame(next(aligned(self.vectors, [first], [second]))[0], words_of(first), words_of(second))
+        """How well each word of the sentence `first` matches each word of the sentence `second`."""
+        (first,), (second,) = text_pairs([first], [second])
+        matches, _, _ = next(aligned(self.vectors, [first], [second]))
+        return pd.DataFrame(matches, words_of(first), words_of(second))
+
+    def _fingerprint(self) -> str | None:
+        return _revised_for_guesses(super()._fingerprint(), self.vectors)
+
+
+def _require_word_vectors(vectors: KeyedVectors) -> None:
+    if not isinstance(vectors, KeyedVectors):
+        raise InputError(f"This detector needs word vectors, as load_vectors gives, not a {type(vectors).__name__}.")
+
+
+def _revised_for_guesses(fingerprint: str | None, vectors: KeyedVectors) -> str | None:
+    """With vectors that read a word as its lookalike, the matches are at revision 1."""
+    if fingerprint and isinstance(vectors, LookalikeVectors):
+        return cache.key(fingerprint, revision=1)
+    return fingerprint
 
 
 class _Supervised(PairModel):
     def fit(self, first: Sequence[str], second: Sequence[str], labels: Sequence[float]) -> Self:
-        """Learn from pairs of sentences, labelled 1 for a paraphrase and 0 for none."""
+        """Learn from the pairs of sentences in `first` and `second`. `labels` are 1 for a paraphrase, 0 for none."""
+        first, second = text_pairs(first, second)
+        labels = as_list(labels)
+        if len(labels) != len(first):
+            raise InputError(f"There are {len(first):,} pairs and {len(labels):,} labels: give one label for each.")
         if set(labels) != {0, 1}:
             raise InputError(f"{type(self).__name__} learns from training pairs labelled 0 and 1, and needs both.")
-        self._fit(list(first), list(second), np.asarray(labels) == 1)
-        self.fitted_on_ = cache.digest(list(first), list(second), np.asarray(labels, float).tolist())
+        self._fit(first, second, np.asarray(labels) == 1)
+        self.fitted_on_ = cache.digest(first, second, np.asarray(labels, float).tolist())
         return self
 
     def _fit(self, first: list[str], second: list[str], labels: np.ndarray) -> None:
         raise NotImplementedError
+
+    def _require_fit(self) -> None:
+        if not hasattr(self, "fitted_on_"):
+            raise InputError(f"{type(self).__name__} must learn first: call fit(first, second, labels).")
 
     def _for_benchmark(self, first: Sequence[str], second: Sequence[str], labels: np.ndarray) -> Self:
         return self if hasattr(self, "fitted_on_") else clone(self).fit(first, second, labels)
@@ -64,12 +109,21 @@ class TfKld(_Supervised):
     """Ji and Eisenstein (2013), without their factorisation, and never fitted on test sentences.
 
     A word weighs more the better its being shared tells paraphrases from other pairs.
+
+    Example:
+        >>> train = w2s.load_benchmark("everyday-pairs").train
+        >>> detector = w2s.detectors.TfKld().fit(train["first"], train["second"], train["gold"])
+        >>> detector.similarity(["It rains."], ["It rains!"])
+        array([1.])
     """
+
+    _PRIOR: ClassVar[float] = 200  # pairs' worth of evidence; chosen by cross-validation on MSRP train
 
     def _fit(self, first: list[str], second: list[str], labels: np.ndarray) -> None:
         words = CountVectorizer(analyzer=words_of, binary=True).fit(first + second)
         a, b = words.transform(first), words.transform(second)
-        shared, present = 2 * a.multiply(b), a + b
+        shared = 2 * a.multiply(b)
+        present = a + b
 
         def chance_of_sharing(pairs: np.ndarray) -> np.ndarray:
             """Rare words are drawn towards the rate of all words. The last entry is for unseen words."""
@@ -80,9 +134,10 @@ class TfKld(_Supervised):
         *known, self.unseen_ = p * np.log(p / q) + (1 - p) * np.log((1 - p) / (1 - q))
         self.weights_ = pd.Series(known, words.get_feature_names_out())
 
-    _PRIOR: ClassVar[float] = 200  # pairs' worth of evidence; chosen by cross-validation on MSRP train
-
     def similarity(self, first: Sequence[str], second: Sequence[str]) -> np.ndarray:
+        """The cosine of the weighted words of each text in `first` and the one at its place in `second`."""
+        self._require_fit()
+        first, second = text_pairs(first, second)
         words = CountVectorizer(analyzer=words_of).fit([*first, *second, "a"])
         weights = self.weights_.reindex(words.get_feature_names_out(), fill_value=self.unseen_).to_numpy()
         return cosines(*(words.transform(texts).multiply(np.sqrt(weights)).tocsr() for texts in (first, second)))
@@ -93,18 +148,36 @@ class Classifier(_Supervised):
 
     The measures of "overlap" and "vectors" go through a kernel, so that they can interact. "words" says which
     words the sentences share, and which only one has.
+
+    Args:
+        vectors: Word vectors.
+        features: Any of "overlap", "vectors" and "words".
+
+    Example:
+        >>> train = w2s.load_benchmark("everyday-pairs").train
+        >>> detector = w2s.detectors.Classifier(w2s.load_vectors("wiki"), ["overlap", "vectors"])
+        >>> detector = detector.fit(train["first"], train["second"], train["gold"])
+        >>> detector.similarity(["The shop is shut."], ["Copper conducts heat."]) > detector.threshold
+        array([False])
     """
 
     threshold: ClassVar[float] = 0.0
     _GROUPS: ClassVar = (*MEASURES, "words")
-    _GAMMA, _LANDMARKS, _WORD_WEIGHT, _C = 0.02, 300, 0.2, 3  # chosen by cross-validation on MSRP train
+    # Chosen by cross-validation on MSRP train.
+    _GAMMA = 0.02
+    _LANDMARKS = 300
+    _WORD_WEIGHT = 0.2
+    _C = 3
 
     def __init__(self, vectors: KeyedVectors, features: Sequence[str] = _GROUPS) -> None:
         if not features or isinstance(features, str):
             raise InputError(f"A classifier needs a list of groups of features, out of {', '.join(self._GROUPS)}.")
         for group in features:
             choose("group of features", group, dict.fromkeys(self._GROUPS))
-        self.vectors, self.features = vectors, features
+        if "vectors" in features:
+            _require_word_vectors(vectors)
+        self.vectors = vectors
+        self.features = features
 
     def _measures(self, pairs: list[tuple[str, str]]) -> np.ndarray:
         first, second = map(list, zip(*pairs, strict=True))
@@ -123,30 +196,24 @@ class Classifier(_Supervised):
         self.pipeline_.fit(list(zip(first, second, strict=True)), labels)
 
     def similarity(self, first: Sequence[str], second: Sequence[str]) -> np.ndarray:
-        return self.pipeline_.decision_function(list(zip(first, second, strict=True)))
+        """The log of the odds that each text in `first` is a paraphrase of the one at its place in `second`."""
+        self._require_fit()
+        pairs = list(zip(*text_pairs(first, second), strict=True))
+        return self.pipeline_.decision_function(pairs) if pairs else np.zeros(0)
+
+    def _fingerprint(self) -> str | None:
+        return _revised_for_guesses(super()._fingerprint(), self.vectors)
 
 
-class SentenceTransformer(PairModel):
-    """A modern reference: a pretrained transformer, downloaded from Hugging Face on first use."""
+class SentenceTransformer(Transformer):
+    """A modern reference: the transformer of `load_encoder(name)`, but fetched only when it is first used.
 
-    track: ClassVar[str] = TEACHER
+    Args:
+        name: A model on Hugging Face, or a folder.
 
-    def __init__(self, name: str = "sentence-transformers/all-MiniLM-L6-v2") -> None:
+    Example:
+        w2s.detectors.SentenceTransformer().similarity(["A dog barks."], ["A puppy yelps."])
+    """
+
+    def __init__(self, name: str | os.PathLike[str] = MINILM) -> None:
         self.name = name
-
-    def transform(self, sentences: Sequence[str]) -> np.ndarray:
-        if not hasattr(self, "_model"):
-            try:
-                import sentence_transformers
-
-                self._model = sentence_transformers.SentenceTransformer(
-                    self.name, device="cpu", local_files_only=is_offline()
-                )
-            except ImportError:
-                raise MissingDataError("The transformer needs `pip install sentence-transformers`.") from None
-            except OSError as error:
-                raise MissingDataError(f"The model {self.name} could not be fetched from Hugging Face.") from error
-        return self._model.encode(list(sentences), show_progress_bar=False)
-
-    def similarity(self, first: Sequence[str], second: Sequence[str]) -> np.ndarray:
-        return cosines(self.transform(first), self.transform(second))

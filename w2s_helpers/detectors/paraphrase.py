@@ -10,15 +10,16 @@ from gensim.models import KeyedVectors
 from scipy.special import expit
 
 from .. import cache
-from ..compose.pair_model import PairModel, require_pairs
+from ..compose.pair_model import PairModel
 from ..compose.setup import unpacked
+from ..compose.texts import as_list
 from ..errors import InputError, warn
 from ..paths import DETECTOR
 from ..user_code import brief, is_ours
 from ..vectors.loading import load_vectors
 from ..vectors.tracks import DICTIONARY
 from .edits import Relations, edit_measures
-from .features import MEASURES, require_short, word_marks, words_of
+from .features import MEASURES, require_short, text_pairs, word_marks, words_of
 
 FORMAT = 1
 
@@ -31,15 +32,15 @@ class Paraphrase(PairModel):
 
     threshold: ClassVar[float] = 0.5
     track: ClassVar[str] = DICTIONARY  # it knows WordNet's synonyms and antonyms
+    holds_wordnet: ClassVar[bool] = True
 
     def __init__(self, use_vectors: bool = True) -> None:
         self.use_vectors = use_vectors
 
     def similarity(self, first: Sequence[str], second: Sequence[str]) -> np.ndarray:
         """NaN for a pair in which a text is missing or has no words."""
-        require_pairs(first, second)
-        pairs = list(zip(first, second, strict=True))
-        usable = [all(isinstance(text, str) and words_of(text) for text in pair) for pair in pairs]
+        pairs = list(zip(*text_pairs(_blank_if_missing(first), _blank_if_missing(second)), strict=True))
+        usable = [all(map(words_of, pair)) for pair in pairs]
         if not all(usable):
             example = pairs[usable.index(False)]
             warn(f"{usable.count(False):,} pairs have a text without words, and get no probability: {brief(example)}.")
@@ -54,6 +55,12 @@ class Paraphrase(PairModel):
 
     def _fingerprint(self) -> str | None:
         return cache.digest(super()._fingerprint(), cache.file_digest(DETECTOR)) if is_ours(self) else None
+
+
+def _blank_if_missing(texts: Sequence[str]) -> Sequence[str]:
+    if isinstance(texts, str | set | frozenset):  # refused later, with advice
+        return texts
+    return [text if np.iterable(text) else "" for text in as_list(texts)]
 
 
 def measures(pairs: list[tuple[str, str]], relations: Relations, use_vectors: bool) -> np.ndarray:
