@@ -1,32 +1,34 @@
 """Compositions that are a formula over the word vectors."""
 
 import numpy as np
-from gensim.models import KeyedVectors
 from scipy import sparse
 
 from ..errors import InputError
 from ..jit import compiled
 from ..memory import require_memory
-from ..vectors.kinds import Matrix, about
-from ..vectors.lookup import embed, is_known, rarity, table_for
+from ..vectors.kinds import Matrix
+from ..vectors.lookup import is_known
+from ..vectors.provenance import provenance
 from .setup import Learned, Setup
 from .texts import Texts
+from .words import Words
 
 _FAINTEST = 0.01  # of the mean energy; without it, a direction that no row takes would grow without bound
 
 
-def summed(texts: Texts, vectors: KeyedVectors, weights: np.ndarray | float = 1, average: bool = False) -> Matrix:
+def summed(texts: Texts, words: Words, weights: np.ndarray | float = 1, average: bool = False) -> Matrix:
     """Sum, mean and SIF are all one sparse product: texts by words, times words by dimensions."""
-    table, rows = table_for(vectors, texts.types)
-    known = (rows >= 0)[texts.ids]
-    ids, bounds = texts.ids[known], np.concatenate([[0], np.cumsum(known)])[texts.bounds]
-    shares = np.broadcast_to(weights, len(rows)).astype(np.float32)[ids]
+    table, rows = words.table, words.rows_in(texts)
+    known = np.flatnonzero(rows >= 0)
+    rows = rows[known]
+    bounds = np.searchsorted(known, texts.bounds)
+    shares = np.broadcast_to(weights, len(texts.types)).astype(np.float32)[texts.ids[known]]
     if average:  # over the words that have a vector
         shares /= np.repeat(np.diff(bounds).astype(np.float32), np.diff(bounds))
     if sparse.issparse(table):
-        return sparse.csr_array((shares, rows[ids], bounds), (len(texts), table.shape[0])) @ table
+        return sparse.csr_array((shares, rows, bounds), (len(texts), table.shape[0])) @ table
     result = np.zeros((len(texts), table.shape[1]), np.float32)
-    _add_rows(result, np.ascontiguousarray(table, np.float32), rows[ids], shares, bounds)
+    _add_rows(result, np.ascontiguousarray(table, np.float32), rows, shares, bounds)
     return result
 
 
@@ -42,28 +44,33 @@ def _add_rows(result: np.ndarray, table: np.ndarray, rows: np.ndarray, shares: n
 
 
 def sums(texts: Texts, setup: Setup) -> Matrix:
-    return summed(texts, setup.vectors)
+    return summed(texts, setup.look_up(texts))
 
 
 def means(texts: Texts, setup: Setup) -> Matrix:
-    return summed(texts, setup.vectors, average=True)
+    return summed(texts, setup.look_up(texts), average=True)
 
 
 def _weighted_means(texts: Texts, setup: Setup) -> np.ndarray:
-    # Distilled vectors have their weights in their lengths already.
-    weights = 1 if about(setup.vectors).get("weighted") else rarity(setup.vectors, texts.types)
-    return summed(texts, setup.vectors, weights, average=True)
+    words = setup.look_up(texts)
+    if provenance(setup.vectors).weighted:  # distilled vectors have their weights in their lengths already
+        return summed(texts, words, average=True)
+    return summed(texts, words, words.rarity(setup.vectors), average=True)
 
 
 def fit_sif(texts: Texts, setup: Setup) -> Learned:
+    """The direction that the texts' weighted means have most in common."""
     rows = _weighted_means(texts, setup)
-    # One sentence shares its direction with nothing, and removing it would leave nothing.
-    return {"common": np.linalg.eigh(rows.T @ rows)[1][:, -1] * (is_known(rows).sum() > 1)}
+    if is_known(rows).sum() < 2:  # one sentence shares its direction with nothing, and removing it would leave nothing
+        return {"common": np.zeros(rows.shape[1], np.float32)}
+    return {"common": np.linalg.eigh(rows.T @ rows).eigenvectors[:, -1]}
 
 
 def sif(texts: Texts, setup: Setup) -> np.ndarray:
-    rows, common = _weighted_means(texts, setup), setup.learned["common"]
-    for block in np.array_split(rows, len(rows) // 1000 + 1):  # in place, and within the processor's cache
+    """Smooth inverse frequency (Arora, Liang and Ma 2017)."""
+    rows = _weighted_means(texts, setup)
+    common = setup.learned["common"]
+    for block in np.array_split(rows, len(rows) // 200 + 1):  # in place, and within the processor's cache
         block -= np.outer(block @ common, common)
     return rows
 
@@ -84,11 +91,14 @@ def whitened(texts: Texts, setup: Setup) -> np.ndarray:
 
 
 def products(texts: Texts, setup: Setup) -> np.ndarray:
-    words = embed(setup.vectors, texts.types)
+    """The element-wise product of each text's known words. All texts take their first word, then their second..."""
+    words = setup.look_up(texts).matrix()
     known = is_known(words)
-    result, started = np.ones((len(texts), words.shape[1])), np.zeros(len(texts), bool)
-    for place in range(np.diff(texts.bounds).max(initial=0)):
-        rows = np.flatnonzero(np.diff(texts.bounds) > place)
+    lengths = np.diff(texts.bounds)
+    result = np.ones((len(texts), words.shape[1]))
+    started = np.zeros(len(texts), bool)
+    for place in range(lengths.max(initial=0)):
+        rows = np.flatnonzero(lengths > place)
         ids = texts.ids[texts.bounds[rows] + place]
         rows, ids = rows[known[ids]], ids[known[ids]]
         result[rows] *= words[ids]
@@ -96,23 +106,28 @@ def products(texts: Texts, setup: Setup) -> np.ndarray:
         # A long product would leave the range of a float. A cosine does not mind the scale.
         largest = np.abs(result[rows]).max(axis=1, keepdims=True)
         result[rows] /= np.where((largest > 1e12) | ((largest < 1e-12) & (largest > 0)), largest, 1)
-    return (result * started[:, None]).astype(np.float32)
+    result[~started] = 0
+    return result.astype(np.float32)
 
 
-def concatenated(texts: Texts, vectors: KeyedVectors, length: int) -> np.ndarray:
+def concatenated(texts: Texts, setup: Setup, length: int) -> np.ndarray:
     """The words side by side, padded with zeros to `length` words."""
-    words = embed(vectors, texts.types)
     if (longest := np.diff(texts.bounds).max(initial=0)) > length:
         raise InputError(f"This composition has room for {length} words, and one text has {longest}.")
-    require_memory(len(texts) * length * words.shape[1], "Concatenation", "compose fewer or shorter texts")
-    result, owners = np.zeros((len(texts), length, words.shape[1]), np.float32), texts.owners()
-    result[owners, np.arange(len(owners)) - texts.bounds[owners]] = words[texts.ids]
-    return result.reshape(len(texts), length * words.shape[1])
+    size = setup.vectors.vector_size
+    require_memory(len(texts) * length * size, "Concatenation", "compose fewer or shorter texts")
+    result = np.zeros((len(texts), length, size), np.float32)
+    owners = texts.owners()
+    result[owners, np.arange(len(owners)) - texts.bounds[owners]] = setup.look_up(texts).matrix()[texts.ids]
+    return result.reshape(len(texts), length * size)
 
 
 def fit_length(texts: Texts, _: Setup) -> Learned:
+    """The number of words in the longest text."""
     return {"length": np.diff(texts.bounds).max(initial=0)}
 
 
 def side_by_side(texts: Texts, setup: Setup) -> np.ndarray:
-    return concatenated(texts, setup.vectors, int((setup.learned or fit_length(texts, setup))["length"]))
+    """As wide as the longest fitted text, or if there was no fit, as the longest of these."""
+    learned = setup.learned or fit_length(texts, setup)
+    return concatenated(texts, setup, int(learned["length"]))

@@ -41,8 +41,14 @@ def common_words(vectors: KeyedVectors) -> frozenset[str]:
     return frozenset(str(vectors.index_to_key[row]).lower() for row in np.flatnonzero(counts >= least))
 
 
-def warn_if_foreign(texts: Sequence[str], common: Set[str], reader: str, language: str = "en") -> None:
-    """Warn if a sample of the `texts` is not in the language whose `common` words are given.
+def _sample(texts: Sequence[str | Sequence[str]]) -> list[str]:
+    """The beginnings of a few texts from all over the list. Lists of words are joined."""
+    chosen = texts[:: len(texts) // _TEXTS_TO_READ + 1]
+    return [(text if isinstance(text, str) else " ".join(map(str, text)))[:_CHARACTERS_TO_READ] for text in chosen]
+
+
+def warn_if_foreign(texts: Sequence[str | Sequence[str]], common: Set[str], reader: str, language: str = "en") -> bool:
+    """Warn if a sample of the `texts` is not in the language whose `common` words are given, and say whether it did.
 
     `reader` names the model in the message. `language` is the code of the language that it is meant for.
     """
@@ -52,9 +58,10 @@ def warn_if_foreign(texts: Sequence[str], common: Set[str], reader: str, languag
             f"Texts with words such as {', '.join(map(repr, signs))} seem to be in another language than that of"
             f" {reader}, so the results mean little: use vectors or an encoder for their language."
         )
+    return bool(signs)
 
 
-def foreign_words(texts: Sequence[str], common: Set[str], language: str = "en") -> list[str]:
+def foreign_words(texts: Sequence[str | Sequence[str]], common: Set[str], language: str = "en") -> list[str]:
     """A few words that show the texts to be in another language, or none.
 
     Unfamiliar words alone prove little, for they may be names or jargon. They must also be in another script, or
@@ -62,7 +69,7 @@ def foreign_words(texts: Sequence[str], common: Set[str], language: str = "en") 
     """
     if not common:
         return []
-    sample = [text[:_CHARACTERS_TO_READ] for text in texts[:: len(texts) // _TEXTS_TO_READ + 1]]
+    sample = _sample(texts)
     words = _WORD.findall(" ".join(sample).lower())
     unfamiliar = Counter(word for word in words if word not in common)
     familiar_share = 1 - unfamiliar.total() / max(len(words), 1)

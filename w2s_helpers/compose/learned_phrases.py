@@ -21,6 +21,7 @@ from ..errors import MissingDataError
 from ..progress import progress
 from ..vectors.lookup import is_known, rarity, row_products, rows_of, unit
 from .arithmetic import concatenated
+from .roles import require_roles
 from .setup import Learned, Setup
 from .texts import Texts
 
@@ -37,7 +38,7 @@ def _of_two_words(formula: Formula) -> Callable[[Texts, Setup], np.ndarray]:
 
     @functools.wraps(formula)
     def transform(texts: Texts, setup: Setup) -> np.ndarray:
-        first, second = np.hsplit(concatenated(texts, setup.vectors, 2), 2)
+        first, second = np.hsplit(concatenated(texts, setup, 2), 2)
         both = is_known(first) & is_known(second)
         result = first + second  # a lone word stands for itself
         if both.any():
@@ -50,6 +51,7 @@ def _of_two_words(formula: Formula) -> Callable[[Texts, Setup], np.ndarray]:
 
 @_of_two_words
 def weighted(first: np.ndarray, second: np.ndarray, _: np.ndarray, setup: Setup) -> np.ndarray:
+    """Mitchell and Lapata's weighted addition."""
     return (1 - setup.weight) * first + setup.weight * second
 
 
@@ -61,6 +63,12 @@ def dilated(first: np.ndarray, second: np.ndarray, _: np.ndarray, setup: Setup) 
 
 
 def fit(corpus: Corpus, setup: Setup) -> Learned:
+    """The phrases, the matrix that all of them share, and what that gets wrong for each."""
+    if corpus._has_wrong_parser:
+        raise MissingDataError(
+            f"The English parser cannot find the phrases of {corpus.name}: set pipeline to one for its language."
+        )
+    require_roles(corpus._pipeline)
     phrases, observed = observed_phrases(setup.vectors, corpus)
     first, second = (unit(setup.vectors.vectors[rows]) for rows in phrases.T)
     # Each model learns what the simpler one gets wrong, so with little evidence it stays close to it.
@@ -76,13 +84,15 @@ def _with_shared(first: np.ndarray, second: np.ndarray, shared: np.ndarray) -> n
 
 @_of_two_words
 def full_additive(first: np.ndarray, second: np.ndarray, _: np.ndarray, setup: Setup) -> np.ndarray:
+    """One matrix for the first word and one for the second, whatever the words."""
     return _with_shared(first, second, setup.learned["shared"])
 
 
 @_of_two_words
 def matrices(first: np.ndarray, second: np.ndarray, rows: np.ndarray, setup: Setup) -> np.ndarray:
     """A first word's matrix is fitted when it is asked for. A word with no phrases keeps the shared model."""
-    result, (firsts, seconds) = _with_shared(first, second, setup.learned["shared"]), setup.learned["phrases"].T
+    result = _with_shared(first, second, setup.learned["shared"])
+    firsts, seconds = setup.learned["phrases"].T
     for row in np.intersect1d(rows, firsts):
         seen = unit(setup.vectors.vectors[seconds[firsts == row]]), setup.learned["errors"][firsts == row]
         result[rows == row] += Ridge(setup.weight, fit_intercept=False).fit(*seen).predict(unit(second[rows == row]))
@@ -91,7 +101,9 @@ def matrices(first: np.ndarray, second: np.ndarray, rows: np.ndarray, setup: Set
 
 def observed_phrases(vectors: KeyedVectors, corpus: Corpus) -> tuple[np.ndarray, np.ndarray]:
     """The frequent adjective-noun, noun-noun and verb-object phrases as pairs of rows, and a vector for each."""
-    shards, size, spellings = corpus.sample(_MOST_WORDS).parse()._shards, len(vectors), corpus._spellings(False)
+    shards = corpus.sample(_MOST_WORDS).parse()._shards
+    size = len(vectors)
+    spellings = corpus._spellings(lowercase=False)
     rows = rows_of(vectors, spellings.names.tolist())
     found = [_occurrences(shard, rows[spellings.of(shard)], size) for shard in progress("Finding phrases", shards)]
     keys, company = (np.concatenate(column) for column in zip(*found, strict=True))
@@ -111,9 +123,13 @@ def observed_phrases(vectors: KeyedVectors, corpus: Corpus) -> tuple[np.ndarray,
 
 def _occurrences(shard: Shard, rows_of_types: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
     """A key for each occurrence of a phrase, and the rows of the words on either side of it."""
-    parse, sentences = parse_of(shard), shard.sentence_numbers()
+    parse = parse_of(shard)
+    sentences = shard.sentence_numbers()
     rows = np.where(shard.is_word(), rows_of_types[shard.tokens()], -1)
-    dependents = np.flatnonzero(marked_as(parse, parse.labels, {"amod", "compound", "dobj", "obj"}))
+    is_german_adjective = marked_as(parse, parse.labels, {"nk"}) & marked_as(parse, parse.tags, {"ADJA"})
+    is_german_adjective &= marked_as(parse, parse.tags, {"NN"})[parse.heads]
+    is_related = marked_as(parse, parse.labels, {"amod", "compound", "dobj", "obj", "oa"})
+    dependents = np.flatnonzero(is_related | is_german_adjective)
     ends = np.sort([dependents, parse.heads[dependents]], axis=0)
     left, right = ends[:, (rows[ends] >= 0).all(axis=0)]
     steps = np.arange(1, _WINDOW + 1)

@@ -15,6 +15,8 @@ from .texts import Sentences, listed
 
 
 class PairModel(BaseEstimator):
+    """A subclass gives `similarity`, and perhaps a way to be fitted for a benchmark."""
+
     threshold: ClassVar[float | None] = None  # set when the model decides for itself where "yes" begins
 
     def similarity(self, first: Sequence[str], second: Sequence[str]) -> np.ndarray:
@@ -37,7 +39,7 @@ class PairModel(BaseEstimator):
             name: fingerprint(value) if isinstance(value, KeyedVectors) else repr(value)
             for name, value in self.get_params(deep=False).items()
         }
-        return cache.digest(type(self).__name__, parameters, getattr(self, "fitted_on_", None))
+        return cache.key(type(self).__name__, parameters, getattr(self, "fitted_on_", None), revision=0)
 
     def __sklearn_clone__(self) -> Any:
         twin = type(self)(**self.get_params(deep=False))  # shares the vectors, which scikit-learn would copy

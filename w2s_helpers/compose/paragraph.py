@@ -19,6 +19,7 @@ def _blank(size: int, **options: int) -> Doc2Vec:
 
 
 def fit(texts: Texts, setup: Setup) -> Learned:
+    """The words, their counts, and the output layer that new texts are inferred against."""
     if not len(texts.ids):
         raise InputError("Paragraph vectors must be fitted on some sentences first.")
     documents = [TaggedDocument(words, [number]) for number, words in enumerate(_lowered(texts))]
@@ -37,7 +38,8 @@ def infer(texts: Texts, setup: Setup) -> np.ndarray:
     model.syn1neg = setup.learned["outputs"]
     result = np.zeros((len(texts), 1, model.vector_size), np.float32)
     # gensim keeps only a pointer to its scratch space, so we must hold the array ourselves.
-    work, unlocked = np.zeros(model.vector_size, np.float32), np.ones(1, np.float32)
+    work = np.zeros(model.vector_size, np.float32)
+    unlocked = np.ones(1, np.float32)
     frozen = {"learn_words": False, "learn_hidden": False, "doctags_lockf": unlocked}
     for vector, words in zip(result, progress("Inferring paragraph vectors", _lowered(texts)), strict=True):
         model.random.seed(0)

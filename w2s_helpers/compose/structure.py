@@ -15,16 +15,19 @@ from collections.abc import Iterator
 from itertools import islice
 
 import numpy as np
-from gensim.models import KeyedVectors
 
 from ..corpora.load import parse_texts
+from ..corpora.pipelines import language
 from ..corpora.source import Sentence
 from ..downloads import nltk_path
+from ..errors import warn
 from ..jit import compiled
 from ..memory import require_memory
-from ..vectors.lookup import embed, is_known, rarity, unit
-from .arithmetic import sif
-from .setup import Setup
+from ..vectors.lookup import is_known, unit
+from .arithmetic import fit_sif, sif
+from .foreign import common_words, foreign_words, stop_words
+from .roles import participants, require_roles
+from .setup import Learned, Setup
 from .texts import Texts
 
 # Chosen on PAWS dev, STS dev and generated sentences; one setting for every task.
@@ -35,14 +38,23 @@ SPELLING = 1.0  # how far a code follows the spelling and not the vector, which 
 ROLE_SPELLING = 0.3  # the same for a role's common nouns, which a synonym should be able to replace
 RARITY_POWER = 0.5
 
-_DOER, _UNDERGOER, _NEXT, _NEXT_BUT_ONE = range(4)
+_NEXT, _NEXT_BUT_ONE = 2, 3  # relations, numbered after the two roles
 _TEXTS_AT_ONCE = 2000
 
 
+def fit(texts: Texts, setup: Setup) -> Learned:
+    """Only SIF's direction is learned."""
+    require_roles(setup.pipeline)
+    return fit_sif(texts, setup)
+
+
 def structured(written: Texts, setup: Setup) -> np.ndarray:
+    """Meaning, roles and neighbours side by side."""
     width = setup.vectors.vector_size + 2 * CODE_SIZE
     require_memory(len(written) * width, "This composition", "compose fewer texts")
-    result, parsed = np.empty((len(written), width), np.float32), parse_texts(written.tokens, setup.pipeline)
+    _warn_of_wrong_parser(written, setup)
+    result = np.empty((len(written), width), np.float32)
+    parsed = parse_texts(written.tokens, setup.pipeline)
     shares = np.sqrt([1 - ROLE_SHARE - NEIGHBOUR_SHARE, ROLE_SHARE, NEIGHBOUR_SHARE], dtype=np.float32)
     for start in range(0, len(written), _TEXTS_AT_ONCE):
         block = written.tokens[start : start + _TEXTS_AT_ONCE]
@@ -53,24 +65,36 @@ def structured(written: Texts, setup: Setup) -> np.ndarray:
     return result
 
 
+def _warn_of_wrong_parser(texts: Texts, setup: Setup) -> None:
+    """Vectors from a file do not say what their language is, so they get the English parser."""
+    common = common_words(setup.vectors)
+    if language(setup.pipeline) == "en" and common and not common >= {"the", "with", "which"}:
+        signs = foreign_words(texts.tokens, stop_words()["en"])
+        if signs:
+            warn(
+                f"The English parser finds no true roles in texts with words such as {', '.join(map(repr, signs))}:"
+                " set pipeline to one for their language."
+            )
+
+
 def parts(block: list[list[str]], parsed: Iterator[Sentence], setup: Setup) -> list[np.ndarray]:
     """Meaning, roles and neighbours, as unit vectors. It takes from `parsed` the sentences that make up the block."""
-    sentences, missing = [], sum(map(len, block))
+    sentences = []
+    missing = sum(map(len, block))
     while missing:
         sentences.append(next(parsed))
         missing -= len(sentences[-1].tokens)
     tokens = (token for sentence in sentences for token in _regular(sentence))
-    texts = Texts([list(islice(tokens, len(text))) for text in block], setup.pipeline)
-    meaning, weights = (
-        unit(sif(texts, setup)),
-        rarity(setup.vectors, texts.types).astype(np.float32)[:, None] ** RARITY_POWER,
-    )
-    by_vector, by_spelling = _projections(setup.vectors, texts.types)
-    is_name = np.array([word[0].isupper() for word in texts.types], bool) | ~is_known(by_vector)
+    texts = setup.split([list(islice(tokens, len(text))) for text in block])
+    meaning = unit(sif(texts, setup))
+
+    words = setup.look_up(texts)
+    weights = words.rarity(setup.vectors).astype(np.float32)[:, None] ** RARITY_POWER
+    by_vector, by_spelling = _projections(words.matrix(), texts.types)
+    is_name = np.array([word[:1].isupper() for word in texts.types], bool) | ~is_known(by_vector)
+    spelling_share = np.where(is_name, SPELLING, ROLE_SPELLING).astype(np.float32)[:, None]
     sharp = np.sign(by_vector + SPELLING * by_spelling) * weights
-    fillers = (
-        unit(by_vector + np.where(is_name, SPELLING, ROLE_SPELLING).astype(np.float32)[:, None] * by_spelling) * weights
-    )
+    fillers = unit(by_vector + spelling_share * by_spelling) * weights
     verbs = (1 - VERB_SHARE) ** 0.5 + VERB_SHARE**0.5 * by_vector
 
     def bound(links: np.ndarray, firsts: np.ndarray, seconds: np.ndarray) -> np.ndarray:
@@ -98,13 +122,13 @@ def _regular(sentence: Sentence) -> list[str]:
     ]
 
 
-def _projections(vectors: KeyedVectors, words: list[str]) -> tuple[np.ndarray, np.ndarray]:
+def _projections(matrix: np.ndarray, words: list[str]) -> tuple[np.ndarray, np.ndarray]:
     """Random numbers for each word: some that agree as far as the vectors do, and some that only its spelling sets."""
-    directions = np.random.default_rng(0).standard_normal((vectors.vector_size, CODE_SIZE), np.float32)
+    directions = np.random.default_rng(0).standard_normal((matrix.shape[1], CODE_SIZE), np.float32)
     noise = np.empty((len(words), CODE_SIZE), np.float32)
     for row, word in zip(noise, words, strict=True):
         np.random.default_rng(zlib.crc32(word.lower().encode())).standard_normal(out=row, dtype=np.float32)
-    return unit(embed(vectors, words)) @ directions, noise
+    return unit(matrix) @ directions, noise
 
 
 @compiled
@@ -119,7 +143,8 @@ def _add_products(
 
 def _neighbour_links(texts: Texts) -> np.ndarray:
     """Rows of (word, later word, relation). Words are positions in `texts.ids`."""
-    owners, links = texts.owners(), []
+    owners = texts.owners()
+    links = []
     for gap, relation in ((1, _NEXT), (2, _NEXT_BUT_ONE)):
         first = np.flatnonzero(owners[gap:] == owners[:-gap])
         links.append(np.column_stack([first, first + gap, np.full_like(first, relation)]))
@@ -128,24 +153,12 @@ def _neighbour_links(texts: Texts) -> np.ndarray:
 
 def _role_links(texts: Texts, sentences: list[Sentence]) -> np.ndarray:
     """Rows of (verb, participant, relation)."""
-    links, start = [], 0
+    links = []
+    start = 0
     for sentence in sentences:
-        links += [(start + verb, start + word, role) for verb, word, role in _participants(sentence)]
+        links += [(start + verb, start + word, role) for verb, word, role in participants(sentence)]
         start += len(sentence.tokens)
     rows = np.array(links, int).reshape(-1, 3)
-    rows = rows[texts.kept[rows[:, :2]].all(axis=1)]
-    rows[:, :2] = (np.cumsum(texts.kept) - 1)[rows[:, :2]]
+    rows = rows[texts.is_word[rows[:, :2]].all(axis=1)]
+    rows[:, :2] = (np.cumsum(texts.kept) - 1)[rows[:, :2]]  # a later word of a phrase gets the place of its first
     return rows
-
-
-def _participants(sentence: Sentence) -> Iterator[tuple[int, int, int]]:
-    """A passive gives the links of its active: "laughed at Mary" and "Mary was laughed at" agree."""
-    heads, labels = sentence.heads, sentence.labels
-    for word, (head, label) in enumerate(zip(heads, labels, strict=True)):
-        if label == "nsubj":
-            yield head, word, _DOER
-        elif label in ("dobj", "obj", "nsubjpass", "nsubj:pass", "attr"):
-            yield head, word, _UNDERGOER
-        elif label == "pobj":
-            is_agent = sentence.tokens[head].lower() == "by"
-            yield heads[head], word, _DOER if is_agent else _UNDERGOER

@@ -10,9 +10,10 @@ import pandas as pd
 
 from ..corpora.corpus import Corpus
 from ..corpora.splitting import split
-from ..corpora.tokens import is_word, pieces, tokens_of
+from ..corpora.tokens import LONGEST_TOKEN, is_word, pieces, tokens_of
 from ..errors import InputError
 from ..user_code import brief
+from .known_phrases import Phrases
 
 Sentences = Corpus | Iterable[str] | Iterable[Sequence[str]]
 
@@ -45,30 +46,45 @@ def listed(texts: Sentences) -> list[str | Sequence[str]]:
 
 
 class Texts:
-    """Text `i` is made of the words `types[ids[bounds[i] : bounds[i + 1]]]`. Punctuation is left out."""
+    """Text `i` is made of the words `types[ids[bounds[i] : bounds[i + 1]]]`. Punctuation is left out.
 
-    def __init__(self, texts: Sentences, pipeline: str) -> None:
+    Any of the `phrases` becomes one word.
+    """
+
+    def __init__(self, texts: Sentences, pipeline: str, phrases: Phrases | None = None) -> None:
         given = listed(texts)
         if all(isinstance(text, str) for text in given):
-            cut = [list(pieces(str(text))) for text in given]
-            self.types, self._ids, _, bounds = split(list(chain.from_iterable(cut)), pipeline)
-            self._bounds = bounds[np.cumsum([0, *map(len, cut)])]
+            self.types, self._token_ids, self._token_bounds = _split_texts(given, pipeline)
         else:
             lists = [tokens_of(text, pipeline) if isinstance(text, str) else text for text in given]
-            self._bounds = np.cumsum([0, *map(len, lists)])
-            self._ids, types = pd.factorize(np.fromiter(chain.from_iterable(lists), object, self._bounds[-1]))
-            self.types = types.tolist()
-            if (self._ids < 0).any() or not all(isinstance(name, str) for name in self.types):
-                raise InputError("A list of words may hold only strings.")
-        self.kept = np.array(list(map(is_word, self.types)), bool)[self._ids]  # for each token
-        self.ids = self._ids[self.kept]
-        self.bounds = np.concatenate([[0], np.cumsum(self.kept)])[self._bounds]
+            self.types, self._token_ids, self._token_bounds = _numbered(lists)
+        self.is_word = np.fromiter(map(is_word, self.types), bool, len(self.types))[self._token_ids]  # for each token
+        self.kept = self.is_word.copy()  # whether it has a place in `ids`
+        self.ids = self._token_ids[self.kept]
+        self.bounds = np.searchsorted(np.flatnonzero(self.kept), self._token_bounds)
+        if phrases:
+            self._join(phrases)
+
+    def _join(self, phrases: Phrases) -> None:
+        """A phrase takes the place of its first word. It may span a hyphen, but no other mark."""
+        is_hyphen = np.array([token == "-" for token in self.types], bool)[self._token_ids]
+        breaks = np.cumsum(~self.is_word & ~is_hyphen)[self.kept] + self.owners()
+        found = list(phrases.found_in(self.types, self.ids, breaks))
+        if not found:
+            return
+        numbers = {word: number for number, word in enumerate(self.types)}
+        is_absorbed = np.zeros(len(self.ids), bool)
+        for start, end, phrase in found:
+            self.ids[start] = numbers.setdefault(phrase, len(numbers))
+            is_absorbed[start + 1 : end] = True
+        self.types = list(numbers)
+        self.leave_out(is_absorbed)
 
     @functools.cached_property
     def tokens(self) -> list[list[str]]:
-        """With their punctuation."""
-        spelled = np.array(self.types, object)[self._ids].tolist()
-        return [spelled[start:end] for start, end in pairwise(self._bounds.tolist())]
+        """With their punctuation, and with phrases still in their parts."""
+        spelled = np.array(self.types, object)[self._token_ids].tolist()
+        return [spelled[start:end] for start, end in pairwise(self._token_bounds.tolist())]
 
     def __len__(self) -> int:
         return len(self.bounds) - 1
@@ -76,8 +92,37 @@ class Texts:
     def leave_out(self, unwanted: np.ndarray) -> None:
         """Drop the words at which `unwanted` is true."""
         self.kept[np.flatnonzero(self.kept)[unwanted]] = False
-        self.ids, self.bounds = self.ids[~unwanted], np.append(0, np.cumsum(~unwanted))[self.bounds]
+        self.ids = self.ids[~unwanted]
+        self.bounds = np.append(0, np.cumsum(~unwanted))[self.bounds]
 
     def owners(self) -> np.ndarray:
         """The text that each word is in."""
         return np.repeat(np.arange(len(self)), np.diff(self.bounds))
+
+
+def _split_texts(texts: list[Any], pipeline: str) -> tuple[list[str], np.ndarray, np.ndarray]:
+    """The distinct tokens, the number of each token among those, and where each text begins."""
+    cut = [_pieces_of(text) for text in texts]
+    found = split(list(chain.from_iterable(cut)), pipeline)
+    return found.types, found.ids, found.bounds[np.cumsum([0, *map(len, cut)])]
+
+
+def _pieces_of(text: str) -> list[str]:
+    """As `pieces`, with a short cut for a short text that needs no normalising."""
+    if 0 < len(text) <= LONGEST_TOKEN and text.isascii() and text.isprintable() and "  " not in f" {text} ":
+        return [text]
+    return list(pieces(text))
+
+
+def _numbered(lists: list[Sequence[str]]) -> tuple[list[str], np.ndarray, np.ndarray]:
+    """The same for texts that come as lists of tokens."""
+    numbers: dict[str, int] = {}
+    ids = []
+    for place, tokens in enumerate(lists, 1):
+        for token in tokens:
+            if not isinstance(token, str):
+                raise InputError(f"A list of words may hold only strings, and sentence {place} has {brief(token)}.")
+            if not token.isascii():
+                token = token.encode(errors="replace").decode()  # half an emoji becomes a question mark
+            ids.append(numbers.setdefault(token, len(numbers)))
+    return list(map(str, numbers)), np.array(ids, np.int64), np.cumsum([0, *map(len, lists)])
