@@ -42,9 +42,16 @@ def test_a_text_transformer_is_fitted_on_training_text_or_says_that_it_was_not(l
     )
 
 
-def test_sif_without_training_text_says_so(google, lee):
-    with pytest.warns(InputWarning, match="only a weighted mean"):
-        w2s.evaluate(w2s.Composer(google, "sif"), RatedPairs("bare", lee.items, "sentence"))
+@pytest.mark.parametrize("method", ["sif", "hybrid"])
+def test_without_training_text_a_composer_is_fitted_as_the_baselines_are(google, lee, method):
+    bare, composer = RatedPairs("bare", lee.items[:200], "sentence"), w2s.Composer(google, method)
+    by_hand = w2s.Composer(google, method).fit([*bare.items["first"], *bare.items["second"]])
+    rows = w2s.compare({"left": composer, "fitted": by_hand}, bare).query("metric == 'pearson'").set_index("model")
+    assert rows.loc["left", "score"] == rows.loc["fitted", "score"]
+    assert list(rows.index[rows["composition"].str.endswith("transductive")]) == ["left", "tf-idf", "character tf-idf"]
+    with pytest.warns(InputWarning, match="transductive"):
+        w2s.evaluate(composer, bare)
+    assert not hasattr(composer, "fitted_on_")
 
 
 def test_the_majority_class_is_a_baseline():

@@ -2,6 +2,7 @@
 
 import inspect
 import os
+import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -14,6 +15,7 @@ import pandas as pd
 from gensim.test.utils import datapath
 
 from ..corpora.load import CorpusLike, load_corpus
+from ..corpora.pipelines import language
 from ..downloads import fetch, nltk_corpus
 from ..errors import InputError, MissingDataError, choose, unknown
 from . import generated, wordnet
@@ -22,7 +24,7 @@ from .everyday import everyday_pairs
 from .fillers import slot_fillers
 from .own import read_benchmark
 from .pair_tasks import Choices, LabelledPairs, RatedPairs
-from .text_tasks import LabelledTexts
+from .text_tasks import FewExamples, LabelledTexts, Retrieval, Translations
 from .word_tasks import FORMULAS, Analogies, Categories, Preferences
 
 BenchmarkLike = str | os.PathLike | Benchmark
@@ -41,12 +43,31 @@ def load_benchmark(benchmark: BenchmarkLike, **options: Any) -> Benchmark:
         own = _call(read_benchmark, Path(str(benchmark)).expanduser(), options)
         return replace(own, name=Path(str(benchmark)).name) if own.name in CATALOGUE else own
     whole = _without_test_items(_call(CATALOGUE[name], name, options))
+    whole = replace(whole, language=LANGUAGES.get(name, "en"), from_wordnet=name.startswith(_FROM_WORDNET))
     return choose(f"part of {name}", part, {one.name.split("/")[1]: one for one in whole.parts()}) if part else whole
 
 
 def load_benchmarks(benchmarks: BenchmarkLike | Iterable[BenchmarkLike]) -> list[Benchmark]:
+    """One benchmark or several, each under a name of its own."""
     given = [benchmarks] if isinstance(benchmarks, BenchmarkLike) else list(benchmarks)
     return named_apart(given, [load_benchmark(each) for each in given])
+
+
+def for_pipeline(names: Iterable[str], pipeline: str) -> list[str]:
+    """The benchmarks that apply to a spaCy pipeline's language: each of `names`, its translation, or nothing.
+
+    A name that is not the catalogue's, such as a user's file, always applies.
+    """
+    code = language(pipeline)
+    found = []
+    for name in names:
+        whole = str(name).partition("/")[0]
+        translation = f"{_TRANSLATED_WITHIN.get(name, name)}-{code}"
+        if whole not in CATALOGUE or is_file(name) or code in LANGUAGES.get(whole, "en").split("-"):
+            found.append(name)
+        elif translation in CATALOGUE:
+            found.append(translation)
+    return list(dict.fromkeys(found))
 
 
 def named_apart(given: Sequence[BenchmarkLike], tasks: list[Benchmark]) -> list[Benchmark]:
@@ -67,8 +88,11 @@ def is_file(benchmark: Any) -> bool:
 
 def _call(read: Callable[..., Benchmark], first: Any, options: dict[str, Any]) -> Benchmark:
     known = list(inspect.signature(read).parameters)[1:]
-    for option in options.keys() - known:
-        raise (unknown("option", option, known) if known else InputError(f"The benchmark {first} takes no options."))
+    wrong = [option for option in options if option not in known]
+    if wrong and not known:
+        raise InputError(f"The benchmark {first} takes no options.")
+    if wrong:
+        raise unknown("option", wrong[0], known)
     return read(first, **options)
 
 
@@ -76,7 +100,7 @@ def _without_test_items(task: Benchmark) -> Benchmark:
     """A test set that cannot be had cannot be scored either, so it takes nothing away."""
 
     def pairs(items: pd.DataFrame) -> pd.Series:
-        sides = (items[side].str.lower().str.replace(r"\W+", "", regex=True) for side in ("first", "second"))
+        sides = _letters(items["first"]), _letters(items["second"])
         return pd.Series(map(frozenset, zip(*sides, strict=True)), dtype=object)
 
     for test in _TESTS_AFTER.get(task.name, ()):
@@ -84,6 +108,11 @@ def _without_test_items(task: Benchmark) -> Benchmark:
             is_tested = pairs(task.items).isin(set(pairs(CATALOGUE[test](test).items))).to_numpy()
             task = replace(task, items=task.items[~is_tested].reset_index(drop=True))
     return task
+
+
+def _letters(texts: pd.Series) -> pd.Series:
+    """What is left of texts without their case, spaces and punctuation."""
+    return texts.str.lower().str.replace(r"\W+", "", regex=True)
 
 
 def _fields(path: Path | str, separator: str | None = "\t", skip: int = 0, **columns: int) -> pd.DataFrame:
@@ -94,8 +123,8 @@ def _fields(path: Path | str, separator: str | None = "\t", skip: int = 0, **col
     return table.astype({"gold": float}) if "gold" in table else table
 
 
-def _word_pairs(file: str, gold: int = 2) -> Callable[[str], Benchmark]:
-    return lambda name: RatedPairs(name, _fields(fetch(file), first=0, second=1, gold=gold))
+def _word_pairs(file: str, gold: int = 2, skip: int = 0) -> Callable[[str], Benchmark]:
+    return lambda name: RatedPairs(name, _fields(fetch(file), skip=skip, first=0, second=1, gold=gold))
 
 
 def _wordsim353(name: str) -> Benchmark:
@@ -180,6 +209,57 @@ def _stsb(name: str) -> Benchmark:
     return RatedPairs(name, items, "sentence", train)
 
 
+def _translated_sts(code: str, split: str) -> pd.DataFrame:
+    file = fetch(f"stsb-multi/stsb-{code}-{split}.csv")
+    return pd.read_csv(file, names=["first", "second", "gold"], keep_default_na=False)
+
+
+def _stsb_translated(name: str) -> Benchmark:
+    _, split, code = name.split("-")
+    return RatedPairs(name, _translated_sts(code, split), "sentence", _translated_sts(code, "train"))
+
+
+def _stsb_across(name: str) -> Benchmark:
+    """Each pair's first sentence in one language, and its second in the other."""
+    _, split, first, second = name.split("-")
+    items = _translated_sts(first, split).assign(second=_translated_sts(second, split)["second"])
+    return RatedPairs(name, items, "sentence")
+
+
+def _tatoeba(name: str) -> Benchmark:
+    german, english = (_fields(fetch(f"german/tatoeba.deu-eng.{code}"), text=0)["text"] for code in ("deu", "eng"))
+    return Translations(name, pd.DataFrame({"query": german, "document": english.index, "gold": 1.0}), english)
+
+
+def _cranfield(name: str) -> Benchmark:
+    """Grades run from 1, the best, to 4, and give gains from 4 down to 1. A grade of -1 is of no interest."""
+
+    def texts(file: str) -> pd.Series:
+        """The judgments number the records by their places, whatever their own numbers. Each text follows .W."""
+        records = re.split(r"^\.I .*$", fetch(f"cranfield/{file}").read_text(encoding="utf-8"), flags=re.MULTILINE)[1:]
+        found = [" ".join(record.partition("\n.W\n")[2].split()) for record in records]
+        return pd.Series(found, range(1, len(found) + 1))
+
+    judged = _fields(fetch("cranfield/cranqrel"), None, query=0, document=1, gold=2).query("gold > 0")
+    items = pd.DataFrame(
+        {
+            "query": judged["query"].astype(int).map(texts("cran.qry")),
+            "document": judged["document"].astype(int),
+            "gold": 5 - judged["gold"],
+        }
+    )
+    return Retrieval(name, items.reset_index(drop=True), texts("cran.all.1400"))
+
+
+def _banking77(name: str) -> Benchmark:
+    train, items = (
+        pd.read_csv(fetch(f"banking77/{split}.csv"), header=0, names=["text", "gold"], keep_default_na=False)
+        for split in ("train", "test")
+    )
+    is_tested = _letters(train["text"]).isin(set(_letters(items["text"])))
+    return FewExamples(name, items, train[~is_tested].reset_index(drop=True))
+
+
 def _paws(name: str) -> Benchmark:
     dev, items = (
         _fields(fetch(f"paws/{split}.tsv"), skip=1, first=1, second=2, gold=3) for split in ("dev", name.split("-")[1])
@@ -229,10 +309,28 @@ def _lee(name: str) -> Benchmark:
 
 
 # Development sets, and the test sets that may share pairs with them.
-_TESTS_AFTER = dict.fromkeys(
-    ["men-dev", "simverb-dev"], ("wordsim353", "simlex999", "men-test", "simverb-test", "rare-words")
-)
-_TESTS_AFTER |= dict.fromkeys(["stsb-dev", "msrp-train"], ("msrp", "stsb-test"))  # type: ignore[arg-type]
+_WORD_TESTS = ["wordsim353", "simlex999", "men-test", "simverb-test", "rare-words"]
+_TESTS_AFTER = {
+    "men-dev": _WORD_TESTS,
+    "simverb-dev": _WORD_TESTS,
+    "stsb-dev": ["msrp", "stsb-test"],
+    "msrp-train": ["msrp", "stsb-test"],
+    "stsb-dev-de": ["stsb-test-de"],
+    "stsb-dev-en-de": ["stsb-test-en-de"],
+}
+_FROM_WORDNET = "wordnet-", "antsynnet"  # how their names begin
+_TRANSLATED_WITHIN = {"wordsim353-sim": "wordsim353", "wordsim353-rel": "wordsim353"}
+
+# Any other is in English. A translation is named after its original, with its language at the end.
+LANGUAGES = {
+    "wordsim353-de": "de",
+    "simlex999-de": "de",
+    "stsb-dev-de": "de",
+    "stsb-test-de": "de",
+    "stsb-dev-en-de": "en-de",
+    "stsb-test-en-de": "en-de",
+    "tatoeba-de-en": "de-en",
+}
 
 CATALOGUE: dict[str, Callable[..., Benchmark]] = {
     "wordsim353": _wordsim353,
@@ -271,4 +369,13 @@ CATALOGUE: dict[str, Callable[..., Benchmark]] = {
     "lee": _lee,
     "sentence-polarity": _polarity,
     "role-swaps": lambda name: generated.RoleSwaps(name, generated.role_swaps(), "sentence"),
+    "cranfield": _cranfield,
+    "banking77": _banking77,
+    "wordsim353-de": _word_pairs("german/wordsim353-german.txt", skip=1),
+    "simlex999-de": _word_pairs("german/simlex-german.txt", skip=1),
+    "stsb-dev-de": _stsb_translated,
+    "stsb-test-de": _stsb_translated,
+    "stsb-dev-en-de": _stsb_across,
+    "stsb-test-en-de": _stsb_across,
+    "tatoeba-de-en": _tatoeba,
 }

@@ -20,7 +20,7 @@ _SLOTS = {  # the labels that count, and the parts of speech of the predicate an
 
 def slot_fillers(corpus: Corpus, relation: str, predicates: list[str]) -> pd.DataFrame:
     """The lemmas seen in each predicate's slot, with counts. The 20 with the highest LMI are `typical`."""
-    key = cache.digest("fillers", corpus._fingerprint, Dependency().prepare(corpus), relation, predicates)
+    key = cache.key("fillers", corpus._fingerprint, Dependency().prepare(corpus), relation, predicates, revision=0)
     return cache.table(key, f"{corpus.name}: fillers of slots", lambda: _count(corpus, relation, predicates))
 
 

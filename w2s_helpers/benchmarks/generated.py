@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from ..detectors.encoders import TfIdf
+from ..compose.composer import Composer
+from ..detectors.encoders import Encoder, is_fitted
 from .benchmark import Scorable
 from .pair_tasks import Choices, fitted
 
@@ -19,7 +20,9 @@ _VERBS = {
 
 
 def role_swaps(questions: int = 600, seed: int = 0) -> pd.DataFrame:
-    random, rows = np.random.default_rng(seed), []
+    """Two rows for each question: a sentence beside its passive (gold 1), and beside its reverse (gold 0)."""
+    random = np.random.default_rng(seed)
+    rows = []
     for question in range(questions):
         part = ["names", "nouns", "described nouns"][question % 3]
         doer, undergoer = random.choice(_NAMES if part == "names" else _NOUNS, 2, replace=False)
@@ -40,6 +43,8 @@ def role_swaps(questions: int = 600, seed: int = 0) -> pd.DataFrame:
 
 
 class RoleSwaps(Choices):
-    def baseline_models(self) -> dict[str, Scorable]:
-        """TF-IDF can learn its weights from other generated sentences, and so need not see the test's."""
-        return super().baseline_models() | {"tf-idf": fitted(TfIdf(), role_swaps(seed=1))}
+    def entrant(self, model: Scorable) -> Scorable:
+        """What learns from plain text, as TF-IDF does, learns from other generated sentences and not the test's."""
+        if isinstance(model, Encoder) or (isinstance(model, Composer) and not is_fitted(model)):
+            return fitted(model, role_swaps(seed=1))
+        return model

@@ -10,13 +10,11 @@ from gensim.models import KeyedVectors
 from .. import cache
 from ..compose.composer import Composer
 from ..compose.pair_model import PairModel
-from ..corpora.pipelines import ENGLISH
 from ..corpora.tokens import is_word, tokens_of
-from ..detectors.encoders import TfIdf
-from ..detectors.features import words_of
+from ..detectors.encoders import TfIdf, is_fitted, lower_words
 from ..detectors.models import WordOverlap
 from ..vectors.lookup import cosines, embed, is_known
-from .benchmark import Benchmark, Outcome, Scorable, distinct
+from .benchmark import Benchmark, Outcome, Scorable, distinct, members_of
 
 _NO_PAIRS = pd.DataFrame({"first": [], "second": [], "gold": []})
 _FOLDS = 5
@@ -34,35 +32,55 @@ class PairTask(Benchmark):
     ) -> np.ndarray:
         """Of the items, from a model fitted on the training pairs if it needs fitting."""
         pairs = self.items if pairs is None else pairs
-        train = next(frame for frame in (train, self.train, _NO_PAIRS) if frame is not None)
+        if train is None:
+            train = _NO_PAIRS if self.train is None else self.train
         if isinstance(model, KeyedVectors) and self.level == "word":
             return cosines(embed(model, pairs["first"].tolist()), embed(model, pairs["second"].tolist()))
         judge = Composer(model, "mean") if isinstance(model, KeyedVectors) else model
         if self.level != "phrase" or not isinstance(judge, Composer):
             return _remembered(judge, train, pairs)
-        result, asked = np.full(len(pairs), np.nan), np.ones(len(pairs), bool)
+        pipeline = judge._setup().pipeline
+        result = np.full(len(pairs), np.nan)
+        asked = np.ones(len(pairs), bool)
         if judge._composition().weight is not None:  # it has room for two words
-            asked = (pairs[["first", "second"]].map(lambda text: len(words_of(text))) <= 2).all(axis=1).to_numpy()
+            lengths = pairs[["first", "second"]].map(lambda text: len(lower_words(text, pipeline)))
+            asked = (lengths <= 2).all(axis=1).to_numpy()
         result[asked] = _remembered(judge, train, pairs[asked])
         # With one word missing, a sum would quietly score the other word alone.
-        return np.where(_all_known(judge.vectors, pairs["first"] + " " + pairs["second"]), result, np.nan)
+        return np.where(_all_known(judge.vectors, pairs["first"] + " " + pairs["second"], pipeline), result, np.nan)
 
     def entrant(self, model: Scorable) -> Scorable:
-        lacks_text = isinstance(model, PairModel) and self.train is None
-        return model._without_training_text() if lacks_text else model
+        """With no training text, whatever must be fitted on sentences is fitted on the test's, as TF-IDF is."""
+        if not isinstance(model, PairModel) or self.train is not None:
+            return model
+        if self.level == "sentence" and isinstance(model, Composer) and not is_fitted(model):
+            model = fitted(model, self.items.drop_duplicates(["first", "second"]))
+            model.transductive = True
+            return model
+        return model._without_training_text()
 
     def words(self) -> list[str]:
         texts = distinct(self.items["first"], self.items["second"])
         if self.level == "word":
             return texts
-        return list(dict.fromkeys(token for text in texts for token in tokens_of(text, ENGLISH) if is_word(token)))
+        tokens = (token for text in texts for token in tokens_of(text, self._pipeline))
+        return list(dict.fromkeys(filter(is_word, tokens)))
 
     def baseline_models(self) -> dict[str, Scorable]:
-        by_words = {"word overlap": WordOverlap(), "tf-idf": self.entrant(TfIdf())}
-        return by_words if self.level == "sentence" else super().baseline_models()
+        if self.level != "sentence":
+            return super().baseline_models()
+        return {
+            "word overlap": WordOverlap(),
+            "tf-idf": self.entrant(TfIdf(pipeline=self._pipeline)),
+            "character tf-idf": self.entrant(TfIdf(characters=True)),
+        }
+
+    def _members(self) -> np.ndarray:
+        return members_of(self.items["first"], self.items["second"])
 
 
 def fitted(judge: PairModel, train: pd.DataFrame | None) -> PairModel:
+    """The judge itself, or a copy that has learned from the training pairs if it must."""
     train = _NO_PAIRS if train is None else train
     return judge._for_benchmark(train["first"].tolist(), train["second"].tolist(), train["gold"].to_numpy())
 
@@ -76,13 +94,14 @@ def _remembered(judge: PairModel, train: pd.DataFrame, pairs: pd.DataFrame) -> n
         return pd.DataFrame({"similarity": np.asarray(fitted(judge, train).similarity(*asked), float)})
 
     known = judge._fingerprint()
-    answers = cache.table(cache.digest(known, columns, asked), "similarities of texts", compute) if known else compute()
+    key = cache.key(known, columns, asked, revision=0)
+    answers = cache.table(key, "similarities of texts", compute) if known else compute()
     return answers["similarity"].to_numpy()[pairs.groupby(["first", "second"], sort=False).ngroup()]
 
 
-def _all_known(vectors: KeyedVectors, phrases: pd.Series) -> np.ndarray:
+def _all_known(vectors: KeyedVectors, phrases: pd.Series, pipeline: str) -> np.ndarray:
     numbers, texts = pd.factorize(phrases)
-    split = [[token for token in tokens_of(text, ENGLISH) if is_word(token)] for text in texts]
+    split = [[token for token in tokens_of(text, pipeline) if is_word(token)] for text in texts]
     words = list({word for text in split for word in text})
     known = set(compress(words, is_known(embed(vectors, words))))
     return np.array(list(map(known.issuperset, split)), bool)[numbers]
@@ -98,6 +117,7 @@ def best_threshold(similarities: np.ndarray, labels: np.ndarray) -> float:
 
 
 def threshold_of(model: Scorable, on_train: np.ndarray, train: pd.DataFrame) -> float:
+    """The model's own threshold if it has one, and otherwise the best for its similarities `on_train`."""
     own = getattr(model, "threshold", None)
     return best_threshold(on_train, train["gold"].to_numpy()) if own is None else own
 
@@ -107,8 +127,10 @@ class RatedPairs(PairTask):
 
     def outcomes(self, model: Scorable) -> dict[str, Outcome]:
         units = self.items.groupby(["first", "second"], sort=False).ngroup().to_numpy()
-        outcome = Outcome(self.similarities(model), self.items["gold"].to_numpy(float), units)
-        return {"spearman": outcome} | ({"pearson": outcome} if self.level == "sentence" else {})
+        outcome = Outcome(self.similarities(model), self.items["gold"].to_numpy(float), units, self._members())
+        if self.level == "sentence":
+            return {"spearman": outcome, "pearson": outcome}
+        return {"spearman": outcome}
 
 
 class LabelledPairs(PairTask):
@@ -116,9 +138,11 @@ class LabelledPairs(PairTask):
 
     def outcomes(self, model: Scorable) -> dict[str, Outcome]:
         table = self.verdicts(model)
-        gold = table["gold"].to_numpy(float)
-        decided = Outcome(table["verdict"].to_numpy(), gold)
-        return {"accuracy": decided, "f1": decided, "auc": Outcome(table["similarity"].to_numpy(), gold)}
+        decided = self._outcome(table["verdict"].to_numpy())
+        return {"accuracy": decided, "f1": decided, "auc": self._outcome(table["similarity"].to_numpy())}
+
+    def _outcome(self, predicted: np.ndarray) -> Outcome:
+        return Outcome(predicted, self.items["gold"].to_numpy(float), members=self._members())
 
     def verdicts(self, model: Scorable) -> pd.DataFrame:
         """The items with the model's similarity, its threshold and its verdict."""
@@ -134,6 +158,7 @@ class LabelledPairs(PairTask):
         return result.assign(verdict=above.where(result["similarity"].notna()))
 
     def train_and_test(self, model: Scorable, train: pd.DataFrame, test: pd.DataFrame) -> list[np.ndarray]:
+        """The similarities of the training pairs and of the test pairs, from one fitting on the former."""
         both = pd.concat([train, test], ignore_index=True)
         return np.split(self.similarities(model, train, both), [len(train)])
 
@@ -145,15 +170,17 @@ class LabelledPairs(PairTask):
         return [(self.items[folds != fold], folds == fold) for fold in np.unique(folds)]
 
     def baselines(self) -> dict[str, dict[str, Outcome]]:
-        gold = self.items["gold"].to_numpy(float)
-        constant = {name: Outcome(np.full(len(gold), said), gold) for name, said in self.constant_answers().items()}
-        return {
-            name: dict.fromkeys(["accuracy", "f1", "auc"], each) for name, each in constant.items()
-        } | super().baselines()
+        constant = {
+            name: dict.fromkeys(["accuracy", "f1", "auc"], self._outcome(np.full(len(self.items), said)))
+            for name, said in self.constant_answers().items()
+        }
+        return constant | super().baselines()
 
     def constant_answers(self) -> dict[str, float]:
         """Yes is the one to beat in F1, and the majority class in accuracy."""
-        return {"always yes": 1.0} | ({"always no": 0.0} if self.items["gold"].mean() < 0.5 else {})
+        if self.items["gold"].mean() < 0.5:
+            return {"always yes": 1.0, "always no": 0.0}
+        return {"always yes": 1.0}
 
     def entrant(self, model: Scorable) -> Scorable:
         return model  # the other folds are its training text
@@ -164,8 +191,10 @@ class Choices(PairTask):
 
     def outcomes(self, model: Scorable) -> dict[str, Outcome]:
         rows = self.items.assign(similarity=self.similarities(model))
-        right = rows[rows["gold"] == 1].set_index("question")["similarity"]
+        answers = rows[rows["gold"] == 1].set_index("question")
+        right = answers["similarity"]
         best_wrong = rows[rows["gold"] == 0].groupby("question")["similarity"].max()[right.index]
         complete = rows["similarity"].notna().groupby(rows["question"]).all()[right.index]
         won = (right > best_wrong).astype(float).where(complete)  # a tie is no answer, so it counts as wrong
-        return {"accuracy": Outcome(won.to_numpy(), np.ones(len(won)))}
+        members = members_of(answers["first"], answers["second"])
+        return {"accuracy": Outcome(won.to_numpy(), np.ones(len(won)), members=members)}

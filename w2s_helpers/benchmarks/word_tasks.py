@@ -15,7 +15,7 @@ from ..progress import progress
 from ..vectors.frequency import zipf_counts
 from ..vectors.kinds import keyed
 from ..vectors.lookup import cosines, dense, embed, fingerprint, is_known, rows_of, unit
-from .benchmark import Benchmark, Outcome, Scorable, distinct
+from .benchmark import Benchmark, Outcome, Scorable, distinct, members_of
 
 _CANDIDATES = 300_000  # the commonest words, as in gensim
 _CELLS_AT_ONCE = 30_000_000
@@ -58,14 +58,17 @@ class Preferences(Benchmark):
         )
         prototypes = chosen @ unit(embed(vectors, typical["filler"].tolist()))
         predicted = cosines(embed(vectors, self.items["argument"].tolist()), prototypes)
-        return {"spearman": Outcome(predicted, self.items["gold"].to_numpy(float))}
+        return self._outcomes(predicted)
+
+    def _outcomes(self, predicted: np.ndarray) -> dict[str, Outcome]:
+        members = members_of(self.items["predicate"], self.items["argument"])
+        return {"spearman": Outcome(predicted, self.items["gold"].to_numpy(float), members=members)}
 
     def baselines(self) -> dict[str, dict[str, Outcome]]:
         seen = self.items.merge(
             self.fillers, "left", left_on=["predicate", "argument"], right_on=["predicate", "filler"]
         )
-        outcome = Outcome(seen["count"].fillna(0).to_numpy(float), self.items["gold"].to_numpy(float))
-        return {"times seen": {"spearman": outcome}}
+        return {"times seen": self._outcomes(seen["count"].fillna(0).to_numpy(float))}
 
 
 def _offset_added(a: np.ndarray, b: np.ndarray, c: np.ndarray, *_: np.ndarray) -> np.ndarray:
@@ -100,7 +103,7 @@ class Analogies(Benchmark):
     def answers(self, vectors: KeyedVectors) -> pd.Series:
         """The model's answer to each question, or "" where it does not know a, b or c."""
         questions = self.items[list("abc")].to_numpy().tolist()
-        key = cache.digest(fingerprint(vectors), questions, self.formula)
+        key = cache.key(fingerprint(vectors), questions, self.formula, revision=0)
         return cache.table(key, "analogies", lambda: pd.DataFrame({"answer": self.solve(vectors)}))["answer"]
 
     def outcomes(self, model: Scorable) -> dict[str, Outcome]:
@@ -108,7 +111,12 @@ class Analogies(Benchmark):
         answers, wanted = self.answers(vectors), rows_of(vectors, self.items["d"].tolist())
         right = answers.str.lower() == self.items["d"].str.lower()
         covered = (answers != "") & (wanted >= 0) & (wanted < _CANDIDATES)
-        return {"accuracy": Outcome(right.astype(float).where(covered).to_numpy(), np.ones(len(right)))}
+        members = members_of(self._word_pairs("a", "b"), self._word_pairs("c", "d"))
+        return {"accuracy": Outcome(right.astype(float).where(covered).to_numpy(), np.ones(len(right)), None, members)}
+
+    def _word_pairs(self, left: str, right: str) -> pd.Series:
+        """Thousands of questions may be made of a few hundred pairs, in either order."""
+        return pd.Series([" ".join(sorted(pair)) for pair in zip(self.items[left], self.items[right], strict=True)])
 
     def baselines(self) -> dict[str, dict[str, Outcome]]:
         words = list(dict.fromkeys(word.lower() for word in self.words()))
@@ -116,13 +124,12 @@ class Analogies(Benchmark):
         return {"random vectors": self.outcomes(keyed(words, noise, zipf_counts(len(words))))}
 
     def solve(self, vectors: KeyedVectors) -> np.ndarray:
+        """What `answers` gives, worked out afresh."""
         formula = choose("formula", self.formula, FORMULAS)
         rows = np.column_stack([rows_of(vectors, self.items[column].tolist()) for column in "abc"])
         known = np.flatnonzero(((rows >= 0) & (rows < _CANDIDATES)).all(axis=1))
-        candidates, names = (
-            unit(vectors.vectors[:_CANDIDATES]),
-            np.array(vectors.index_to_key[:_CANDIDATES], object),
-        )
+        candidates = unit(vectors.vectors[:_CANDIDATES])
+        names = np.array(vectors.index_to_key[:_CANDIDATES], object)
         folded = pd.factorize(pd.Series(names).str.lower())[0]  # "King" is no new answer to a question about "king"
         answers = np.full(len(rows), "", object)
         # A batch has few distinct words, so their cosines to the candidates are worked out once.

@@ -71,12 +71,12 @@ def relation(first: str, second: str) -> str | None:
     return next((name for name in RELATIONS if holds[name]), None)
 
 
-def _kept(build: Callable[Arguments, pd.DataFrame]) -> Callable[Arguments, pd.DataFrame]:
+def _cached(build: Callable[Arguments, pd.DataFrame]) -> Callable[Arguments, pd.DataFrame]:
     """Loading WordNet takes seconds, so a benchmark is built once."""
 
     @functools.wraps(build)
     def load(*arguments: Arguments.args, **options: Arguments.kwargs) -> pd.DataFrame:
-        key = cache.digest("wordnet", build.__name__, arguments, options)
+        key = cache.key("wordnet", build.__name__, arguments, options, revision=0)
         return cache.table(key, "benchmarks from WordNet", lambda: build(*arguments, **options))
 
     return load
@@ -132,14 +132,14 @@ def _questions(stems: list[tuple[str, str, str]], options: int) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["question", "first", "second", "gold", "part"])
 
 
-@_kept
+@_cached
 def synonym_questions() -> pd.DataFrame:
     """Pick a word's synonym out of four, in the style of the TOEFL test."""
     pairs = _related_pairs("synonym")
     return _questions(sorted(random.Random(0).sample(pairs, min(1000, len(pairs)))), options=4)
 
 
-@_kept
+@_cached
 def phrase_questions() -> pd.DataFrame:
     """Pick a two-word term's one-word synonym out of four, after Turney (2012). It is neither of the two words."""
     common, stems = _common_words(), dict[str, str]()
@@ -151,7 +151,7 @@ def phrase_questions() -> pd.DataFrame:
     return _questions([(stem, word, "nouns") for stem, word in sorted(stems.items())], options=4).drop(columns="part")
 
 
-@_kept
+@_cached
 def synonyms_against(other: str) -> pd.DataFrame:
     """Synonyms (1) and pairs in another relation (0), equally many within each part of speech."""
     chance, rows = random.Random(0), []
@@ -165,7 +165,7 @@ def synonyms_against(other: str) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["first", "second", "gold", "part"])
 
 
-@_kept
+@_cached
 def category_members() -> pd.DataFrame:
     """Twenty nouns from each of ten of WordNet's broad classes, by their first sense."""
     chance, rows = random.Random(0), []

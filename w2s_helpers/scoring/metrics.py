@@ -8,6 +8,7 @@ import functools
 from collections.abc import Callable
 
 import numpy as np
+from scipy.stats import rankdata
 
 from ..jit import compiled
 
@@ -43,7 +44,12 @@ def _ratio(above: np.ndarray, below: np.ndarray) -> np.ndarray:
 
 
 def accuracy(predicted: np.ndarray, gold: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    return _ratio(_sums(predicted == gold, weights), weights.sum(axis=1))
+    return _ratio(_sums(_credit(predicted, gold), weights), weights.sum(axis=1))
+
+
+def _credit(predicted: np.ndarray, gold: np.ndarray) -> np.ndarray:
+    """1 for the right label and 0 for another. Against a gold of 1, a prediction may be a part of the full marks."""
+    return (1 - np.abs(predicted - gold)).clip(0)
 
 
 def f1(predicted: np.ndarray, gold: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -125,4 +131,50 @@ METRICS: dict[str, Metric] = {
     "f1": f1,
     "auc": auc,
     "purity": accuracy,  # of each word's cluster's commonest category, as a prediction of its own
+    "ndcg@10": accuracy,  # each query's is its credit
+}
+CORRELATIONS = "spearman", "pearson"
+
+
+def _accuracy_influence(predicted: np.ndarray, gold: np.ndarray) -> np.ndarray:
+    credit = _credit(predicted, gold)
+    return (credit - credit.mean()) / len(credit)
+
+
+def _f1_influence(predicted: np.ndarray, gold: np.ndarray) -> np.ndarray:
+    hits, tries = 2 * predicted * gold, predicted + gold
+    return _ratio(hits - tries * _ratio(hits.sum(), tries.sum()), tries.sum())
+
+
+def _pearson_influence(predicted: np.ndarray, gold: np.ndarray) -> np.ndarray:
+    x, y = (_ratio(values - values.mean(), values.std()) for values in (predicted, gold))
+    return (x * y - np.mean(x * y) * (x**2 + y**2) / 2) / len(x)
+
+
+def _spearman_influence(predicted: np.ndarray, gold: np.ndarray) -> np.ndarray:
+    """With the ranks held fixed, which is near enough for the ratios that it is used in."""
+    return _pearson_influence(rankdata(predicted), rankdata(gold))
+
+
+def _auc_influence(predicted: np.ndarray, gold: np.ndarray) -> np.ndarray:
+    """DeLong's: from the share of the other class that each item is on the right side of."""
+    ranks = rankdata(predicted)
+    influence = np.zeros(len(gold))
+    for label, sign in ((1, 1), (0, -1)):
+        own = gold == label
+        if own.any() and not own.all():
+            others_below = (ranks[own] - rankdata(predicted[own])) / (~own).sum()
+            influence[own] = sign * (others_below - others_below.mean()) / own.sum()
+    return influence
+
+
+# What each item adds to a score, to first order. They sum to zero.
+INFLUENCES: dict[str, Callable[[np.ndarray, np.ndarray], np.ndarray]] = {
+    "spearman": _spearman_influence,
+    "pearson": _pearson_influence,
+    "accuracy": _accuracy_influence,
+    "f1": _f1_influence,
+    "auc": _auc_influence,
+    "purity": _accuracy_influence,
+    "ndcg@10": _accuracy_influence,
 }

@@ -5,14 +5,20 @@ import pandas as pd
 from .. import cache
 from ..contexts.roles.labeller import fit, labeller_key
 from ..contexts.roles.propbank import annotated
+from ..errors import choose
 
 
 def role_accuracy(split: str = "test") -> pd.DataFrame:
     """Precision, recall and F1 of argument heads, given the verbs, beside the rule that a subject is A0.
 
-    Every fifth file is for testing and the next for development. The labeller trains on the other three.
+    Every fifth file is for testing and the next for development: `split` is "test" or "dev". The labeller trains on
+    the other three.
+
+        w2s.tables.role_accuracy("dev")
     """
-    return cache.table(cache.digest("accuracy", labeller_key(), split), "the role labeller", lambda: _measure(split))
+    choose("split", split, dict.fromkeys(["test", "dev"]))
+    key = cache.key("accuracy", labeller_key(), split, revision=0)
+    return cache.table(key, "the role labeller", lambda: _measure(split))
 
 
 def _measure(split: str) -> pd.DataFrame:

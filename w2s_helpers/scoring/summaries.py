@@ -12,7 +12,8 @@ from ..benchmarks.pair_tasks import LabelledPairs, threshold_of
 from ..corpora.corpus import Corpus
 from ..corpora.tokens import is_word, lower_for, tokens_of
 from ..errors import InputError
-from .comparing import BASELINE, ORIGIN, PAIRED, SCORE, TRANSDUCTIVE, entered
+from .comparing import PAIRED, SCORE
+from .entrants import BASELINE, ORIGIN, TRANSDUCTIVE, entered
 from .gaps import difference, gap_table, spelled
 
 THESIS_THRESHOLDS = (0.69, 0.79, 0.89)

@@ -1,0 +1,154 @@
+"""A score, or a difference between scores, with what is known of its noise: the source of every interval.
+
+The bootstrap gives a standard error. Two corrections come from each item's influence on the score. Items that share
+a word or a text err together, which widens it. And a score that rests on few items gets Student's t.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from ..benchmarks.benchmark import Outcome
+from .metrics import CORRELATIONS, INFLUENCES, METRICS, RESAMPLES, resamples
+
+NORMAL_REACH = stats.norm.ppf(0.975)
+_FEWEST_FOR_A_CORRELATION = 3
+
+
+@dataclass(frozen=True)
+class Estimate:
+    draws: np.ndarray  # the value, and then its value on each resample
+    influence: np.ndarray  # what each unit adds to the value
+    members: np.ndarray  # the two things that make up each unit, as in `Outcome`; 0 for what no other unit has
+
+    @property
+    def value(self) -> float:
+        return float(self.draws[0])
+
+    def __add__(self, other: Self) -> Self:
+        """Both are of the same items."""
+        return replace(self, draws=self.draws + other.draws, influence=self.influence + other.influence)
+
+    def __sub__(self, other: Self) -> Self:
+        return replace(self, draws=self.draws - other.draws, influence=self.influence - other.influence)
+
+
+def estimate(metric: str, outcome: Outcome, items: np.ndarray) -> Estimate:
+    """The score on the `items` that a mask picks. The same items always get the same resamples."""
+    units = np.arange(len(items)) if outcome.units is None else outcome.units
+    _, firsts, unit_of = np.unique(units[items], return_index=True, return_inverse=True)
+    members = np.zeros((len(firsts), 2), np.uint64) if outcome.members is None else outcome.members[items][firsts]
+    if items.sum() < (_FEWEST_FOR_A_CORRELATION if metric in CORRELATIONS else 1):
+        return Estimate(np.full(1 + RESAMPLES, np.nan), np.zeros(len(firsts)), members)
+    predicted, gold = outcome.predicted[items], outcome.gold[items]
+    influence = np.bincount(unit_of, np.nan_to_num(INFLUENCES[metric](predicted, gold)))
+    return Estimate(METRICS[metric](predicted, gold, resamples(unit_of)), influence, members)
+
+
+def mean_of(estimates: Sequence[Estimate]) -> Estimate:
+    """Over benchmarks. They are resampled apart, and the pairs or words that they share are seen in `members`."""
+    if not estimates:
+        return Estimate(np.full(1 + RESAMPLES, np.nan), np.zeros(0), np.zeros((0, 2), np.uint64))
+    draws = [np.append(each.value, np.roll(each.draws[1:], shift)) for shift, each in enumerate(estimates)]
+    influence = np.concatenate([each.influence for each in estimates]) / len(estimates)
+    return Estimate(np.mean(draws, axis=0), influence, np.vstack([each.members for each in estimates]))
+
+
+def gap_interval(gap: Estimate, stretch: float = 1) -> list[float]:
+    """The gap and the ends of its 95% interval. A `stretch` above 1 allows for other comparisons."""
+    reach = stretch * _reach(gap) * _spread(gap.draws)
+    return [gap.value, gap.value - reach, gap.value + reach]
+
+
+def score_interval(metric: str, outcome: Outcome, items: np.ndarray, score: Estimate) -> list[float]:
+    """The score and the ends of its 95% interval, which stay within what the metric can be."""
+    if np.isnan(score.value):
+        return [np.nan] * 3
+    if metric in CORRELATIONS:
+        return [score.value, *_fisher(score)]
+    return [score.value, *_wilson(score.value, _worth_in_trials(metric, outcome, items, score))]
+
+
+def _fisher(score: Estimate) -> np.ndarray:
+    """On Fisher's scale, where the noise of a correlation is nearly normal."""
+    units = len(score.influence)
+    if units <= _FEWEST_FOR_A_CORRELATION:
+        return np.array([-1.0, 1.0])
+    highest = 1 - 6 / (units**3 - units)  # half way from a perfect ranking to one with a single swap
+    draws = np.arctanh(score.draws.clip(-highest, highest))
+    reach = _reach(score) * _spread(draws)
+    if abs(score.value) > highest:  # every resample is perfect too, and shows no noise
+        reach = NORMAL_REACH / np.sqrt(units - 3)
+    low, high = np.tanh([draws[0] - reach, draws[0] + reach])
+    return np.array([min(low, score.value), max(high, score.value)])
+
+
+def _worth_in_trials(metric: str, outcome: Outcome, items: np.ndarray, score: Estimate) -> float:
+    """How many tosses of a coin would give a share with this score's noise (Korn and Graubard 1998)."""
+    predicted, gold = outcome.predicted[items], outcome.gold[items]
+    if 1e-9 < score.value < 1 - 1e-9:
+        variance = np.sum(score.influence**2) * (_reach(score, heavy_tails=False) / NORMAL_REACH) ** 2
+        return score.value * (1 - score.value) / variance if variance > 1e-18 else np.inf
+    # A score of 0 or 1 shows no noise. Count the units that could have told otherwise, and suppose the worst of
+    # those that share members.
+    share = 1.0
+    if metric == "f1":
+        share = np.mean(predicted + gold > 0)
+    if metric == "auc":
+        share = min(gold.mean(), 1 - gold.mean())
+    sizes = pd.Series(score.members[score.members > 0]).value_counts().to_numpy()
+    units = len(score.influence)
+    return share * units / (1 + np.sum(sizes * (sizes - 1)) / (2 * units))
+
+
+def _wilson(share: float, trials: float) -> list[float]:
+    pull = NORMAL_REACH**2 / trials
+    centre = (share + pull / 2) / (1 + pull)
+    reach = np.sqrt(max(0, pull * share * (1 - share) + pull**2 / 4)) / (1 + pull)
+    return [min(share, max(0.0, centre - reach)), max(share, min(1.0, centre + reach))]
+
+
+def _spread(draws: np.ndarray) -> float:
+    defined = draws[1:][~np.isnan(draws[1:])]
+    return float(defined.std()) if len(defined) else np.nan
+
+
+def _reach(found: Estimate, heavy_tails: bool = True) -> float:
+    """How many of the bootstrap's standard errors a 95% interval reaches to either side."""
+    units = len(found.influence)
+    own = found.influence**2
+    if units < 2 or own.sum() < 1e-24:
+        return NORMAL_REACH
+    shared = _shared_variance(found)
+    if shared.sum() <= 0:
+        shared = np.zeros(1)
+    variance = own.sum() + shared.sum()
+    # Satterthwaite's degrees of freedom: the fewer terms carry the variance, the less sure it is.
+    wobble = len(shared) * shared.var() + (units * own.var() if heavy_tails else 0)
+    freedom = np.clip(2 * variance**2 / wobble if wobble else np.inf, 1, units - 1)
+    return stats.t.ppf(0.975, freedom) * np.sqrt(variance / own.sum() * units / (units - 1))
+
+
+def _shared_variance(found: Estimate) -> np.ndarray:
+    """For each member, the covariance of the units that have it (Aronow, Samii and Assenova 2015)."""
+    first, second = np.sort(found.members, axis=1).T
+    has_members = second > 0
+    if not has_members.any():
+        return np.zeros(1)
+    units = pd.DataFrame({"first": first, "second": second, "influence": found.influence})[has_members]
+    # A pair that is there twice, in two benchmarks or in both orders, counts as one.
+    pairs = units.groupby(["first", "second"], as_index=False)["influence"].sum()
+    repeated = np.sum(pairs["influence"] ** 2) - np.sum(units["influence"] ** 2)
+
+    unlike = pairs[pairs["first"] != pairs["second"]]
+    member_of = pd.factorize(np.concatenate([pairs["first"], unlike["second"]]))[0]
+    influence = np.concatenate([pairs["influence"], unlike["influence"]])
+    products = np.bincount(member_of, influence) ** 2 - np.bincount(member_of, influence**2)
+    # A member pulls the score its own way, and so hides part of its effect. One that is in most pairs is no sample.
+    leverage = np.bincount(member_of) / len(pairs)
+    products = np.where(leverage <= 0.5, products / (1 - leverage.clip(max=0.5)) ** 2, 0)
+    return products + repeated / len(products)
