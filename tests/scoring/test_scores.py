@@ -162,9 +162,18 @@ def test_wordnet_relations(line):
     assert str(wordnet.relation(first, second)) == str(wordnet.relation(second, first)) == expected
 
 
-@pytest.mark.parametrize("name", ["wordnet-synonyms", "wordnet-phrases", "wordnet-categories", "wordsim353", "lee"])
+@pytest.mark.parametrize("name", ["wordnet-synonyms", "wordnet-phrases", "wordnet-categories", "wordsim353"])
 def test_built_in_benchmarks_tell_good_vectors_from_the_baseline(google, name):
     assert w2s.compare({"google": google}, name)["verdict"].tolist()[:2] == ["best", "worse"]
+
+
+def test_lees_interval_is_that_of_drawing_its_fifty_documents(wiki):
+    outcome = w2s.load_benchmark("lee").outcomes(wiki)["spearman"]
+    first, second = np.triu_indices(50, 1)
+    draws = np.random.default_rng(0).multinomial(50, np.full(50, 1 / 50), 1000)
+    scores = metrics.spearman(outcome.predicted, outcome.gold, (draws[:, first] * draws[:, second]).astype(np.uint8))
+    row = w2s.evaluate(wiki, "lee").iloc[0]
+    assert [row["low"], row["high"]] == pytest.approx(np.quantile(scores, [0.025, 0.975]), abs=0.025)
 
 
 def test_the_profile_and_the_overlap(google, brown):

@@ -134,7 +134,7 @@ class Retrieval(TextTask):
         return {"bm25": {self._METRIC: Outcome(scores, np.ones(len(scores)))}} | super().baselines()
 
     def ranking_scores(self, matches: Callable[[slice], np.ndarray]) -> np.ndarray:
-        """Each query's nDCG. For a slice of `queries()`, `matches` gives a row each, with a number for each document."""
+        """Each query's nDCG. For a slice of `queries()`, `matches` gives a row each and a column per document."""
         gains = self._gains()
         discounts = 1 / np.log2(2 + np.arange(min(self._DEPTH, len(self.documents))))
         # Ties fall in a random order, since a file may well list the relevant documents first.
