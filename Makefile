@@ -3,7 +3,7 @@ ENV := $(CURDIR)/.conda
 READY := .conda/ready
 IN_ENV := PATH="$(ENV)/bin:$$PATH" PYTHONNOUSERSITE=1
 
-.PHONY: run lab test lint test-browser test-wheel bench notebooks figures tracks vectors detector
+.PHONY: run lab test test-quick lint test-browser test-wheel bench notebooks figures tracks vectors encoder detector
 
 run: $(READY)
 	$(IN_ENV) w2s run $(ARGS)
@@ -13,6 +13,10 @@ lab: $(READY)
 
 test: $(READY)
 	$(IN_ENV) pytest -n 2 --dist loadfile $(ARGS)
+
+# Without the notebook runs and the other slow tests.
+test-quick: $(READY)
+	$(IN_ENV) pytest -n 2 --dist loadfile -m "not slow and not browser and not wheel" $(ARGS)
 
 lint: $(READY)
 	$(IN_ENV) ruff check .
@@ -43,9 +47,13 @@ tracks: $(READY)
 	$(IN_ENV) w2s run better_vectors $(if $(CORPUS),-p corpus "$(CORPUS)") --out runs/tracks $(ARGS)
 	$(IN_ENV) python tools/publish.py runs/tracks
 
-# The vectors and the detector that come with the workbook. CORPUS is a folder of Wikipedia text.
+# The vectors, the encoder and the detector that come with the workbook. CORPUS is a folder of Wikipedia text.
 vectors: $(READY)
 	$(IN_ENV) python tools/ship_vectors.py "$(CORPUS)"
+
+# Needs the extra `transformers`.
+encoder: $(READY)
+	$(IN_ENV) python tools/train_encoder.py "$(CORPUS)"
 
 detector: $(READY)
 	$(IN_ENV) python tools/train_paraphrase.py

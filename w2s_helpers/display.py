@@ -1,13 +1,14 @@
 """Tables as HTML in which users' words stay text: no tags, and no mathematics between dollar signs."""
 
 import html
+import traceback
 import warnings
 from collections.abc import Callable, Iterable
 from typing import Any
 
 import pandas as pd
 
-from .errors import InputWarning
+from .errors import InputError, InputWarning
 
 PLAIN = ["tex2jax_ignore", "mathjax_ignore"]
 
@@ -27,6 +28,18 @@ def text_html(paragraphs: Iterable[str]) -> str:
 
 def note_html(message: str) -> str:
     return f'<div class="alert alert-warning">{text_html([message])}</div>'
+
+
+def show_errors_briefly() -> None:
+    """In a notebook, an `InputError` is the reader's own line and our message. A traceback would only hide those."""
+    InputError._render_traceback_ = _brief_traceback  # type: ignore[attr-defined]
+
+
+def _brief_traceback(error: InputError) -> list[str]:
+    walk = traceback.walk_tb(error.__traceback__)
+    in_cells = ((frame, line) for frame, line in walk if frame.f_globals.get("__name__") == "__main__")
+    lines = [f"Line {frame.lineno}: {frame.line}" for frame in traceback.StackSummary.extract(in_cells)[-1:]]
+    return [*lines, f"{type(error).__name__}: {error}"]
 
 
 def show_warnings_with(show: Callable[[str], None]) -> None:

@@ -1,40 +1,28 @@
 """Each appendix does its job, and what it says of its results is true."""
 
-import nbformat
 import numpy as np
 import pandas as pd
 import pytest
 
 import w2s_helpers as w2s
 
-
-@pytest.fixture
-def run(tmp_path, command):
-    def appendix(name, *arguments):
-        result = command("run", name, "--preset", "demo", *arguments, "--out", tmp_path / "out")
-        assert result.returncode == 0, result.stderr
-        cells = nbformat.read(tmp_path / f"out/notebooks/{name}.ipynb", 4).cells
-        assert not [output for cell in cells for output in cell.get("outputs", []) if output.get("name") == "stderr"]
-        assert 'class="answer"' in (tmp_path / "out/report.html").read_text("utf-8")
-        return tmp_path / "out"
-
-    return appendix
+pytestmark = pytest.mark.slow
 
 
-def test_extending_scores_each_step_under_its_name(run):
-    out = run("extending", "-p", "small_words", "200k")
+def test_extending_scores_each_step_under_its_name(run_appendix):
+    out = run_appendix("extending", "-p", "small_words", "200k")
     scores = pd.read_csv(out / "scores.csv")
     assert {"beside", "hellinger", "letters"} <= set(scores["model"]) and "strongest" in set(scores["composition"])
     steps = pd.read_csv(out / "tables/own_steps.csv")
     assert ((steps["mean_low"] <= steps["mean"]) & (steps["mean"] <= steps["mean_high"])).tolist() == [True] * 3
 
 
-def test_own_text_on_ones_own_file(run, tmp_path):
+def test_own_text_on_ones_own_file(run_appendix, tmp_path):
     speeches = w2s.load_table("speeches").query("kind == 'inaugural'")
     speeches[["text", "year"]].assign(year=speeches["year"] // 1980).set_axis(["Rede", "Era"], axis=1).to_csv(
         tmp_path / "a.csv", sep=";"
     )
-    out = run(
+    out = run_appendix(
         "own_text",
         "-p",
         "file",
@@ -53,13 +41,13 @@ def test_own_text_on_ones_own_file(run, tmp_path):
     assert "freedom" in w2s.load_vectors(out / "vectors/adapted.w2s")
 
 
-def test_the_hybrid_beats_tf_idf_on_the_headlines(run):
-    scores = pd.read_csv(run("sentences_at_work") / "scores.csv").pivot_table("score", "benchmark", "model")
+def test_the_hybrid_beats_tf_idf_on_the_headlines(run_appendix):
+    scores = pd.read_csv(run_appendix("sentences_at_work") / "scores.csv").pivot_table("score", "benchmark", "model")
     assert np.all(scores["hybrid"] > scores["tf-idf"]) and list(scores.index) == ["search", "topic"]
 
 
-def test_the_tracks_run_and_a_missing_teacher_is_left_out(run):
-    out = run("better_vectors", "-p", "words", "30k", "-p", "teacher", "nobody/nothing")
+def test_the_tracks_run_and_a_missing_teacher_is_left_out(run_appendix):
+    out = run_appendix("better_vectors", "-p", "words", "30k", "-p", "teacher", "nobody/nothing")
     simlex = pd.read_csv(out / "scores.csv").query("benchmark == 'simlex999'").set_index("model")
     assert simlex.loc[["wiki-bow5", "wiki", "WordNet, pairs withheld", "WordNet"], "score"].is_monotonic_increasing
     assert set(simlex["track"]) == {"text alone", "with a dictionary"}

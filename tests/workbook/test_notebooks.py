@@ -37,7 +37,7 @@ def out(tmp_path_factory, command):
         notebook = nbformat.read(path, 4)
         for exercise, answer in zip(tagged(notebook, "exercise"), tagged(notebook, "answer"), strict=True):
             solution = re.search(r"```python\n(.*?)```", answer.source, re.DOTALL)[1]
-            exercise.source += "\n" + solution + exercise.source.split("\n", 1)[1]
+            exercise.source += "\n" + solution + exercise.source.splitlines()[-1]
         for sentence, check in LESSONS[path.stem].items():
             (place,) = (at for at, cell in enumerate(notebook.cells) if sentence in cell.source)
             cell = nbformat.v4.new_code_cell(f"{NEAR}\nprint(bool({check}))", metadata={"lesson": sentence})
@@ -116,7 +116,9 @@ def test_the_committed_notebook_is_clean(path):
     assert notebook.metadata.kernelspec.name == "python3"
     assert not re.search(r'[ "\'](/home|/root|/tmp|/var|/work|/Users)/', path.read_text("utf-8"))
     shown = set(re.findall(r"^(\w+) =", code[0].source, re.MULTILINE))
-    assert set(papermill.inspect_notebook(path)) == shown <= declared(path) <= set(Parameters.model_fields)
+    assert set(papermill.inspect_notebook(path)) == shown <= declared(path)
+    (start,) = (cell.source for cell in code if "w2s.start(" in cell.source)
+    assert declared(path) <= {*Parameters.model_fields, *re.findall(r"(\w+)=", start)}
     assert "vnd.jupyter.widget" not in path.read_text("utf-8") or "w2s-still" in path.read_text("utf-8")
     assert SlidesExporter().from_notebook_node(notebook)[0].count("<section") > (10 if path in PATHS else 5)
 

@@ -43,7 +43,7 @@ class ReleasedMethods:
             if appendix.name not in os.environ.get(RUN_ANYWAY, "").split("/"):
                 given = {name: getattr(self, name) for name, value in self.given.items() if value is not None}
                 with tempfile.TemporaryDirectory() as scratch:
-                    _show(appendix, given, self._out or Path(scratch))
+                    _show(appendix, given, self._recorder.out or Path(scratch))
 
 
 def _show(appendix: Path, given: Mapping[str, Any], out: Path) -> None:

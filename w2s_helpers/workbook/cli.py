@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from .. import cache
+from .. import __version__, cache
 from ..errors import InputError
 from ..paths import cache_folders
 from . import runner
@@ -26,11 +26,12 @@ def _sweep(options: argparse.Namespace) -> int:
 
     out = options.out or Path("runs", options.grid.stem)
     failures = sweep(options.grid, out)
-    print(
-        f"Wrote {out / 'report.html'} and {out / 'scores.csv'}"
-        + f", but {failures} of the runs failed" * bool(failures)
-    )
-    return 1 if failures else 0
+    wrote = f"Wrote {out / 'report.html'} and {out / 'scores.csv'}"
+    if failures:
+        print(f"{wrote}, but {failures} of the runs failed")
+        return 1
+    print(wrote)
+    return 0
 
 
 def _new(options: argparse.Namespace) -> int:
@@ -51,6 +52,7 @@ def _cache(options: argparse.Namespace) -> int:
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="w2s", description=runner.TITLE)
+    parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
     run = commands.add_parser("run", help="run notebooks, and write their tables, figures and a report")

@@ -9,6 +9,7 @@ from ..paths import APPENDICES, NOTEBOOKS
 
 
 def copy_notebooks(folder: Path, answers: bool) -> None:
+    """Copy the chapters and appendices without their outputs, and with or without the folded answers."""
     originals = [path.relative_to(NOTEBOOKS) for path in [*NOTEBOOKS.glob("*.ipynb"), *APPENDICES.glob("*.ipynb")]]
     for original in originals:
         if (folder / original).exists():

@@ -1,15 +1,22 @@
 """Check a student's answer."""
 
 import difflib
+import math
 import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from .. import cache
-from ..errors import InputError
+from ..errors import InputError, MissingDataError
 
 _NOT_TRIED = "Not tried yet: replace None with your answer."
 _NEAR = 0.1  # of the right number
+_SPELLED_NUMBER = re.compile(
+    r"\s*(about|roughly|around|~|≈|\w+ ?=)?\s*(?P<number>-?\d*\.?\d+)\s*((?P<percent>%)|words|pairs|n-grams)?[\s.]*",
+    re.IGNORECASE,
+)
 
 
 def answer_digest(answer: Any) -> str:
@@ -24,16 +31,19 @@ def answer_digest(answer: Any) -> str:
 
 
 def feedback(answer: Any, expected: str | Callable[[Any], bool]) -> str:
+    """For an exercise of a teacher's own, whose answer is known by its digest or by a test."""
     if answer is None:
         return _NOT_TRIED
     try:
         right = expected(answer) if callable(expected) else answer_digest(answer) == expected
-    except (TypeError, ValueError, KeyError, AttributeError) as error:
+    except (TypeError, ValueError, LookupError, AttributeError, ArithmeticError) as error:
         return f"Not yet: this {type(answer).__name__} is not the kind of answer asked for ({error})."
     return "Right." if right else "Not yet: try again."
 
 
 class Number(NamedTuple):
+    """The answer is a number."""
+
     right: float
     hint: str
     mistakes: Mapping[float, str]  # the usual wrong answers, and what leads to each
@@ -44,7 +54,7 @@ class Number(NamedTuple):
             return _NOT_TRIED
         wanted = f"a number to {self.decimals} decimals" if self.decimals else "a whole number"
         if (value := _number(answer)) is None:
-            return f"Not yet: the answer is {wanted}, and this is a {type(answer).__name__}. Hint: {self.hint}"
+            return f"Not yet: the answer is {wanted}, and {_not_a_number(answer)}. Hint: {self.hint}"
         slack = 0.6 * 10**-self.decimals if self.decimals else 0.01
         if abs(value - self.right) <= slack:
             return "Right."
@@ -53,23 +63,39 @@ class Number(NamedTuple):
                 return f"Not yet. {why}"
         if abs(value - 100 * self.right) <= 100 * slack and self.decimals:
             return "Close: that is a percentage. Give it as a share of 1."
-        if abs(value - self.right) <= max(_NEAR * abs(self.right), 10 * slack * bool(self.decimals)):
+        is_one_place_off = self.decimals and abs(value - self.right) <= 10 * slack
+        if is_one_place_off or abs(value - self.right) <= _NEAR * abs(self.right):
             return f"Close, but not quite: the answer is {wanted}. Hint: {self.hint}"
         return f"Not yet: too {'high' if value > self.right else 'low'}. Hint: {self.hint}"
 
 
 def _number(answer: Any) -> float | None:
-    """Also from text such as "about 0.7", "6,000" or "47%", and from an array of one."""
+    """Also from text such as "about 0.7", "6,000" or "47%", and from an array of one. "ln(10)" is no number."""
     if isinstance(answer, str):
-        found = re.findall(r"(-?\d*\.?\d+)\s*(%?)", re.sub(r",(?=\d{3}\b)", "", answer).replace(",", "."))
-        return float(found[0][0]) / (100 if found[0][1] else 1) if len(found) == 1 else None
+        found = _SPELLED_NUMBER.fullmatch(re.sub(r"(?<=\d)(?<!\b0),(?=\d{3}\b)", "", answer).replace(",", "."))
+        if not found:
+            return None
+        return float(found["number"]) / (100 if found["percent"] else 1)
     try:
-        return float(answer.item() if hasattr(answer, "item") else answer)
-    except (TypeError, ValueError):
+        value = float(answer.item() if hasattr(answer, "item") else answer)
+    except (TypeError, ValueError, OverflowError):
         return None
+    return value if math.isfinite(value) else None
+
+
+def _not_a_number(answer: Any) -> str:
+    if isinstance(answer, str):
+        return "this is text. Leave out the quotes, and Python works out a sum such as 7 / 10 or np.log(2)"
+    if isinstance(answer, tuple):
+        return "a comma makes this several. Write 1.5 and 1500, without commas"
+    if isinstance(answer, float | np.floating):
+        return f"this is {answer}, as comes of dividing by 0 or taking its logarithm"
+    return f"this is a {type(answer).__name__}"
 
 
 class Word(NamedTuple):
+    """The answer is a short text. Capitals and spaces do not count."""
+
     right: str
     hint: str
     mistakes: Mapping[str, str]
@@ -88,24 +114,51 @@ class Word(NamedTuple):
         return f"{'Close: check the spelling' if is_near else 'Not yet'}. Hint: {self.hint}"
 
 
-class Built(NamedTuple):
-    """The student makes something, and it is scored against a rival."""
+class Scored(NamedTuple):
+    """What the student's function and its rival scored."""
 
-    score: Callable[[Any, Any], tuple[float, float]]  # of the answer and of the rival, given the chapter
+    own: float
+    rival: float
+    note: str = ""
+
+
+class Built(NamedTuple):
+    """The student writes a function, and it is scored against a rival."""
+
+    score: Callable[[Any, Any], tuple]  # given the function and the run's trainer: the fields of `Scored`
     measure: str
     rival: str
     hint: str
+    advice: str = ""  # for when the function itself fails
 
-    def feedback(self, answer: Any, chapter: Any) -> str:
-        if answer is None:
-            return _NOT_TRIED
+    def feedback(self, answer: Any, trainer: Any) -> str:
+        """What to tell the student. Whatever their function does, this does not raise."""
+        if answer is None or _is_empty(answer):
+            return "Not tried yet: put your code in place of the three dots, and return the result."
         if not callable(answer):
             return f"Not yet: give the function itself, by its name and without brackets. Hint: {self.hint}"
         try:
-            own, rival = self.score(answer, chapter)
+            own, rival, note = Scored(*self.score(answer, trainer))
+        except MissingDataError as error:
+            return f"This exercise cannot be checked here. {error}"
         except InputError as error:
-            return f"Not yet. {error}"
-        found = f"{self.measure}: yours {own:.3f}, {self.rival} {rival:.3f}."
+            advice = self.advice if error.__cause__ else ""
+            return f"Not yet. {str(error).rstrip('.')}. {advice}".strip()
+        except Exception as error:  # a result so odd that it failed further on
+            return f"Not yet: what it returns cannot be scored ({type(error).__name__}: {error}). Hint: {self.hint}"
+        found = f"{self.measure}: yours {own:.3f}, {self.rival} {rival:.3f}. {note}".strip()
         if own > rival + 1e-6:
             return f"{found} Right: yours is ahead. Can you go further?"
         return f"{found} {'Close' if own > rival - 0.02 else 'Not yet'}: it runs, but is not ahead. Hint: {self.hint}"
+
+
+def _is_empty(function: Any) -> bool:
+    """Whether its body is still the three dots that the exercise began with."""
+    code = getattr(function, "__code__", None)
+    return code is not None and code.co_code == _empty.__code__.co_code and code.co_consts == _empty.__code__.co_consts
+
+
+def _empty() -> None: ...
+
+
+Exercise = Number | Word | Built

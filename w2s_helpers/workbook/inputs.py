@@ -4,6 +4,7 @@ import functools
 import os
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from .. import cache
 from ..benchmarks.benchmark import Benchmark
@@ -25,12 +26,21 @@ _INHERITED = {name: os.environ.get(name, "") for name in ("W2S_WORKERS", "W2S_SC
 
 
 def use_workers(parameters: Parameters) -> None:
+    """Set the variables that say where work is done, or put back those that the process began with."""
     for variable, value in (("W2S_WORKERS", parameters.workers), ("W2S_SCHEDULER", parameters.scheduler)):
         os.environ[variable] = str(value or _INHERITED[variable])
 
 
+def reading_options(parameters: Parameters) -> dict[str, Any]:
+    """The parameters that say how the corpus is read, as `load_corpus` takes them."""
+    return {name: getattr(parameters, name) for name in ("encoding", "column", "pipeline")}
+
+
 def own_benchmark(name: str, parameters: Parameters) -> Benchmark:
-    return load_benchmark(name, **{"columns": parameters.columns} if parameters.columns and is_file(name) else {})
+    """A benchmark by name, or a user's file with the columns that the parameters choose."""
+    if parameters.columns and is_file(name):
+        return load_benchmark(name, columns=parameters.columns)
+    return load_benchmark(name)
 
 
 def check_inputs(parameters: Parameters) -> None:
@@ -61,9 +71,7 @@ def check_inputs(parameters: Parameters) -> None:
     use_workers(parameters)
     pipelines.version(parameters.pipeline)
     if parameters.corpus not in NAMED:
-        load_corpus(
-            parameters.corpus, encoding=parameters.encoding, column=parameters.column, pipeline=parameters.pipeline
-        )
+        load_corpus(parameters.corpus, **reading_options(parameters))
 
 
 def input_digests(parameters: Parameters) -> list[str]:

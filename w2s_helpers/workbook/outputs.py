@@ -16,10 +16,11 @@ import psutil
 from filelock import FileLock, Timeout
 from matplotlib.figure import Figure
 
+from .. import __version__
 from ..errors import InputError
 from ..parallel import cores
 from ..scoring.comparing import ORIGIN, SCORE
-from ..vectors.tracks import TEACHER, TEXT
+from ..vectors.provenance import TEACHER, TEXT
 
 RUN_FORMAT = 2
 COLUMNS = [*ORIGIN, *SCORE, "track"]
@@ -27,7 +28,7 @@ COLUMNS = [*ORIGIN, *SCORE, "track"]
 _SPELLED_GAP = r"^(-?\d\.\d{3}) \[(-?\d\.\d{3}), (-?\d\.\d{3})\]$"
 _LATEX = {"\\": "backslash", "~": "asciitilde", "^": "asciicircum", "<": "less", ">": "greater", "|": "bar"}
 _LATEX = {character: rf"\text{name}{{}}" for character, name in _LATEX.items()}
-_PACKAGES = ["w2s-helpers", "gensim", "spacy", "nltk", "numba", "numpy", "scipy", "pandas", "scikit-learn"]
+_PACKAGES = ["gensim", "spacy", "nltk", "numba", "numpy", "scipy", "pandas", "scikit-learn"]
 
 
 def write_text(path: Path, text: str) -> None:
@@ -77,9 +78,13 @@ def with_numbers(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _latex(cell: Any) -> str:
-    text = "" if pd.isna(cell) is True else f"{cell:.3f}" if isinstance(cell, float) else " ".join(str(cell).split())
+    if pd.isna(cell) is True:
+        return ""
+    text = f"{cell:.3f}" if isinstance(cell, float) else " ".join(str(cell).split())
     text = re.sub(r"[&%$#_{}\\~^<>|]", lambda found: _LATEX.get(found[0], rf"\{found[0]}"), text)
-    return "{}" * text.startswith(("[", "*")) + text  # the end of the row above would take them as its options
+    if text.startswith(("[", "*")):  # the end of the row above would take them as its options
+        return "{}" + text
+    return text
 
 
 def write_table(out: Path, name: str, table: pd.DataFrame) -> list[str]:
@@ -101,9 +106,10 @@ def write_figure(out: Path, name: str, figure: Figure) -> list[str]:
 
 
 def environment() -> dict[str, Any]:
+    """The versions and the hardware, for a record."""
+    libraries = {name: importlib.metadata.version(name) for name in _PACKAGES}
     return {
-        "versions": {"python": platform.python_version()}
-        | {name: importlib.metadata.version(name) for name in _PACKAGES},
+        "versions": {"python": platform.python_version(), "w2s-helpers": __version__, **libraries},
         "hardware": {
             "system": f"{platform.system()} {platform.machine()}",
             "cores": cores(),
@@ -146,7 +152,9 @@ def forget(out: Path, chapter: str) -> None:
 
 
 def files_of(record: dict[str, Any]) -> set[str]:
-    return {file for part in record["parts"] for file in part["files"]} | set(record.get("vectors", ()))
+    """All that a record's notebook wrote, as paths within the run's folder."""
+    shown = {file for part in record["parts"] for file in part["files"]}
+    return shown | {*record.get("vectors", ()), *record.get("kept", ())}
 
 
 def disagreements(found: list[dict[str, Any]]) -> pd.DataFrame:
@@ -159,7 +167,8 @@ def disagreements(found: list[dict[str, Any]]) -> pd.DataFrame:
 
 def scores(out: Path) -> pd.DataFrame:
     """Each chapter's latest rows. If chapters give one row different scores, more columns say which is whose."""
-    found, key = records(out), [*ORIGIN, "track", "benchmark", "metric"]
+    found = records(out)
+    key = [*ORIGIN, "track", "benchmark", "metric"]
     rows = [[*row, record["chapter"]] for record in found for row in record["scores"]]
     table = pd.DataFrame(rows, columns=[*COLUMNS, "chapter"]).astype({"words": "Int64"})
     table = table.drop_duplicates([*key, "chapter"], keep="last")

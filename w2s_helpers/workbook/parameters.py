@@ -2,14 +2,43 @@
 
 import os
 import re
-from collections.abc import Mapping
-from typing import Annotated, Any, TypeVar
+from collections.abc import Iterator, Mapping, MappingView, Set
+from itertools import islice
+from typing import Annotated, Any, TypeVar, get_origin
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, NonNegativeInt, PositiveInt
+import numpy as np
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, NonNegativeInt, PositiveInt, create_model
 
-from ..errors import choose, validated
+from ..errors import InputError, choose, validated
 
 T = TypeVar("T")
+
+MOST_ITEMS = 100_000  # in one parameter
+
+
+def is_plain(value: Any) -> bool:
+    """Whether it is a number, a text, a path or None, or a short list of those."""
+    if isinstance(value, list | tuple | range):
+        return len(value) <= MOST_ITEMS and all(map(is_plain, value))
+    return value is None or isinstance(value, str | int | float | os.PathLike | np.generic)
+
+
+def as_plain(name: str, value: Any) -> Any:
+    """NumPy's numbers as Python's, and any kind of list as a new list. Other things are left for the check of types."""
+    if isinstance(value, np.generic):
+        return value.item()
+    is_listed = isinstance(value, list | tuple | range | Set | MappingView | Iterator) or getattr(value, "ndim", 0) == 1
+    if not is_listed:
+        return value
+    if name in ("corpus", "file"):
+        raise InputError(
+            f"The parameter {name} is a name or a path, not a {type(value).__name__}. Save the texts to a file and name"
+            " that, or hand them to w2s.load_corpus in a cell of your own."
+        )
+    items = [as_plain(name, item) for item in islice(value, MOST_ITEMS + 1)]
+    if len(items) > MOST_ITEMS:
+        raise InputError(f"The parameter {name} has over {MOST_ITEMS:,} items.")
+    return sorted(items, key=str) if isinstance(value, set | frozenset) else items
 
 
 def _as_list(value: Any) -> Any:
@@ -18,20 +47,20 @@ def _as_list(value: Any) -> Any:
         return value if isinstance(value, list | tuple) else [value]
     if os.path.isfile(os.path.expanduser(value)):  # noqa: PTH111, PTH113 (its name may hold a comma, or be too long)
         return [value]
-    items = re.findall(
-        r"""\s*("[^"]*"\s*(?=,|$)|'[^']*'\s*(?=,|$)|[^,]+)""", value.strip().removeprefix("[").removesuffix("]")
-    )
+    inside = value.strip().removeprefix("[").removesuffix("]")
+    items = re.findall(r"""\s*("[^"]*"\s*(?=,|$)|'[^']*'\s*(?=,|$)|[^,]+)""", inside)
     return [item.strip(" '\"") for item in items if item.strip()]
 
 
 def _as_count(value: Any) -> Any:
     """10M, 500k, 1e7 and 10_000_000 are all counts."""
-    match = (
-        re.fullmatch(r"(\d[\d_]*(?:\.\d+)?(?:e\d\d?)?)([km]?)", value.strip().lower())
-        if isinstance(value, str)
-        else None
-    )
-    return round(float(match[1].replace("_", "")) * {"": 1, "k": 1e3, "m": 1e6}[match[2]], 3) if match else value
+    if not isinstance(value, str):
+        return value
+    match = re.fullmatch(r"(\d[\d_]*(?:\.\d+)?(?:e\d\d?)?)([km]?)", value.strip().lower())
+    if not match:
+        return value
+    unit = {"": 1, "k": 1e3, "m": 1e6}[match[2]]
+    return round(float(match[1].replace("_", "")) * unit, 3)
 
 
 Count = Annotated[PositiveInt, BeforeValidator(_as_count)]
@@ -122,9 +151,26 @@ PRESETS: dict[str, dict[str, Any]] = {
 }
 
 
-def resolve(given: Mapping[str, Any]) -> Parameters:
-    chosen = {name: value for name, value in given.items() if value is not None and value != "None"}
+def with_own(types: Mapping[str, Any]) -> type[Parameters]:
+    """The parameters of a notebook that has some of its own. Left unset, a list is empty and the others are None."""
+    fields: dict[str, Any] = {}
+    for name, kind in types.items():
+        if kind is list or get_origin(kind) is list:
+            fields[name] = (Annotated[kind, BeforeValidator(_as_list)], [])
+        else:
+            fields[name] = (NameOrPath if kind is str else kind, None)
+    return create_model("Parameters", __base__=Parameters, **fields) if fields else Parameters
+
+
+def resolve(given: Mapping[str, Any], fields: type[Parameters] = Parameters) -> Parameters:
+    """Check the given values, and take the others from the preset."""
+    chosen = {name: value for name, value in given.items() if not is_unset(value)}
     preset = choose("preset", str(chosen.get("preset", "classroom")), PRESETS)
     if chosen.get("recipe") == "thesis":  # a recipe that means "exactly its settings" outranks the preset
         preset = {name: value for name, value in preset.items() if name not in ("vector_size", "min_count")}
-    return validated(Parameters, preset | chosen, "parameter")
+    return validated(fields, preset | chosen, "parameter")
+
+
+def is_unset(value: Any) -> bool:
+    """The command line gives None as text."""
+    return value is None or (isinstance(value, str) and value == "None")

@@ -55,18 +55,22 @@ def declared(notebook: Path) -> set[str]:
 
 
 def check_names(notebooks: Sequence[Path], given: Mapping[str, Any]) -> None:
+    """Refuse a parameter that none of the notebooks takes."""
     known = set().union(*map(declared, notebooks))
-    for name in given.keys() - known:
-        if name in Parameters.model_fields:
-            raise InputError(f"The parameter {name} is not one of {', '.join(path.stem for path in notebooks)}'s.")
-        raise unknown("parameter", name, known)
+    wrong = [name for name in given if name not in known]
+    if wrong and wrong[0] in Parameters.model_fields:
+        raise InputError(f"The parameter {wrong[0]} is not one of {', '.join(path.stem for path in notebooks)}'s.")
+    if wrong:
+        raise unknown("parameter", wrong[0], known)
 
 
 def checked(given: Mapping[str, Any]) -> Parameters:
+    """The workbook's parameters among those given. A notebook checks its own when it starts."""
     return resolve({name: value for name, value in given.items() if name in Parameters.model_fields})
 
 
 def run(notebooks: Sequence[Path], given: Mapping[str, Any], out: Path) -> None:
+    """Run the notebooks in turn, each in a fresh kernel, and write the report."""
     check_names(notebooks, given)
     parameters = checked(given)
     require_corpus(parameters.corpus)
@@ -76,8 +80,8 @@ def run(notebooks: Sequence[Path], given: Mapping[str, Any], out: Path) -> None:
     with fresh_kernels(len(notebooks), {RUN_ANYWAY: "/".join(path.name for path in notebooks)}) as kernels:
         # These bring in gensim and scikit-learn, which a misspelling should not have to wait for.
         from . import outputs
-        from .chapter import missing_note
         from .inputs import check_inputs
+        from .recorder import missing_note
         from .report import write_run_report
 
         with warnings.catch_warnings(action="ignore", category=InputWarning):  # the notebooks will say it
@@ -104,11 +108,13 @@ def run(notebooks: Sequence[Path], given: Mapping[str, Any], out: Path) -> None:
 
 
 def _unfinished(waiting: Sequence[Path]) -> str:
-    later = ", ".join(path.stem for path in waiting[1:])
-    return (
+    note = (
         f"This run did not finish: it failed, was interrupted or is still at work in {waiting[0].stem}, so the report"
         " is incomplete. Run it again, and it goes on from the cache."
-    ) + f" Anything here from {later} is from an earlier run." * bool(later)
+    )
+    if later := ", ".join(path.stem for path in waiting[1:]):
+        note += f" Anything here from {later} is from an earlier run."
+    return note
 
 
 def _execute(notebook: Path, values: dict[str, Any], out: Path, kernel: Kernel) -> None:
@@ -136,9 +142,8 @@ def _execute(notebook: Path, values: dict[str, Any], out: Path, kernel: Kernel) 
     finally:
         seal(executed)
     # papermill passes over an interrupt that reaches it between two outputs.
-    if any(
-        cell["metadata"]["papermill"]["status"] in ("pending", "running", "failed") for cell in cells_of(executed)
-    ) and not _ended_itself(executed):
+    states = {cell["metadata"]["papermill"]["status"] for cell in cells_of(executed)}
+    if states & {"pending", "running", "failed"} and not _ended_itself(executed):
         raise KeyboardInterrupt
 
 

@@ -57,8 +57,10 @@ def read_grid(path: Path) -> Grid:
     grid = validated(Grid, content, "section")
     if not 0 < prod(map(len, grid.grid.values())) <= MOST_COMBINATIONS:
         raise InputError(f"A grid needs between 1 and {MOST_COMBINATIONS:,} combinations.")
-    for name in {"out", *grid.parameters} & set(grid.grid) | {"out"} & set(grid.parameters):
-        raise InputError(f"The parameter {name} cannot be set there: it is set twice, or by --out.")
+    if "out" in grid.parameters or "out" in grid.grid:
+        raise InputError("The parameter out cannot be set in a grid: use --out.")
+    if twice := sorted(grid.parameters.keys() & grid.grid.keys()):
+        raise InputError(f"The parameter {twice[0]} is set twice, under parameters and under grid.")
     return grid
 
 

@@ -1,115 +1,93 @@
-"""The book's exercises. They are checked here, so that a student's copy of a chapter gives no answer away."""
+"""The exercises of chapters 1 to 5."""
 
-from collections.abc import Callable
 from math import log
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..benchmarks.catalogue import load_benchmark
-from ..compose.composer import Composer
-from ..compose.pair_model import PairModel
-from ..contexts.window import Window
-from ..corpora.load import load_corpus
-from ..errors import InputError
-from ..methods.jobs import Model
-from ..scoring.comparing import compare
-from ..user_code import blaming, brief
-from ..vectors.loading import load_vectors
-from ..vectors.lookup import embed, unit
-from .exercises import Built, Number, Word
+from ...benchmarks.catalogue import load_benchmark
+from ...contexts.window import Window
+from ...corpora.load import load_corpus
+from ...errors import InputError
+from ...methods.jobs import Model
+from ...user_code import blaming, brief
+from ...vectors.loading import load_vectors
+from ...vectors.lookup import embed, unit
+from ..exercises import Built, Exercise, Number, Scored, Word
+from .contest import Function, OfPairs, both, called
 
-Function = Callable[..., Any]
 _MOST_MERGED = 0.05  # of SimLex's words, that may become the same as another of them
 
 
-def _called(function: Function, kind: type, *arguments: Any) -> Any:
-    with blaming("function", function, arguments):
-        result = function(*arguments)
-    if not isinstance(result, str if kind is str else int | float | np.number | np.bool_):
-        raise InputError(f"It should return {'a string' if kind is str else 'a number'}, but gave {brief(result)}.")
-    return result
-
-
-class _OfPairs(PairModel):
-    def __init__(self, function: Function) -> None:
-        self.function = function
-
-    def similarity(self, first: Any, second: Any) -> np.ndarray:
-        return np.array([_called(self.function, float, *pair) for pair in zip(first, second, strict=True)], float)
-
-    def _fingerprint(self) -> None:
-        return None
-
-
-def _both(own: Any, rival: Any, benchmark: Any, metric: int = 0) -> tuple[float, float]:
-    scores = compare({"own": own, "rival": rival}, benchmark, baselines=False)["shared_score"]
-    if scores.isna().any():
-        raise InputError("It leaves too few items with an answer to be scored.")
-    return scores[2 * metric], scores[2 * metric + 1]
-
-
-def _pooling(pool: Function, _: Any) -> tuple[float, float]:
-    counts, task = load_corpus("brown").counts(), load_benchmark("simlex999")
+def _pooling(pool: Function, _: Any) -> Scored:
+    counts = load_corpus("brown").counts()
+    task = load_benchmark("simlex999")
 
     def coverage(function: Function) -> float:
-        totals = counts.groupby([_called(function, str, word) for word in counts.index]).sum()
-        pooled = pd.Series({word: _called(function, str, word) for word in task.words()})
+        totals = counts.groupby([called(function, str, word) for word in counts.index]).sum()
+        pooled = pd.Series({word: called(function, str, word) for word in task.words()})
         if (merged := pooled.duplicated().mean()) > _MOST_MERGED:
             raise InputError(f"It pools too much: {merged:.0%} of SimLex's words become the same as another of them.")
         return (task.items[["first", "second"]].map(lambda word: totals.get(pooled[word], 0)) >= 30).all(axis=1).mean()
 
-    return coverage(pool), coverage(str.lower)
+    return Scored(coverage(pool), coverage(str.lower))
 
 
-def _trained(chapter: Any, own: Model, rival: Model) -> tuple[float, float]:
-    models = chapter.train(load_corpus("brown"), {"yours": own, "rival": rival}, vector_size=50, min_count=10)
-    return _both(models["yours"], models["rival"], "wordnet-synonyms")
+def _trained(trainer: Any, own: Model, rival: Model) -> Scored:
+    models = trainer.train(load_corpus("brown"), {"yours": own, "rival": rival}, vector_size=50, min_count=10)
+    return both(models["yours"], models["rival"], "wordnet-synonyms")
 
 
-def _weighting(weighting: Function, chapter: Any) -> tuple[float, float]:
-    return _trained(chapter, *(Model(Window(2), "count", weighting=way, reduction=None) for way in (weighting, "raw")))
+def _weighting(weighting: Function, trainer: Any) -> Scored:
+    return _trained(trainer, *(Model(Window(2), "count", weighting=way, reduction=None) for way in (weighting, "raw")))
 
 
-def _context(context: Function, chapter: Any) -> tuple[float, float]:
-    return _trained(chapter, *(Model(kind, "count", reduction=None) for kind in (context, Window(10))))
+def _context(context: Function, trainer: Any) -> Scored:
+    return _trained(trainer, *(Model(kind, "count", reduction=None) for kind in (context, Window(10))))
 
 
-def _speller(spell: Function, _: Any) -> tuple[float, float]:
+def _one_vector(guess: Any, word: str, size: int) -> np.ndarray:
+    wanted = f"It should return one vector of {size} numbers, but for {word!r} it gave"
+    try:
+        vector = np.array(guess, np.float32)
+    except (TypeError, ValueError):
+        raise InputError(f"{wanted} {brief(guess)}.") from None
+    if guess is None:
+        raise InputError(f"{wanted} None. If it has no idea, return np.zeros({size}).")
+    if vector.ndim == 0 and np.isnan(vector):
+        raise InputError(f"{wanted} nan, the mean of an empty list. If it has no idea, return np.zeros({size}).")
+    if vector.shape != (size,):
+        raise InputError(f"{wanted} {brief(guess)}. A mean of vectors needs axis=0.")
+    return vector
+
+
+def _speller(spell: Function, _: Any) -> Scored:
     """Words with a prefix or a suffix are hidden from the vectors, and the function must stand in for them."""
     vectors = load_vectors("wiki-bow5")
-    known = {word: vectors[word] for word in vectors.index_to_key[:10_000]}
+    known = {word: vectors[word].copy() for word in vectors.index_to_key[:10_000]}
+    mean = unit(np.mean(list(known.values()), axis=0, keepdims=True))
     hidden = [word for word in vectors.index_to_key[10_000:20_000] if word.isalpha() and len(word) > 7][:300]
     guesses = []
     for word in hidden:
         with blaming("function", spell, word):
             guess = spell(word, known)
-        if np.shape(guess) != (vectors.vector_size,):
-            raise InputError(f"It should return one vector of {vectors.vector_size} numbers, but gave {brief(guess)}.")
-        guesses.append(guess)
+        guesses.append(_one_vector(guess, word, vectors.vector_size))
     truth = unit(embed(vectors, hidden))
-    mean = unit(np.mean(list(known.values()), axis=0, keepdims=True))
-    return (unit(np.nan_to_num(guesses)) * truth).sum(axis=1).mean(), max((truth @ mean.T).mean(), 0.1)
+    cosines = (unit(np.nan_to_num(guesses)) * truth).sum(axis=1)
+    return Scored(cosines.mean(), max((truth @ mean.T).mean(), 0.1))
 
 
-def _similarity(similarity: Function, _: Any) -> tuple[float, float]:
-    window, syntax, task = load_vectors("wiki-bow5"), load_vectors("wiki-deps"), load_benchmark("wordsim353")
+def _similarity(similarity: Function, _: Any) -> Scored:
+    window = load_vectors("wiki-bow5")
+    syntax = load_vectors("wiki-deps")
+    task = load_benchmark("wordsim353")
     pairs = task.items.assign(first=task.items["first"].str.lower(), second=task.items["second"].str.lower())
     known = pairs[["first", "second"]].map(lambda word: word in window and word in syntax).all(axis=1)
-    return _both(_OfPairs(similarity), syntax, type(task)(task.name, pairs[known].reset_index(drop=True)))
+    return both(OfPairs(similarity), syntax, type(task)(task.name, pairs[known].reset_index(drop=True)))
 
 
-def _composition(composition: Function, _: Any) -> tuple[float, float]:
-    wiki = load_vectors("wiki")
-    return _both(Composer(wiki, composition), Composer(wiki), "lee", metric=1)
-
-
-def _detector(detector: Function, _: Any) -> tuple[float, float]:
-    return _both(_OfPairs(detector), Composer(load_vectors("wiki")), "everyday-pairs")
-
-
-EXERCISES: dict[str, Number | Word | Built] = {
+EXERCISES: dict[str, Exercise] = {
     "count the words": Number(
         8,
         "contractions and hyphens are split, and punctuation is not a word.",
@@ -152,6 +130,8 @@ EXERCISES: dict[str, Number | Word | Built] = {
         "Share of synonym questions right",
         "raw counts",
         "anything that shrinks the largest counts helps. Try a root or a logarithm.",
+        "The table is sparse, so NumPy's functions must be given its stored cells, which are in .data. For PPMI, take"
+        " ratio = shares / by_chance, set ratio.data = np.log(np.maximum(ratio.data, 1)), and return ratio.",
     ),
     "first loss": Number(
         6 * log(2),
@@ -214,38 +194,5 @@ EXERCISES: dict[str, Number | Word | Built] = {
         "Spearman's ρ on WordSim353",
         "wiki-deps alone",
         'add the two models\' cosines, each from large["wiki-bow5"].similarity(first, second) or the like.',
-    ),
-    "reversed": Number(
-        130 / 160,
-        "write out both vectors of eight numbers.",
-        {1: "That holds for a sum or a product. Side by side, happy meets ending.", 130: "Divide by both lengths."},
-    ),
-    "weight of the": Number(
-        0.001 / 0.061,
-        "the weight is a / (a + p), with p as a share of 1.",
-        {0.001 / 6.001: "p is a share, so 6% is 0.06.", 0.06 / 0.061: "That is p / (a + p)."},
-        decimals=3,
-    ),
-    "composition": Built(
-        _composition,
-        "Pearson's r on Lee's news items",
-        "the mean",
-        "common words have short vectors. Weigh each row by its length, np.linalg.norm(rows, axis=1).",
-    ),
-    "lazy f1": Number(
-        1.8 / 1.9,
-        "find its precision and its recall first.",
-        {0.9: "That is its precision, and its accuracy. F1 also takes in the recall.", 1: "That is its recall."},
-    ),
-    "overlap": Number(
-        0.75,
-        "count the different words in both, and then those in either.",
-        {1: "Never is in only one of them, and counts below the line.", 3 / 7: "Count each different word once."},
-    ),
-    "detector": Built(
-        _detector,
-        "Accuracy on the test pairs",
-        "the mean's cosine",
-        "start from the cosine, and return 0 if only one sentence has a negation, or if their numbers differ.",
     ),
 }

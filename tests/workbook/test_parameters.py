@@ -1,0 +1,132 @@
+"""A parameter is used or refused, and only the parameters cell can set one."""
+
+import json
+import random
+import sys
+import warnings
+
+import numpy as np
+import pandas as pd
+import pytest
+from IPython.core.interactiveshell import InteractiveShell
+from traitlets.config import Config
+
+import w2s_helpers as w2s
+from w2s_helpers.errors import InputWarning
+
+PARAMETERS = 'preset = "demo"\nwords = None\nseed = 1\nout = None'
+START = 'import w2s_helpers as w2s\nrun = w2s.start("own", globals())'
+
+
+@pytest.fixture
+def cells(tmp_path, monkeypatch):
+    """Run cells as a notebook does, and give its `run`."""
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])  # the shell replaces it
+    shell = InteractiveShell(config=Config({"HistoryManager": {"enabled": False}}), ipython_dir=str(tmp_path))
+
+    def run(*sources):
+        for source in sources:
+            shell.run_cell(source, store_history=True).raise_error()
+        return shell.user_ns["run"]
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "expected"),
+    [
+        ("windows", range(2, 5), [2, 3, 4]),
+        ("windows", np.array([3, 4]), [3, 4]),
+        ("windows", (size for size in (1, 2)), [1, 2]),
+        ("windows", [np.int32(6)], [6]),
+        ("probes", pd.Series(["tax", "war"]), ["tax", "war"]),
+        ("probes", {"war", "tax"}, ["tax", "war"]),
+        ("probes", {"tax": 1}.keys(), ["tax"]),
+        ("seed", np.int64(7), 7),
+        ("sample", np.float32(0.5), 0.5),
+        ("save_vectors", np.True_, True),
+    ],
+)
+def test_values_from_numpy_pandas_and_the_like_are_used_and_recorded(tmp_path, name, value, expected):
+    assert getattr(w2s.start("own", {name: value, "out": tmp_path}), name) == expected
+    assert json.loads((tmp_path / "records/own.json").read_text())["parameters"][name] == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("corpus", pd.Series(["a text"])),
+        ("corpus", pd.DataFrame({"text": ["a text"]})),
+        ("corpus", ["a text"]),
+        ("vectors", {"a": 1}),
+        ("windows", range(10**12)),
+        ("seed", np.float64("nan")),
+        ("seed", np.array([1, 2])),
+        ("by", pd.Series(["a", "b"])),
+    ],
+)
+def test_what_cannot_be_used_is_refused_by_name(name, value):
+    with pytest.raises(w2s.InputError, match=f"parameter {name}"):
+        w2s.start("own", {name: value})
+
+
+def test_an_imported_name_is_no_parameter():
+    assert w2s.start("own", {"sample": random.sample, "corpus": random}).sample is None
+
+
+@pytest.mark.parametrize(
+    "later",
+    ["for seed in range(6): pass", "seed = 5", 'words = ["cat"]', "epochs = 2", 'corpus = ["a b"]', "seed += 1"],
+)
+def test_a_later_cell_changes_no_parameter_and_the_run_says_so(cells, later):
+    before = cells(PARAMETERS, START).given
+    for _ in range(2):
+        with pytest.warns(InputWarning, match="parameters cell"):
+            assert cells(later, START).given == before == {"preset": "demo", "words": None, "seed": 1, "out": None}
+
+
+def test_an_edited_parameters_cell_counts(cells):
+    cells(PARAMETERS, START, "corpus = run.load_corpus(1000)")
+    with warnings.catch_warnings(action="error", category=InputWarning):
+        run = cells(PARAMETERS.replace("1", "2") + "\nepochs = 3", START)
+    assert (run.seed, run.epochs, run.corpus) == (2, 3, "brown")
+    with pytest.warns(InputWarning, match="seed = 4"):
+        run = cells(PARAMETERS.replace("1", "4"), "for seed in range(9): pass", START)
+    assert (run.seed, run.epochs) == (4, None)
+
+
+def test_papermills_cell_outranks_the_parameters_cell_each_time_that_all_is_run(cells):
+    for _ in range(2):
+        assert cells(PARAMETERS, "# Parameters\nseed = 8\nepochs = 2\n", START).seed == 8
+
+
+def test_a_loop_around_start_sets_its_parameter(cells):
+    loop = 'seeds_seen = []\nfor seed in (3, 4):\n    run = w2s.start("own", globals())\n    seeds_seen += [run.seed]'
+    cells(PARAMETERS, START, loop, "assert seeds_seen == [3, 4]")
+
+
+def test_a_script_keeps_to_the_parameters_that_it_declared():
+    namespace = {"words": None, "epochs": 1}
+    namespace |= {"run": w2s.start("own", namespace), "seed": 5, "words": ["cat"], "epochs": 2}
+    with pytest.warns(InputWarning, match="words = None, seed = None"):
+        assert w2s.start("own", namespace).given == {"words": None, "epochs": 2}
+
+
+def test_a_notebook_has_parameters_of_its_own(tmp_path):
+    types = {"topics": list[int], "cut": float, "model": str}
+    run = w2s.start("own", {"topics": "2,5", "cut": None, "model": tmp_path, "out": tmp_path}, **types)
+    assert (run.topics, run.cut, run.model) == ([2, 5], None, str(tmp_path))
+    record = json.loads((tmp_path / "records/own.json").read_text())
+    assert record["parameters"]["model"] == tmp_path.name
+    assert record["versions"]["w2s-helpers"] == w2s.__version__
+    with pytest.raises(w2s.InputError, match="cut cannot be 'high'"):
+        w2s.start("own", {"cut": "high"}, **types)
+    with pytest.raises(w2s.InputError, match="cannot be called table"):
+        w2s.start("own", {}, table=str)
+
+
+def test_a_bad_input_shows_the_readers_line_and_none_of_ours(cells):
+    with pytest.raises(w2s.InputError) as caught:
+        cells(PARAMETERS, START, 'text = 1\nw2s.load_vectors("no such vectors")')
+    line, message = caught.value._render_traceback_()
+    assert line == 'Line 2: w2s.load_vectors("no such vectors")' and message.startswith("InputError: ")

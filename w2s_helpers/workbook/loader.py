@@ -1,0 +1,108 @@
+"""Load the text, vectors and benchmarks that a run's parameters name."""
+
+import functools
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from gensim.models import KeyedVectors
+
+from ..benchmarks.benchmark import Benchmark
+from ..benchmarks.catalogue import is_file, load_benchmark, load_benchmarks, named_apart
+from ..corpora.builtin import NAMED
+from ..corpora.corpus import Corpus
+from ..corpora.language import is_english
+from ..vectors.loading import load_vectors
+from ..vectors.lookup import rows_of
+from .choices import Choices
+from .inputs import own_benchmark, reading_options
+from .recorder import Recorder
+
+
+class Loader:
+    """What cannot be had is left out, and the recorder says so."""
+
+    def __init__(self, choices: Choices, recorder: Recorder) -> None:
+        self._choices = choices
+        self._recorder = recorder
+        self.english = choices["corpus"] in NAMED or is_english(choices.corpus._shards)
+        if not self.english:
+            note = (
+                f"The text of {choices.used['corpus']} does not seem to be English, so all that rests on English"
+                " benchmarks or on WordNet is left out: name your own in the parameter benchmarks."
+            )
+            if choices.corpus._has_wrong_parser:
+                note += " So is all that needs a parser, until you set pipeline to a spaCy pipeline for its language."
+            recorder.note(note)
+
+    def load_corpus(self, words: int | None = None) -> Corpus:
+        """The run's corpus, or a nested sample of about so many `words` if that is clearly smaller.
+
+        Example:
+            corpus = run.load_corpus(100_000)
+        """
+        corpus = self._choices.corpus
+        self._choices.use("corpus", "words", *reading_options(self._choices.parameters))
+        self._recorder.describe_text(self._choices.used["corpus"], corpus.words)
+        if words and 1.1 * words < corpus.words:
+            return corpus.sample(words)
+        return corpus
+
+    def samples(self) -> list[Corpus]:
+        """The nested samples that the parameter `sizes` asks for, and then the whole.
+
+        Example:
+            sizes = [sample.words for sample in run.samples()]
+        """
+        samples = [self.load_corpus(words) for words in [*sorted(self._choices["sizes"]), None]]
+        return list({sample.words: sample for sample in samples}.values())
+
+    def load_vectors(self) -> dict[str, KeyedVectors]:
+        """The off-the-shelf vectors that the parameter `vectors` names, less those that cannot be had.
+
+        Example:
+            everyone = models | run.load_vectors()
+        """
+        wanted = self._choices["vectors"] if self.english or self._choices.is_given("vectors") else []
+        loaded = self._recorder.at_hand(wanted, functools.partial(load_vectors, limit=self._choices["vector_limit"]))
+        names = [Path(source).name for source in loaded]
+        return {
+            name if names.count(name) == 1 else source: loaded[source]
+            for name, source in zip(names, loaded, strict=True)
+        }
+
+    def available(self, *names: str, **options: Any) -> list[Benchmark]:
+        """The benchmarks with these `names`, less those that cannot be had. Ours are for English text only.
+
+        `options` go to `load_benchmark`.
+
+        Example:
+            tasks = run.available("simlex999", "men-test")
+        """
+        suitable = [name for name in names if self.english or is_file(name)]
+        found = self._recorder.at_hand(suitable, functools.partial(load_benchmark, **options))
+        return load_benchmarks(found.values())
+
+    def own_benchmarks(self, *levels: str) -> list[Benchmark]:
+        """Those of the parameter `benchmarks` that are about these `levels`: "word", "phrase" or "sentence".
+
+        Example:
+            tasks = run.available("simlex999") + run.own_benchmarks("word")
+        """
+        load = functools.partial(own_benchmark, parameters=self._choices.parameters)
+        found = self._recorder.at_hand(self._choices["benchmarks"], load)
+        tasks = named_apart(list(found), list(found.values()))
+        return [task for task in tasks if getattr(task, "level", "word") in levels]
+
+    def probes_in(self, vectors: KeyedVectors) -> list[str]:
+        """The `probes` that these `vectors` know, as they spell them. If they know none, some of their own words.
+
+        Example:
+            probe = run.probes_in(models["BOW5"])[0]
+        """
+        rows = [row for row in rows_of(vectors, self._choices["probes"]) if row >= 0]
+        if not rows:
+            first = min(150, len(vectors) / 2)
+            last = min(1500, len(vectors) - 0.5)
+            rows = np.geomspace(first, last, 4).astype(int).tolist()
+        return [vectors.index_to_key[row] for row in dict.fromkeys(rows)]
