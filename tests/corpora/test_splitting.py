@@ -25,3 +25,17 @@ def test_tokens_spaces_and_sentences_are_spacys(pipeline, language):
     every = [token for doc in docs for token in doc]
     assert found.spaces.tolist() == [bool(token.whitespace_) for token in every]
     assert sentence_starts(found).tolist() == [at for at, token in enumerate(every) if token.is_sent_start]
+
+
+def test_plain_words_are_cut_as_spacy_cuts_them():
+    nlp = spacy.blank("en")
+    words = {case.rstrip(".") for case in nlp.tokenizer.rules if case.rstrip(".").isalpha()}
+    words |= {"Oslo", "NATO", "iPod", "X", "mbar", "12", "18", "333", "2024", "well-known", "Non-stop-calif", "cat's"}
+    chance = random.Random(0)
+    openings = ["", "", "(", '"']
+    closings = ["", ",", ".", ")", '"', ").", '",', '."', '),"', ')"', '""', ":", ";", "'s", "'s.", "-like"]
+    runs = [chance.choice(openings) + word + closing for word in sorted(words) for closing in closings]
+    chance.shuffle(runs)
+    texts = [" ".join(runs[start : start + 10]) for start in range(0, len(runs), 10)]
+    found = split(texts, "en_core_web_sm")
+    assert np.array(found.types, object)[found.ids].tolist() == [token.text for text in texts for token in nlp(text)]

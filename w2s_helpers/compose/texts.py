@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain, pairwise
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -102,16 +102,17 @@ class Texts:
 
 def _split_texts(texts: list[Any], pipeline: str) -> tuple[list[str], np.ndarray, np.ndarray]:
     """The distinct tokens, the number of each token among those, and where each text begins."""
-    cut = [_pieces_of(text) for text in texts]
-    found = split(list(chain.from_iterable(cut)), pipeline)
-    return found.types, found.ids, found.bounds[np.cumsum([0, *map(len, cut)])]
-
-
-def _pieces_of(text: str) -> list[str]:
-    """As `pieces`, with a short cut for a short text that needs no normalising."""
-    if 0 < len(text) <= LONGEST_TOKEN and text.isascii() and text.isprintable() and "  " not in f" {text} ":
-        return [text]
-    return list(pieces(text))
+    cut: list[str] = []
+    ends = [0]
+    for text in texts:
+        needs_nothing = text.isascii() and text.isprintable() and "  " not in f" {text} "
+        if needs_nothing and len(text) <= LONGEST_TOKEN:  # which is most texts, and much quicker to tell
+            cut.append(text)
+        else:
+            cut.extend(pieces(text))
+        ends.append(len(cut))
+    found = split(cut, pipeline)
+    return found.types, found.ids, found.bounds[ends]
 
 
 def _numbered(lists: list[Sequence[str]]) -> tuple[list[str], np.ndarray, np.ndarray]:

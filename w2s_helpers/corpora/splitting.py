@@ -20,6 +20,9 @@ from . import pipelines
 
 _MOST_RUNS = 1_000_000  # remembered at a time, which keeps memory flat
 _STRETCH = re.compile(r"(?<![A-Za-z])[A-Za-z][a-z]{2,}(?![A-Za-z])|[0-9]{3,}")
+_PLAIN_WORD = "[A-Za-z][a-z]{2,}"
+_PLAIN_RUN = re.compile(rf"""[("]?({_PLAIN_WORD}(-{_PLAIN_WORD})*('s)?|[0-9]{{2,}})([)"]?[,.]?"?|[;:])""")
+_PLAIN_TOKEN = re.compile(r"[A-Za-z]+|[0-9]+|'s|.")
 _BY_SPELLING = re.compile(r"[0-9][^\W0-9]|\.[^\W0-9]|\..*\..*\.")
 
 
@@ -75,12 +78,15 @@ class _Runs(dict[str, tuple[str, ...]]):
     """
 
     def __init__(self, original: Any, by_shape: bool) -> None:
-        self._original, self._cases, self._by_shape = original, original.rules, by_shape
+        self._original = original
+        self._cases = original.rules
+        self._by_shape = by_shape
         self._in_cases = {stretch for case in self._cases for stretch in _STRETCH.findall(case)}
         self._renew()
         # spaCy joins special cases such as ":)" again after cutting them up, and may match their pieces across a
         # space. Such a match can keep a true one beside it from being joined.
-        plain, self._meetings = self._bare({}), defaultdict(set)
+        plain = self._bare({})
+        self._meetings = defaultdict(set)
         pieces = {case: [token.text for token in plain(case)] for case in self._cases}
         for left, right in chain.from_iterable(map(pairwise, pieces.values())):
             self._meetings[left[-1] + right[0]].add((left, right))
@@ -99,10 +105,28 @@ class _Runs(dict[str, tuple[str, ...]]):
         self._tokenizer = self._bare(self._cases)
 
     def __missing__(self, run: str) -> tuple[str, ...]:
-        if not self._by_shape or _BY_SPELLING.search(run) or (shape := _STRETCH.sub(self._blurred, run)) == run:
-            return self.setdefault(run, tuple([token.text for token in self._tokenizer(run)]))
-        ends = accumulate(map(len, self[shape]), initial=0)
-        return self.setdefault(run, tuple([run[start:end] for start, end in pairwise(ends)]))
+        tokens = self[run] = self._as_plain_word(run) or self._by_rules(run)
+        return tokens
+
+    def _as_plain_word(self, run: str) -> tuple[str, ...] | None:
+        """Most runs of English are plain words with plain marks around them, and each of those is a token."""
+        if not self._by_shape or run in self._cases:
+            return None
+        if run.isascii() and (run.isalpha() or run.isdigit()):
+            return (run,)
+        if _PLAIN_RUN.fullmatch(run):
+            tokens = _PLAIN_TOKEN.findall(run)
+            if self._in_cases.isdisjoint(tokens):
+                return tuple(tokens)
+        return None
+
+    def _by_rules(self, run: str) -> tuple[str, ...]:
+        if self._by_shape and not _BY_SPELLING.search(run):
+            shape = _STRETCH.sub(self._blurred, run)
+            if shape != run:
+                ends = accumulate(map(len, self[shape]), initial=0)
+                return tuple([run[start:end] for start, end in pairwise(ends)])
+        return tuple([token.text for token in self._tokenizer(run)])
 
     def _blurred(self, found: re.Match[str]) -> str:
         stretch = found[0]
@@ -114,11 +138,15 @@ class _Runs(dict[str, tuple[str, ...]]):
         if len(self) > _MOST_RUNS:
             self._renew()
         runs = pyarrow.compute.split_pattern(pyarrow.array(texts, pyarrow.large_string()), " ")
-        run_bounds, numbered = runs.offsets.to_numpy(), runs.flatten().dictionary_encode()
-        run_of, distinct = numbered.indices.to_numpy().copy(), numbered.dictionary.to_numpy(zero_copy_only=False)
+        run_bounds = runs.offsets.to_numpy()
+        numbered = runs.flatten().dictionary_encode()
+        run_of = numbered.indices.to_numpy().copy()
+        distinct = numbered.dictionary.to_numpy(zero_copy_only=False)
         cut = list(map(self.__getitem__, distinct))
         is_fragile = ~np.fromiter(map(self._joined.isdisjoint, cut), bool, len(cut))
-        edges, runs = set(run_bounds.tolist()), distinct[run_of]
+        is_fragile &= ~np.fromiter(map(str.isalpha, distinct), bool, len(cut))  # letters alone are never cut and joined
+        edges = set(run_bounds.tolist())
+        runs = distinct[run_of]
         for at in np.flatnonzero(is_fragile[run_of]).tolist():
             if (tokens := self._in_company(runs, at, edges)) != cut[run_of[at]]:
                 run_of[at] = len(cut)
@@ -129,7 +157,8 @@ class _Runs(dict[str, tuple[str, ...]]):
         ends = np.cumsum(sizes[run_of])
         places = np.arange(ends[-1]) + np.repeat(np.cumsum(sizes)[run_of] - ends, sizes[run_of])
         ids, order = pd.factorize(type_of[places])
-        spaces, bounds = np.zeros(len(ids), bool), np.append(0, ends)[run_bounds]
+        bounds = np.append(0, ends)[run_bounds]
+        spaces = np.zeros(len(ids), bool)
         spaces[ends - 1] = True
         spaces[bounds[1:] - 1] = False
         return Split(types[order].tolist(), ids, spaces, bounds)

@@ -40,7 +40,9 @@ def hash_table(letters: np.ndarray, bounds: np.ndarray) -> np.ndarray:
     table = np.zeros((size, 2), np.uint64)
     for row in range(len(bounds) - 1):
         code = _hash(letters, bounds[row], bounds[row + 1])
-        slot = _slot(table, code)
+        slot = _first_slot(code, size)
+        while table[slot, 1] != 0:
+            slot = (slot + 1) % size
         table[slot, 0] = code
         table[slot, 1] = row + 1
     return table
@@ -92,7 +94,8 @@ def _easy_slips(word: np.ndarray) -> list[tuple[Edit, float]]:
                 found.append(((at, 1, _NONE, _NONE), _EASY))
         if at > 0 and len(word) > 4 and letter in _VOWELS:
             for vowel in _VOWELS:
-                found.append(((at, 1, vowel, _NONE), _WRONG_VOWEL))
+                if vowel != letter:
+                    found.append(((at, 1, vowel, _NONE), _WRONG_VOWEL))
     return found
 
 
@@ -124,7 +127,8 @@ def _correct(
     before, after, scales = _partial_hashes(word)
     for (at, taken_out, first, second), ease in slips:
         code = _with_letter(_with_letter(before[at], first), second) * scales[at + taken_out] + after[at + taken_out]
-        row = _row(table, code)
+        is_absent = table[_first_slot(code, len(table)), 1] == 0  # nearly always, and it saves a call
+        row = -1 if is_absent else _row(table, code)
         if row >= 0:
             _keep_if_likely(row, ease * counts[row], rows, odds)
 
@@ -213,15 +217,14 @@ def _partial_hashes(word: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarra
 
 
 @compiled
-def _slot(table: np.ndarray, code: np.uint64) -> int:
-    """Where the hash is, or else the empty slot where it would be. Its high bits are the well-mixed ones."""
-    last = len(table) - 1
-    slot = np.int64(code >> np.uint64(36)) & last
-    while table[slot, 1] != 0 and table[slot, 0] != code:
-        slot = (slot + 1) & last
-    return slot
+def _first_slot(code: np.uint64, slots: int) -> int:
+    """Where a hash belongs. If that slot is taken, it is in the next free one. High bits are the well-mixed ones."""
+    return np.int64(code >> np.uint64(36)) & (slots - 1)
 
 
 @compiled
 def _row(table: np.ndarray, code: np.uint64) -> int:
-    return np.int64(table[_slot(table, code), 1]) - 1
+    slot = _first_slot(code, len(table))
+    while table[slot, 1] != 0 and table[slot, 0] != code:
+        slot = (slot + 1) % len(table)
+    return np.int64(table[slot, 1]) - 1
