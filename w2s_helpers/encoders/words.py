@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from ..corpora.tokens import pieces
 
+UNKNOWN, NUMBER = "<unknown>", "<number>"  # the rows that stand in for tokens that have none
 LONGEST_PASSAGE = 64  # tokens that the network reads together
 _SENTENCE_ENDS = {".", "!", "?"}
 

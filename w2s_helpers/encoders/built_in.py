@@ -1,0 +1,203 @@
+"""The sentence encoder that comes with the workbook.
+
+A text's vector has two halves, and each is a sum over its words:
+
+    meaning   each word's row, through a gate that the network sets, and the network's correction
+    order     each word times its role, and each word bound to the next
+"""
+
+import hashlib
+import os
+import shutil
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from gensim.models import KeyedVectors
+from scipy import sparse
+
+from .. import cache
+from ..compose.foreign import common_words, warn_if_foreign
+from ..corpora.tokens import is_word
+from ..errors import InputError
+from ..user_code import brief
+from ..vectors.lookup import listed_words, unit
+from . import weights
+from .base import SentenceEncoder
+from .network import Network
+from .words import NUMBER, UNKNOWN, passages
+
+# Chosen on STS dev, PAWS dev and model-written sentences with swapped roles.
+IDENTITY = 0.9  # how much of its code a number or an unknown word adds to the meaning
+ROLES, NEIGHBOURS = 0.5, 0.3  # the lengths of these parts, where the meaning's is 1
+ROLE_CODE, NEIGHBOUR_CODE = 0.5, 1.0  # a word's code beside its direction, which keeps similar names apart
+FAINT_ROLES = 0.25  # a sum of roles this much shorter than the meaning is mostly noise, and is not made full length
+NEIGHBOUR_POWER = 0.5
+_TOKENS_AT_ONCE = 4096
+
+
+class _Words(NamedTuple):
+    """A row for each of some distinct tokens."""
+
+    directions: np.ndarray
+    weights: np.ndarray
+    codes: np.ndarray  # unit vectors that only the spelling sets
+    is_label: np.ndarray  # numbers and unknown words, which matter for which they are more than for what they mean
+
+
+class BuiltInEncoder(SentenceEncoder):
+    """English sentences to vectors of length 1, with NumPy alone. `load_encoder()` gives it.
+
+    The first `meaning_size` columns hold the meaning, and the others who did what and which words stand together.
+    `folder` is one that `save` wrote; by default the weights are those in the box.
+    """
+
+    def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
+        self.folder = folder
+        self._weights()
+
+    @property
+    def vectors(self) -> KeyedVectors:
+        """The table of word vectors. A row's length is the word's weight in the sum."""
+        return self._weights().vectors
+
+    @property
+    def network(self) -> Network:
+        """The arrays of the network: `entry`, `layers`, `exit`, `exit_bias` and `correction`."""
+        return self._weights().network
+
+    @property
+    def meaning_size(self) -> int:
+        return self.vectors.vector_size
+
+    def word_vectors(self, words: Iterable[str]) -> np.ndarray:
+        """The unit vector of each of the `words`, before any context. An unknown word's is unlike any other word's.
+
+        encoder.word_vectors(["dog", "cat"])
+        """
+        found = _words([word.lower() for word in listed_words(words)], self.vectors)
+        return unit(found.directions + IDENTITY * found.is_label[:, None] * found.codes)
+
+    def words(self, text: str) -> pd.DataFrame:
+        """How it reads one `text`: each `word`, its `weight` in the sum, its `role`, and whether it is `known`.
+
+        A role near 1 is a doer's, and one near -1 an undergoer's.
+
+            encoder.words("The cat was chased by the dog.")
+        """
+        if not isinstance(text, str):
+            raise InputError(f"words takes one text, not {brief(text)}.")
+        rows = []
+        for tokens in passages(text):
+            found = _words(tokens, self.vectors)
+            reading = self.network.read(found.directions @ self.network.entry, np.zeros(len(tokens)))
+            known = [token in self.vectors.key_to_index for token in tokens]
+            rows += zip(tokens, found.weights * reading.gates, reading.roles, known, strict=True)
+        return pd.DataFrame(rows, columns=["word", "weight", "role", "known"])
+
+    def save(self, folder: str | os.PathLike[str]) -> None:
+        """Copy the weights to `folder`, from which `load_encoder` gives the same vectors in any later release.
+
+        encoder.save("my-encoder")
+        """
+        folder = Path(folder).expanduser()
+        folder.mkdir(parents=True, exist_ok=True)
+        for name in (*weights.PARTS, weights.ABOUT):
+            shutil.copyfile(self._folder() / name, folder / name)
+
+    def _folder(self) -> Path:
+        return weights.SHIPPED if self.folder is None else Path(self.folder).expanduser().resolve()
+
+    def _weights(self) -> weights.Weights:
+        return weights.read(self._folder())
+
+    def _fingerprint(self) -> str:
+        return cache.key("built-in encoder", self._weights().digests, revision=0)
+
+    def _encode(self, texts: list[str]) -> np.ndarray:
+        vectors, network, _ = self._weights()
+        warn_if_foreign(texts, common_words(vectors), "the built-in encoder")
+        result = np.zeros((len(texts), 2 * vectors.vector_size), np.float32)
+        unfinished = np.zeros((3, 1, vectors.vector_size), np.float32)  # the sums of a text that goes on
+        for owners, block, goes_on in _blocks(texts):
+            sums = _sums(block, np.array(owners) - owners[0], vectors, network)
+            sums[:, :1] += unfinished
+            unfinished = sums[:, -1:] * goes_on
+            result[owners[0] : owners[-1] + 1] = _joined(*sums)
+        return result
+
+
+def _blocks(texts: Sequence[str]) -> Iterator[tuple[list[int], list[list[str]], bool]]:
+    """A few thousand tokens at a time: each passage's text, the passages, and whether the last text has more."""
+    owners: list[int] = []
+    block: list[list[str]] = []
+    size = 0
+    for number, text in enumerate(texts):
+        for tokens in passages(text):
+            if size >= _TOKENS_AT_ONCE:
+                yield owners, block, owners[-1] == number
+                owners, block, size = [], [], 0
+            owners.append(number)
+            block.append(tokens)
+            size += len(tokens)
+    if block:
+        yield owners, block, False
+
+
+def _words(tokens: Sequence[str], vectors: KeyedVectors) -> _Words:
+    """An unknown word is read as the known words that it looks like, if there are any."""
+    row_of = vectors.key_to_index
+    is_number = np.array([token[:1].isdigit() for token in tokens], bool)
+    found = np.array([row_of.get(token, -1) for token in tokens], int)
+    rows = vectors.vectors[np.where(found >= 0, found, np.where(is_number, row_of[NUMBER], row_of[UNKNOWN]))]
+    for at in np.flatnonzero((found < 0) & ~is_number).tolist():
+        if (guess := vectors.spell(tokens[at])) is not None:
+            rows[at] = guess
+    lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))
+    return _Words(rows / lengths[:, None], lengths, _codes(tokens), is_number | (found < 0))
+
+
+def _codes(tokens: Sequence[str]) -> np.ndarray:
+    """256 signs for each token, from a hash of its spelling, so the codes of any two are nearly at right angles."""
+    hashes = b"".join([hashlib.blake2s(token.encode(errors="replace")).digest() for token in tokens])
+    bits = np.unpackbits(np.frombuffer(hashes, np.uint8)).reshape(len(tokens), 256)
+    return (bits.astype(np.float32) - 0.5) / 8
+
+
+def _sums(block: list[list[str]], owners: np.ndarray, vectors: KeyedVectors, network: Network) -> np.ndarray:
+    """The sums of meaning, of roles and of neighbours, for each text that `owners` counts up to."""
+    numbers: dict[str, int] = {}
+    which = np.array([numbers.setdefault(token, len(numbers)) for token in chain.from_iterable(block)])
+    words = _words(list(numbers), vectors)
+    passage = np.repeat(np.arange(len(block)), list(map(len, block)))
+    text = owners[passage]
+    reading = network.read((words.directions @ network.entry)[which], passage)
+
+    def total(factors: np.ndarray, rows: np.ndarray, columns: np.ndarray = which, of: np.ndarray = text) -> np.ndarray:
+        starts = np.searchsorted(of, np.arange(owners[-1] + 2))
+        return sparse.csr_array((factors.astype(np.float32), columns, starts), (len(starts) - 1, len(rows))) @ rows
+
+    weight = words.weights[which]
+    meaning = total(weight * reading.gates, words.directions)
+    meaning += total(np.ones(len(which)), reading.features, np.arange(len(which))) @ network.correction
+    meaning += total(IDENTITY * weight * words.is_label[which], words.codes)
+
+    roles = total(weight * reading.roles, words.directions + ROLE_CODE * words.codes)
+
+    # The product of two rows of signs is unlike either. Turning the second by one place makes the pair ordered.
+    at = np.flatnonzero(np.array(list(map(is_word, numbers)))[which])
+    signs = np.sign(words.directions + NEIGHBOUR_CODE * words.codes)
+    first, second = at[:-1], at[1:]
+    pairs = signs[which[first]] * np.roll(signs, 1, axis=1)[which[second]]
+    strength = (weight[first] * weight[second]) ** NEIGHBOUR_POWER * (passage[first] == passage[second])
+    return np.stack([meaning, roles, total(strength, pairs, np.arange(len(pairs)), text[first])])
+
+
+def _joined(meaning: np.ndarray, roles: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
+    """Roles and neighbours are at right angles by chance alone, so they share the second half."""
+    role_lengths = np.hypot(np.linalg.norm(roles, axis=1), FAINT_ROLES * np.linalg.norm(meaning, axis=1))
+    order = ROLES * roles / role_lengths.clip(1e-12)[:, None] + NEIGHBOURS * unit(neighbours)
+    return unit(np.hstack([unit(meaning), order]))
