@@ -21,6 +21,7 @@ test-quick: $(READY)
 lint: $(READY)
 	$(IN_ENV) ruff check .
 	$(IN_ENV) ruff format --check .
+	$(IN_ENV) lint-imports --no-cache
 	$(IN_ENV) mypy
 
 # Needs chromium and chromedriver on the PATH, and for the slides REVEAL_JS, a folder with reveal.js 4.

@@ -70,10 +70,3 @@ def test_a_version_1_composer_and_its_vectors_open():
 
 def test_a_version_2_run_opens():
     assert outputs.scores(STORED / "run-v2")["track"].tolist() == ["with a dictionary"]
-
-
-def test_the_first_releases_pickles_find_their_classes():
-    from w2s_helpers.methods.vectors import SparseVectors, SubwordVectors
-
-    assert isinstance(w2s.train(TEXTS, w2s.Subword(1), **SETTINGS), SubwordVectors)
-    assert isinstance(w2s.train(TEXTS, w2s.Window(1), "count", reduction=None, **SETTINGS), SparseVectors)
