@@ -24,6 +24,7 @@ from .everyday import everyday_pairs
 from .fillers import slot_fillers
 from .own import read_benchmark
 from .pair_tasks import Choices, LabelledPairs, RatedPairs
+from .plain import plain_pairs
 from .text_tasks import FewExamples, LabelledTexts, Retrieval, Translations
 from .word_tasks import FORMULAS, Analogies, Categories, Preferences
 
@@ -365,6 +366,8 @@ CATALOGUE: dict[str, Callable[..., Benchmark]] = {
     "paws-dev": _paws,
     "paws-test": _paws,
     "everyday-pairs": _everyday,
+    "plain-pairs-dev": plain_pairs,
+    "plain-pairs-test": plain_pairs,
     "rte": _rte,
     "lee": _lee,
     "sentence-polarity": _polarity,

@@ -17,26 +17,35 @@ from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from .. import cache
 from ..compose.pair_model import PairModel
 from ..compose.texts import as_list
+from ..corpora.pipelines import ENGLISH
 from ..encoders.transformer import MINILM, Transformer
 from ..errors import InputError, choose
 from ..vectors.lookalikes import LookalikeVectors
 from ..vectors.lookup import cosines
+from .encoders import lower_words
 from .features import MEASURES, aligned, alignment_scores, text_pairs, word_marks, words_of
 
 
 class WordOverlap(PairModel):
     """The share of their words that two sentences have in common (Jaccard). It needs no vectors.
 
+    Args:
+        pipeline: The spaCy pipeline that splits the sentences into words, such as "blank:de".
+
     Example:
         >>> w2s.detectors.WordOverlap().similarity(["The cat sat."], ["The cat ran."])
         array([0.5])
     """
 
+    pipeline = ENGLISH  # for one that was pickled without it
+
+    def __init__(self, pipeline: str = ENGLISH) -> None:
+        self.pipeline = pipeline
+
     def similarity(self, first: Sequence[str], second: Sequence[str]) -> np.ndarray:
         """Of each text in `first` with the one at its place in `second`, or NaN where one has no words."""
-        first, second = text_pairs(first, second)
-        sets = ((set(words_of(a)), set(words_of(b))) for a, b in zip(first, second, strict=True))
-        return np.array([len(a & b) / len(a | b) if a and b else np.nan for a, b in sets])
+        sets = [[set(lower_words(text, self.pipeline)) for text in texts] for texts in text_pairs(first, second)]
+        return np.array([len(a & b) / len(a | b) if a and b else np.nan for a, b in zip(*sets, strict=True)])
 
 
 class Alignment(PairModel):
