@@ -168,6 +168,9 @@ def test_scikit_learns_contract(toy):
         checks.check_valid_tag_types,
         checks.check_mixin_order,
         checks.check_estimator_repr,
+        checks.check_estimator_tags_renamed,
+        checks.check_do_not_raise_errors_in_init_or_set_params,
+        checks.check_get_params_invariance,
     ):
         check("Composer", composer)
     table = clone(composer.set_output(transform="pandas")).fit_transform(text for text in ["happy", "ending"])
@@ -216,3 +219,38 @@ def test_a_synonym_is_nearer_than_a_swap_of_roles(wiki):
     )
     composer = w2s.Composer(wiki, "structured").fit([])
     assert (composer.similarity(said, reworded) > composer.similarity(said, swapped)).mean() >= 0.8
+
+
+@pytest.mark.parametrize("method", [name for name in COMPOSITIONS if not COMPOSITIONS[name].fits_on_corpus])
+def test_odd_texts_are_composed(toy, method):
+    texts = ["happy\ud83d ending", ["happy", "\ud83d", "ending"], np.array(["happy", "ending"]), " ", "\0", ()]
+    rows = dense(w2s.Composer(toy, method).fit(iter(texts)).transform(iter(texts)))
+    assert np.isfinite(rows).all() and not rows[3:].any()
+    np.testing.assert_allclose(rows[0], rows[2], atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("method", "setting", "cause"),
+    [
+        ("weighted", {"weight": float("nan")}, "weight is a number"),
+        ("weighted", {"weight": "0.5"}, "weight is a number"),
+        ("matrices", {"weight": -1}, "at least 0"),
+        ("mean", {"weight": 1}, "takes no weight"),
+        ("mean", {"pipeline": 7}, "spaCy pipeline"),
+        ("maen", {}, "did you mean 'mean'"),
+    ],
+)
+def test_a_bad_parameter_is_named_at_once(toy, method, setting, cause):
+    with pytest.raises(w2s.InputError, match=cause):
+        w2s.Composer(toy, method, **setting)
+
+
+def test_what_is_not_vectors_or_words_is_named(toy):
+    with pytest.raises(w2s.InputError, match="needs word vectors"):
+        w2s.Composer("wiki").fit(["happy"])
+    with pytest.raises(w2s.InputError, match="sentence 2 has nan"):
+        w2s.Composer(toy).transform([["happy"], ["ending", float("nan")]])
+
+
+def test_keys_stay_those_of_the_second_release_where_results_do(toy):
+    assert w2s.Composer(toy, "sif").fit(["happy ending", "ending"])._fingerprint() == "12b65c288a71d3fb5ffa4c707d008c52"

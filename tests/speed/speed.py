@@ -1,38 +1,38 @@
-"""Time the workbook against gensim, spaCy and an earlier commit. Run it on a quiet machine, with `make bench`.
+"""Time the workbook against gensim, spaCy and a transformer. Run it on a quiet machine, with `make bench`.
 
 Every measurement runs in a process of its own, so that its peak memory is its own. The sides take turns, so that
 a slow minute on the machine hurts both.
 """
 
 import argparse
-import json
 import os
 import shutil
-import subprocess
 import sys
 import tempfile
+import time
 from concurrent.futures import ProcessPoolExecutor
-from itertools import islice
+from itertools import pairwise
 from multiprocessing import get_context
 from pathlib import Path
 from statistics import median
 
 import numpy as np
 import pandas as pd
+import psutil
 from gensim.models import FastText, Word2Vec
 from gensim.models.word2vec import LineSentence
-from public_calls import peak_gigabytes, timed
 from threadpoolctl import threadpool_limits
 
 import w2s_helpers as w2s
+from w2s_helpers.compose.compositions import COMPOSITIONS
 from w2s_helpers.contexts.roles.context import label_shard
 from w2s_helpers.corpora.parsing import parse_sentences, words_and_spaces
 from w2s_helpers.corpora.pipelines import ENGLISH
-from w2s_helpers.knowledge.teacher import Teacher, teacher_files
+from w2s_helpers.encoders.transformer import MINILM
 from w2s_helpers.methods.gensim_calls import TrainingLines
 from w2s_helpers.methods.jobs import Job
-from w2s_helpers.paths import PROJECT, data_folders
-from w2s_helpers.vectors.kinds import keyed
+from w2s_helpers.parallel import cores
+from w2s_helpers.paths import data_folders
 
 SETTINGS = {"vector_size": 300, "negative": 5, "min_count": 10, "sample": 1e-3, "alpha": 0.025, "workers": 2}
 CONTEXTS = {
@@ -42,6 +42,21 @@ CONTEXTS = {
     "deps": w2s.Dependency(),
 }
 BENCHMARKS = ["men-dev", "simverb-dev"]
+BUILT_IN = "load_encoder()"
+WARM_UP = ["A dog barks at the mooon.", "It rains.", "Prices fell again."]
+
+
+def peak_gigabytes():
+    status = Path("/proc/self/status")  # Linux's getrusage also counts the parent at the time of the fork
+    if status.exists():
+        return int(status.read_text().split("VmHWM:")[1].split()[0]) * 1024 / 1e9
+    return psutil.Process().memory_info().rss / 1e9
+
+
+def timed(function, *arguments, **options):
+    started = time.perf_counter()
+    result = function(*arguments, **options)
+    return time.perf_counter() - started, result
 
 
 def alone(function, *arguments):
@@ -160,47 +175,71 @@ def threads(corpus, options):
     show(f"two threads: {single / double:.2f} times one; two processes: {2 * single / crowded:.2f}", seconds)
 
 
-def under_both(commit, *arguments):
-    """One of public_calls.py, under an earlier commit and under this checkout, each with an empty cache."""
+def written_sentences(corpus, count):
+    """Distinct sentences, with their capitals and punctuation, in the order of the corpus."""
+    found = {}
+    for shard in corpus._shards:
+        tokens = shard.types()[shard.tokens()] + np.where(shard.array("spaces")[: shard.length], " ", "").astype(object)
+        found |= {"".join(tokens[start:end]).strip(): None for start, end in pairwise(shard.bounds().tolist())}
+        if len(found) >= count:
+            break
+    return list(found)[:count]
+
+
+def spacy_tokenising(texts):
+    import spacy
+
+    nlp = spacy.blank("en")
+    nlp.add_pipe("sentencizer")
+    seconds, tokens = timed(lambda: sum(map(len, nlp.pipe(texts))))
+    return tokens / seconds
+
+
+def our_tokenising(texts, workers):
+    """From text to a stored corpus, with starting the workers included."""
     with tempfile.TemporaryDirectory() as folder:
-        subprocess.run(["git", "archive", commit, "--output", f"{folder}/old.tar"], cwd=PROJECT, check=True)
-        shutil.unpack_archive(f"{folder}/old.tar", f"{folder}/old", filter="data")
-        command, rows = [sys.executable, Path(__file__).with_name("public_calls.py"), *map(str, arguments)], {}
-        for side, package in {commit: f"{folder}/old", "now": str(PROJECT)}.items():
-            environment = os.environ | {"PYTHONPATH": package, "W2S_CACHE": f"{folder}/cache {side}"}
-            rows[side] = json.loads(subprocess.run(command, env=environment, check=True, stdout=subprocess.PIPE).stdout)
-    return rows[commit]["seconds"] / rows["now"]["seconds"], rows
+        os.environ.update(W2S_WORKERS=str(workers), W2S_CACHE=folder)
+        seconds, corpus = timed(w2s.load_corpus, texts)
+        return sum(shard.length for shard in corpus._shards) / seconds
 
 
-def tokenising(_, options):
-    ratio, rows = under_both(options.against, "tokenising", options.tokenise or options.corpus)
-    show(f"tokenising: {ratio:.1f} times as fast", rows)
+def tokenising(corpus, _):
+    sentences = written_sentences(corpus, 400_000)
+    texts = [" ".join(sentences[start : start + 10]) for start in range(0, len(sentences), 10)]
+    rates = {"spaCy, with its sentencizer": alone(spacy_tokenising, texts)}
+    rates |= {f"ours on {workers}": alone(our_tokenising, texts, workers) for workers in (1, 2)}
+    rates = pd.Series(rates)
+    show("tokenising", {"tokens a second": rates, "times spaCy": rates / rates.iloc[0]})
 
 
-def raw_sentences(corpus):
-    return [" ".join(words) + "." for words in islice(corpus.sentences(), 101_000)]
+def encoding_rate(name, texts):
+    """Sentences a second. The warm-up loads models and compiled code, and shares only its few words with the texts."""
+    if name in COMPOSITIONS:
+        encoder = w2s.Composer(w2s.load_vectors("wiki"), name).fit(WARM_UP)
+    elif name == BUILT_IN:
+        encoder = w2s.load_encoder()
+    else:
+        encoder = w2s.load_encoder(name)
+    encoder.transform(WARM_UP)
+    return len(texts) / timed(encoder.transform, texts)[0]
 
 
-def composing(corpus, options):
-    wiki = w2s.load_vectors("wiki")
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "texts.txt").write_text("\n".join(raw_sentences(corpus)), "utf-8")
-        keyed(wiki.index_to_key, np.array(wiki.vectors), wiki.expandos["count"]).save(f"{folder}/vectors.kv")
-        for method, count in [("sif", 100_000), ("structured", options.structured)]:
-            ratio, rows = under_both(options.against, "composing", folder, method, count)
-            show(f"{method} on {count:,} raw sentences: {ratio:.1f} times as fast", rows)
+def encoding(corpus, options):
+    """Each side starts afresh, so it has met none of the sentences and none of their unseen words.
 
-
-def teacher(corpus, _):
-    """Distilled vectors are an ordinary table, so any of their size and kind takes as long."""
-    texts, network = raw_sentences(corpus), Teacher(teacher_files("sentence-transformers/all-MiniLM-L6-v2"))
-    wiki = w2s.load_vectors("wiki")
-    rows = np.random.default_rng(0).random((len(wiki), 384), np.float32)
-    table = keyed(wiki.index_to_key, rows, wiki.expandos["count"], type(wiki))
-    composer = w2s.Composer(table, "whitened").fit(texts[-1000:])
-    rates = {"teacher": 5000 / timed(network.encode, texts[:5000])[0]}
-    rates["static"] = 100_000 / timed(composer.transform, texts[:100_000])[0]
-    show(f"static vectors: {rates['static'] / rates['teacher']:.0f} times as fast", {"sentences a second": rates})
+    The transformer may use every core. It reads an even sample of the sentences, since it gains nothing from more.
+    """
+    network = w2s.load_encoder(MINILM)._origin()["file"]
+    texts = written_sentences(corpus, options.sentences)
+    sides = {MINILM: texts[:: len(texts) // 2000 + 1], BUILT_IN: texts}
+    sides |= dict.fromkeys(["mean", "sif", "whitened"], texts)
+    rounds = [{name: alone(encoding_rate, name, sides[name]) for name in sides} for _ in range(options.rounds)]
+    rates = pd.DataFrame(rounds).median()
+    words = np.mean([len(text.split()) for text in texts])
+    show(
+        f"{len(texts):,} raw sentences of {words:.0f} words, against {network} with {cores()} cores",
+        {"sentences a second": rates, "times the transformer": rates / rates[MINILM]},
+    )
 
 
 def spacy_by_default(texts):
@@ -251,7 +290,7 @@ def scale(_, options):
 
 
 def main():
-    parts = [training, quality, race, methods, threads, scale, tokenising, composing, teacher, parsing, roles]
+    parts = [training, quality, race, methods, threads, scale, tokenising, encoding, parsing, roles]
     parts = {part.__name__: part for part in parts}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; by default all")
@@ -259,10 +298,10 @@ def main():
     parser.add_argument("--words", type=int, help="use a sample of the folder's first file")
     parser.add_argument("--only", choices=CONTEXTS, nargs="+", default=CONTEXTS, help="train on these contexts only")
     parser.add_argument("--rounds", type=int, default=3, help="runs to take the median of")
-    parser.add_argument("--against", default="f74cc4b", help="the commit to compare with; by default the first release")
-    parser.add_argument("--tokenise", type=Path, help="text to tokenise, in place of the whole folder")
-    parser.add_argument("--structured", type=int, default=100_000, help="sentences for that composition")
+    parser.add_argument("--sentences", type=int, default=100_000, help="how many to encode")
     options = parser.parse_args()
+    if unknown := set(options.parts) - set(parts):
+        parser.error(f"there is no part {min(unknown)}: choose from {', '.join(parts)}")
     if options.corpus.is_dir():
         corpus = w2s.load_corpus(min(options.corpus.iterdir()), options.words)
     else:

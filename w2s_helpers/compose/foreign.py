@@ -72,15 +72,15 @@ def foreign_words(texts: Sequence[str | Sequence[str]], common: Set[str], langua
     sample = _sample(texts)
     words = _WORD.findall(" ".join(sample).lower())
     unfamiliar = Counter(word for word in words if word not in common)
-    familiar_share = 1 - unfamiliar.total() / max(len(words), 1)
-    if familiar_share >= _FAMILIAR_SHARE:
-        return []
 
     alphabet = set("".join(common))
     in_other_script = Counter({word: count for word, count in unfamiliar.items() if alphabet.isdisjoint(word)})
     if len("".join(in_other_script.elements())) > len("".join(words)) / 2:
         return _commonest(in_other_script)
 
+    familiar_share = 1 - unfamiliar.total() / max(len(words), 1)
+    if familiar_share >= _FAMILIAR_SHARE:
+        return []
     little_words = _foreign_stop_words(unfamiliar, language)
     if len(little_words) >= _FEWEST_STOP_WORDS and little_words.total() >= _STOP_WORD_SHARE * len(words):
         return _commonest(little_words)
