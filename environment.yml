@@ -58,4 +58,5 @@ dependencies:
   - ruff
   - selenium
   - pip:
+      - bm25s
       - import-linter

@@ -1,3 +1,4 @@
+import numpy as np
 import openpyxl
 import pytest
 
@@ -92,3 +93,25 @@ def test_labelled_sentences_with_bare_quotes(tmp_path):
 def test_analogies(tmp_path, google, top):
     task = load(tmp_path, top + "man,woman,king,queen\nman,woman,boy,cement\n")
     assert w2s.evaluate(google, task).iloc[0][["score", "total"]].tolist() == [0.5, 2]
+
+
+@pytest.mark.parametrize(
+    ("pair", "level"),
+    [("猫,图书馆", "word"), ("猫在睡觉。,狗在跑。", "sentence"), ("一个男人正在弹吉他,一个女人正在切洋葱", "sentence")],
+)
+def test_chinese_sentences_are_not_taken_for_words(tmp_path, pair, level):
+    content = "".join(f"{pair},{rating}\n" for rating in (2, 3, 4))
+    assert load(tmp_path, content).level == level
+    assert load(tmp_path, content, level="phrase").level == "phrase"
+
+
+def test_the_header_and_the_sheet_can_be_named(tmp_path):
+    assert len(load(tmp_path, "x,y,1\n" + BODY, header=1, columns=np.arange(1, 4)).items) == 4
+    assert len(load(tmp_path, "first,second,3\n" + BODY, header=False).items) == 5
+    book = openpyxl.Workbook()
+    book.active.append(["cat", "dog", 3])
+    book.create_sheet("Second").append(["owl", "wren", 5])
+    book.save(tmp_path / "own.xlsx")
+    with pytest.raises(w2s.InputError, match="Sheet, Second: choose one with sheet"):
+        w2s.load_benchmark(tmp_path / "own.xlsx")
+    assert w2s.load_benchmark(tmp_path / "own.xlsx", sheet="Second").items["gold"].tolist() == [5]

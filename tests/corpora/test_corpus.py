@@ -1,6 +1,7 @@
 import unicodedata
 from collections import Counter
 
+import numpy as np
 import pandas as pd
 import pytest
 import spacy
@@ -25,10 +26,28 @@ def test_token_lists_generators_and_series_agree():
     assert sentences(pd.Series([["a", "b"], [], ["c"]])) == expected
 
 
-@pytest.mark.parametrize("source", [[1, 2], [["a", 3]], pd.DataFrame({"text": ["a"]}), 5])
+@pytest.mark.parametrize("source", [[1, 2], [["a", 3]], [["a", np.nan]], pd.DataFrame({"text": ["a"]}), {"a": "b"}, 5])
 def test_what_is_not_text_is_refused(source):
     with pytest.raises(w2s.InputError):
         w2s.load_corpus(source)
+
+
+def test_numpys_numbers_missing_values_and_half_an_emoji():
+    texts = ["a b \ud83d", np.nan, pd.NA, pd.NaT, "c d", np.str_("e f")]
+    assert (
+        sentences(texts, words=np.int64(3), seed=np.int32(1)) == sentences(texts, words=3.0) == [["a", "b"], ["c", "d"]]
+    )
+    assert sentences(texts, phrases=(phrase for phrase in ["c d"]))[1] == ["c_d"]
+
+
+@pytest.mark.parametrize(
+    "wrong", [{"words": np.nan}, {"words": 5, "seed": "x"}, {"phrases": [np.nan]}, {"encoding": "x"}]
+)
+def test_a_wrong_argument_is_refused_before_any_text_is_read(wrong):
+    texts = iter(["a b"])
+    with pytest.raises(w2s.InputError):
+        w2s.load_corpus(texts, **wrong)
+    assert list(texts) == ["a b"]
 
 
 def test_counts_keep_or_fold_case():

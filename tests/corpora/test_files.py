@@ -7,7 +7,7 @@ import zipfile
 import pytest
 
 import w2s_helpers as w2s
-from w2s_helpers.corpora import rows
+from w2s_helpers.reading.opening import LONGEST_ROW
 
 TEXT = "The café opened.\nDogs bark, loudly.\n"
 EXPECTED = [["The", "café", "opened"], ["Dogs", "bark", "loudly"]]
@@ -97,8 +97,8 @@ def test_a_wrong_encoding_names_the_file_and_the_parameter(tmp_path, encoding):
         ("empty.txt", b"", "holds no words"),
         ("dots.txt", b"... !", "holds no words"),
         ("cut.gz", gzip.compress(TEXT.encode())[:-9], "cannot be read"),
-        ("paper.pdf", b"%PDF", "not a text file"),
-        ("page.html", b"<!DOCTYPE html><p>Hi", "extract its text"),
+        ("paper.pdf", b"%PDF", "cannot be read as a PDF"),
+        ("feed.xml", b"<rss><p>Hi</p></rss>", "XML, but not TEI"),
         ("a.csv", b"id,body\n1,Hi\n", "set the parameter column"),
         ("b.csv", b"id,text\n1,Hi, there\n", "line 2: 3 cells"),
         ("c.jsonl", b'{"text": "Hi"}\n[1]\n', "line 2"),
@@ -113,7 +113,7 @@ def test_bad_files_are_named(tmp_path, name, content, message):
 
 
 def test_an_over_long_row_is_refused(tmp_path):
-    (tmp_path / "a.jsonl").write_text("x" * (rows.LONGEST_ROW + 2))
+    (tmp_path / "a.jsonl").write_text("x" * (LONGEST_ROW + 2))
     with pytest.raises(w2s.InputError, match="at most 10,000,000 characters"):
         read(tmp_path / "a.jsonl")
 

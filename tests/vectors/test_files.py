@@ -6,8 +6,8 @@ import zipfile
 import numpy as np
 import pytest
 import spacy
-from gensim.models import KeyedVectors
-from gensim.models.fasttext import load_facebook_vectors
+from gensim.models import FastText, KeyedVectors
+from gensim.models.fasttext import load_facebook_vectors, save_facebook_model
 from gensim.test.utils import datapath
 
 import w2s_helpers as w2s
@@ -144,3 +144,52 @@ def test_the_projector_gets_two_files(tmp_path, some):
     w2s.save_vectors(some, tmp_path / "a.tsv")
     np.testing.assert_array_equal(np.loadtxt(tmp_path / "a.tsv", np.float32, delimiter="\t"), some.vectors)
     assert (tmp_path / "a.metadata.tsv").read_text("utf-8").split() == some.index_to_key
+
+
+TABLES = {
+    "write.table": '"V1" "V2" "V3"\n"cat" 1 2.5 -3\n"café" 0.5 0 1e-2\n',
+    "no column names": '"cat" 1 2.5 -3\n"café" 0.5 0 1e-2\n',
+    "no quotes": "V1 V2 V3\n" + ROWS,
+    "write.csv": '"","V1","V2","V3"\n"cat",1,2.5,-3\n"café",0.5,0,1e-2\n',
+    "write.csv2": '"";"V1";"V2";"V3"\n"cat";1;2,5;-3\n"café";0,5;0;1e-2\n',
+    "row numbers": '"","word","X1","X2","X3"\n"1","cat",1,2.5,-3\n"2","café",0.5,0,1e-2\n',
+    "pandas": ",0,1,2\n" + ROWS.replace(" ", ","),
+    "pandas with tabs": "word\t0\t1\t2\n" + ROWS.replace(" ", "\t").replace("\t1\t", "\t1.0\t"),
+    "commas": ROWS.replace(" ", ","),
+}
+
+
+@pytest.mark.parametrize("form", TABLES)
+@pytest.mark.parametrize("name", ["a.txt", "a.csv"])
+def test_tables_from_r_and_pandas(tmp_path, form, name):
+    vectors = load(tmp_path, TABLES[form], name)
+    assert vectors.index_to_key == ["cat", "café"]
+    np.testing.assert_allclose(vectors.vectors, [[1, 2.5, -3], [0.5, 0, 0.01]])
+
+
+def test_gloves_quotes_and_commas_are_words(tmp_path):
+    assert load(tmp_path, ', 1 2\n" 3 4\n"so" 5 6\n1,000,000 7 8').index_to_key == [",", '"', '"so"', "1,000,000"]
+
+
+@pytest.mark.parametrize("numbers", [np.float32([1, 2]).tobytes(), b"1 2"], ids=["binary", "text"])
+def test_a_word_that_word2vec_cut_inside_a_letter_is_left_out(tmp_path, numbers):
+    words = [b"cat", "größ".encode()[:-1], b"dog"]
+    with pytest.warns(UserWarning, match=r"middle of a letter.*\(1\)"):
+        vectors = load(tmp_path, b"3 2\n" + b"".join(word + b" " + numbers + b"\n" for word in words))
+    assert vectors.index_to_key == ["cat", "dog"]
+
+
+@pytest.mark.parametrize("name", ["a.tsv", "a.tsv.gz", "a.TSV.xz", "a.txt.bz2", "a.bin.xz", "a.w2s.gz", "a.csv", "a"])
+def test_whatever_is_saved_loads_again(tmp_path, some, name):
+    w2s.save_vectors(some, tmp_path / name)
+    back = w2s.load_vectors(tmp_path / name, np.int64(2))
+    assert back.index_to_key == some.index_to_key[:2]
+    np.testing.assert_array_equal(back.vectors, some.vectors[:2])
+
+
+def test_fasttext_without_ngrams_gives_plain_vectors(tmp_path):
+    model = FastText([["a", "b"]] * 5, vector_size=4, min_count=1, max_n=0, bucket=0, workers=1)
+    save_facebook_model(model, str(tmp_path / "a.bin"))
+    vectors = w2s.load_vectors(tmp_path / "a.bin")
+    np.testing.assert_array_equal(vectors["a"], model.wv["a"])
+    assert not w2s.Composer(vectors, "mean").transform(["unseen"]).any()

@@ -2,24 +2,29 @@
 
 import math
 import re
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from ..corpora.rows import OddRows
 from ..corpora.tokens import normalise
-from ..errors import InputError, choose, warn
+from ..errors import InputError, choose, unknown, warn
+from ..reading.delimited import Row
+from ..reading.notes import Notes, OddRows
+from ..reading.options import Options
+from ..reading.tables import find_header, is_number, small_tables, usual_width
 from ..user_code import brief
 from .benchmark import Benchmark
 from .pair_tasks import LabelledPairs, RatedPairs
-from .sheets import Row, is_number, read_rows
 from .word_tasks import Analogies
 
 LONGEST_TEXT = 20_000  # characters
 
+_LEVELS = ("word", "phrase", "sentence")
+# Chinese or Japanese that ends as a sentence does or is longer than their words are, or a long run of Thai or the like.
+_UNSPACED_SENTENCE = re.compile("[。！？]$|[\u3040-\u309f\u3400-\u9fff]{7}|[\u0e00-\u0eff\u1780-\u17ff]{20}")
 _LABELS = {"yes": 1.0, "y": 1.0, "true": 1.0, "no": 0.0, "n": 0.0, "false": 0.0}
 _NO_VALUE = re.compile(r"[\W_]*(n\W?a|nan|null|none|tbd|\d.*)?[\W_]*", re.IGNORECASE)
 _TEXT = r"(word|w|term|sentence|sent|s|text|string|phrase|question|item)"
@@ -34,52 +39,72 @@ _HEADINGS = [  # matched in lower case, with only letters and digits
 ]
 
 
-def read_benchmark(path: Path, columns: Sequence[str | int] | None = None, encoding: str = "utf-8") -> Benchmark:
-    """`columns` settles which to use, by heading or counted from 1: two texts and a rating, or four words."""
-    header, body = _header_and_body(path, _without_comments(read_rows(path, encoding)))
-    places = _places(path, header, body, columns)
-    width = len(header) or (_usual_width(body) if columns is None else math.inf)
-    odd, table = OddRows(path), []
+def read_benchmark(
+    path: Path,
+    columns: Iterable[str | int] | None = None,
+    encoding: str = "utf-8",
+    level: str | None = None,
+    format: str | None = None,
+    header: int | None = None,
+    sheet: str | int | None = None,
+) -> Benchmark:
+    """The options of `load_benchmark` for a user's file.
+
+    Args:
+        path: a CSV, TSV or Excel file.
+        columns: those to use, by heading or counted from 1: two texts and a rating, or four words.
+        encoding: of the file.
+        level: "word", "phrase" or "sentence". By default, the lengths of the texts say.
+        format: "csv" or "excel", if the file's name misleads.
+        header: the number of the header row, from 1, or False if there is none.
+        sheet: the name or number of an Excel sheet.
+    """
+    if level not in (None, *_LEVELS):
+        raise unknown("level", level, _LEVELS)
+    notes = Notes()
+    headings, body = _header_and_body(path, Options(encoding, format=format, header=header, sheet=sheet), notes)
+    places = _places(path, headings, body, columns)
+    width = len(headings) or (usual_width(body, 3) if columns is None else math.inf)
     ratings = [cells[places[2]] for _, cells in body if len(places) == 3 and places[2] < len(cells)]
     has_points = any("." in cell for cell in ratings)
     has_ratings = any(is_number(cell) and _number(cell) not in (0, 1) for cell in ratings)
+    odd = OddRows(path)
+    table = []
     for number, cells in body:
         with odd:
             where = f"{path}, row {number}"
             row: list[Any] = _chosen(cells, places, width, where)
             table.append(row if len(row) == 4 else [*row[:2], _value(row[2], has_points, has_ratings, where)])
-    warn(*odd.notes())
+    odd.report(notes)
+    warn(*notes)
     if len(places) == 4:
         return Analogies(path.stem, pd.DataFrame(table, columns=list("abcd")))
     items = pd.DataFrame(table, columns=["first", "second", "gold"])
     kind = LabelledPairs if set(items["gold"]) == {0, 1} else RatedPairs
-    return kind(path.stem, items, _level(pd.concat([items["first"], items["second"]])))
+    return kind(path.stem, items, level or _level(pd.concat([items["first"], items["second"]])))
 
 
 def _level(texts: pd.Series) -> str:
     """A list of words may hold a "New York" or two and still be a list of words."""
+    if texts.map(lambda text: bool(_UNSPACED_SENTENCE.search(text))).mean() > 0.25:
+        return "sentence"
     spaces = texts.str.count(" ")
     if (spaces > 0).mean() <= 0.25:
         return "word"
     return "phrase" if ((spaces < 3) & ~texts.str.contains(r"[.!?]$")).mean() > 0.9 else "sentence"
 
 
-def _usual_width(rows: list[Row]) -> int:
-    widths = Counter(len(cells) for _, cells in rows if len(cells) >= 3)
-    return max(widths, key=widths.__getitem__, default=0)
-
-
 def _without_comments(rows: list[Row]) -> list[Row]:
     """A row that begins with # is a comment, unless it is shaped like the data, as "# of cats, pets, 3" is."""
-    width = _usual_width([row for row in rows if not row[1][0].startswith("#")] or rows)
+    width = usual_width([row for row in rows if not row.cells[0].startswith("#")] or rows, 3)
     has_values = any(_is_value(cell) for _, cells in rows[-5:] for cell in cells)
 
     def is_comment(cells: list[str]) -> bool:
         if re.match(r"#($|\s)", cells[0]):
             return len(cells) != width or (not any(map(_is_value, cells)) if has_values else cells[0] == "#")
-        return cells[0].startswith("sep=") or cells[0] == ":" or (cells[0].startswith(": ") and len(cells) == 1)
+        return cells[0] == ":" or (cells[0].startswith(": ") and len(cells) == 1)  # a section of analogies
 
-    return [row for row in rows if not is_comment(row[1])]
+    return [row for row in rows if not is_comment(row.cells)]
 
 
 def _chosen(cells: list[str], places: list[int], width: float, where: str) -> list[str]:
@@ -103,46 +128,59 @@ def _plain(heading: str) -> str:
     return re.sub(r"\((?!mean\)|average\)).*\)|[\W_]", "", heading.lower())
 
 
-def _header_and_body(path: Path, rows: list[Row]) -> tuple[list[str], list[Row]]:
-    if not (width := _usual_width(rows)):
+def _header_and_body(path: Path, options: Options, notes: Notes) -> tuple[list[str], list[Row]]:
+    tables = small_tables(path, options, notes, narrowest=3)
+    if len(tables) > 1:
+        raise InputError(f"{path} has tables in {', '.join(tables)}: choose one with sheet, or save it by itself.")
+    every_row = next(iter(tables.values()), [])
+    kept = {row.number for row in _without_comments(every_row)} | {options.header}
+    rows = [row for row in every_row if row.number in kept]
+    notes.add("Left out comments ({count}) in {examples}.", len(every_row) - len(rows), path.name)
+    if not (width := usual_width(rows, 3)):
         raise InputError(f"{path} has no rows of two texts and a rating, or of four words.")
     full = [cells for _, cells in rows if len(cells) >= width]
     numeric = [place for place in range(width) if 2 * sum(_is_value(cells[place]) for cells in full) >= len(full)]
 
-    for at, (_, cells) in enumerate(rows[:20]):
-        named = sum(any(pattern.fullmatch(_plain(cell)) for pattern in _HEADINGS) for cell in cells)
-        if len(cells) >= 3 and named >= 3:
-            return cells, rows[at + 1 :]
-        if len(cells) < width and not (
-            len(cells) >= 3 and any(_is_value(cells[place]) for place in numeric if place < len(cells))
-        ):
-            continue  # a title, unless it is shaped like a row that has lost its rating
+    def over_numbers(row: Row) -> list[str]:
+        return [row.cells[place] for place in numeric if place < len(row.cells) and row.cells[place]]
+
+    def is_header(row: Row) -> bool:
+        if sum(any(pattern.fullmatch(_plain(cell)) for pattern in _HEADINGS) for cell in row.cells) >= 3:
+            return True
         # An unknown heading is told from data by standing over numbers. "n/a" there is a gap, not a heading.
-        over = [cells[place] for place in numeric if place < len(cells) and cells[place]]
+        over = over_numbers(row)
         if len(over) > 2 and over[1:] == [str(rater) for rater in range(1, len(over))]:
             over = over[:1]  # a mean, and then numbered raters
-        if over and not any(_is_value(cell) for cell in over) and not all(map(_NO_VALUE.fullmatch, over)):
-            return cells, rows[at + 1 :]
-        above = [row for row in rows[:at] if len(row[1]) == width - 1 and " " not in "".join(row[1])]
-        return [], above + rows[at:]
-    raise InputError(f"{path} has no table in its first 20 rows.")
+        return len(row.cells) >= width and not any(map(_is_value, over)) and not all(map(_NO_VALUE.fullmatch, over))
+
+    def is_data(row: Row) -> bool:
+        has_lost_its_rating = len(row.cells) == width - 1 and " " not in "".join(row.cells)
+        if has_lost_its_rating and not any(map(is_header, rows[:3])):
+            return True
+        return len(row.cells) >= width or (len(row.cells) >= 3 and any(map(_is_value, over_numbers(row))))
+
+    return find_header(str(path), rows, is_header, is_data, options.header, notes)
 
 
-def _places(path: Path, header: list[str], body: list[Row], columns: Sequence[str | int] | None) -> list[int]:
+def _places(path: Path, header: list[str], body: list[Row], columns: Iterable[str | int] | None) -> list[int]:
     if not body:
         raise InputError(f"{path} has a header and no rows.")
     if columns is not None:
-        if isinstance(columns, str) or len(columns) not in (3, 4) or any(isinstance(c, int) and c < 1 for c in columns):
+        names = list(columns) if isinstance(columns, Iterable) and not isinstance(columns, str) else []
+        if len(names) not in (3, 4) or any(isinstance(name, Integral) and int(name) < 1 for name in names):
             raise InputError("columns lists three or four headings, or numbers counted from 1.")
         headings = {heading.lower(): place for place, heading in enumerate(header)}
-        return [name - 1 if isinstance(name, int) else choose("column", name.lower(), headings) for name in columns]
+        return [
+            int(name) - 1 if isinstance(name, Integral) else choose("column", str(name).lower(), headings)
+            for name in names
+        ]
 
     found = [[place for place, cell in enumerate(header) if pattern.fullmatch(_plain(cell))] for pattern in _HEADINGS]
     for wanted in ((0, 1, 3, 4), (0, 1, 2)):
         if all(len(found[role]) == 1 for role in wanted):
             return [found[role][0] for role in wanted]
 
-    width = len(header) or _usual_width(body)
+    width = len(header) or usual_width(body, 3)
     cells_of = [[cells[place] for _, cells in body if place < len(cells)] for place in range(width)]
     values = [place for place, cells in enumerate(cells_of) if 2 * sum(map(_is_value, cells)) > len(cells)]
     texts = [place for place in range(width) if place not in values]

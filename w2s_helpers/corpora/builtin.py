@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from .. import cache
 from ..downloads import fetch, gensim_data, nltk_corpus
 from ..progress import progress
-from .files import from_path
+from .file_source import from_path
 from .parallel_text import comtrans
 from .source import Passage, Source
 

@@ -2,37 +2,55 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
+from typing import Any
+
+import numpy as np
 
 from .. import cache
+from ..errors import InputError
 from . import pipelines
 from .building import build
 from .corpus import Corpus
+from .lemmas import lemmas_of
 from .source import Sentence, Source
 from .tokens import is_word, lower_for, tokens_of
 
 _FEWEST_OCCURRENCES, _LEAST_NPMI = 10, 0.4
 
 
+def listed_phrases(phrases: Any) -> bool | list[str]:
+    """The argument `phrases`, checked."""
+    if phrases is None or isinstance(phrases, bool | np.bool_):
+        return bool(phrases)
+    listed = [phrases] if isinstance(phrases, str) or not isinstance(phrases, Iterable) else list(phrases)
+    if wrong := [phrase for phrase in listed if not isinstance(phrase, str)]:
+        raise InputError(f"phrases is True or a list of strings, and {wrong[0]!r} is no string.")
+    return listed
+
+
 def with_phrases(corpus: Corpus, phrases: bool | Iterable[str]) -> Corpus:
-    lower, given = lower_for(corpus._pipeline), None
+    """A corpus in which these phrases, or the frequent ones, are single tokens."""
+    lower = lower_for(corpus._pipeline)
+    given = None
     if not isinstance(phrases, bool):
-        given = sorted(
-            tokens_of(lower(phrase), corpus._pipeline)
-            for phrase in ([phrases] if isinstance(phrases, str) else phrases)
-        )
+        given = sorted(tokens_of(lower(phrase), corpus._pipeline) for phrase in phrases)
+    has_lemmas = all(shard.lemma_file for shard in corpus._shards)
 
     def read() -> Iterator[Sentence]:
         wanted = _frequent(corpus) if given is None else set(given)
         sizes = sorted({len(phrase) for phrase in wanted if len(phrase) > 1}, reverse=True)
+        lemmas = lemmas_of(corpus) if has_lemmas else {}
         for tokens in _sentences(corpus, lowercase=False):
-            folded, joined, at = list(map(lower, tokens)), [], 0
+            folded = list(map(lower, tokens))
+            joined = []
+            at = 0
             while at < len(tokens):
                 size = next((size for size in sizes if tuple(folded[at : at + size]) in wanted), 1)
                 joined.append("_".join(filter(is_word, tokens[at : at + size])) or tokens[at])
                 at += size
-            yield Sentence(joined)
+            yield Sentence(joined, lemmas=[lemmas.get(lower(word), word) for word in joined] if has_lemmas else ())
 
-    source = Source(corpus.name, cache.digest("phrases", corpus._fingerprint, given), read)
+    source = Source(corpus.name, cache.digest("phrases", corpus._fingerprint, given), read, revision=int(has_lemmas))
     return build(source, corpus._pipeline, quietly=True)
 
 

@@ -2,17 +2,20 @@
 
 import copy
 import functools
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
+from numbers import Integral
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from .. import cache
 from ..display import facts_html
-from ..errors import InputError, warn
+from ..errors import InputError, warn, whole_number
 from .language import is_english
 from .lemmas import lemmas_of
 from .parsing import brings_parse, parse_shards
@@ -33,9 +36,8 @@ class Corpus:
     _by_genre: bool
 
     def sample(self, words: int, seed: int = 0) -> "Corpus":
-        """About `words` words, in whole sentences. With one seed, each sample contains every smaller one."""
-        if words < 1:
-            raise InputError(f"A sample needs at least one word, not {words}.")
+        """About `words` words, in whole sentences. With one `seed`, each sample contains every smaller one."""
+        words, seed = sample_size_and_seed(words, seed)
         if words >= self.words:
             return self
         shuffled = sorted(self._shards, key=lambda shard: cache.digest(seed, shard.key))
@@ -107,6 +109,15 @@ class Corpus:
             "begins": " / ".join(" ".join(words) for words in islice(self.sentences(), 2))[:160],
         }
         return facts_html(pd.Series(facts, name=self.name))
+
+
+def sample_size_and_seed(words: Any, seed: Any) -> tuple[int, int]:
+    """Both as plain ints. A size may be written as 1e6."""
+    if isinstance(words, float | np.floating) and np.isfinite(words):
+        words = math.ceil(words)
+    if not isinstance(seed, Integral):
+        raise InputError(f"seed is a whole number, not {seed!r}.")
+    return whole_number("words", words), int(seed)
 
 
 def _words_so_far(shard: Shard) -> np.ndarray:

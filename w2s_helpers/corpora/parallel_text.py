@@ -10,11 +10,12 @@ from .. import cache
 from ..downloads import nltk_corpus
 from ..errors import InputError
 from ..progress import progress
+from ..reading.notes import Notes
+from ..reading.opening import members
+from ..reading.options import Options
 from .building import build
 from .corpus import Corpus
-from .members import as_text, members, reading
 from .pipelines import ENGLISH
-from .rows import bounded_lines
 from .source import Sentence, Source
 from .tokens import tokens_of
 
@@ -49,10 +50,19 @@ def load_parallel(
     encoding: str = "utf-8",
     pipeline: str = ENGLISH,
 ) -> Corpus:
-    """Two files with one sentence on each line, for `Translation()` contexts.
+    """A corpus whose words know their translations, for `Translation()` contexts.
 
-    `alignments` has a line of Pharaoh links such as `0-0 1-2` for each sentence, counted over words between
-    spaces. Without it, both sides are tokenised and NLTK's IBM Model 1 aligns them.
+    Args:
+        text: a file with one sentence on each line.
+        translation: a file with those sentences' translations.
+        alignments: a file with a line of Pharaoh links, such as `0-0 1-2`, for each sentence, counted over words
+            between spaces. Without it, both sides are tokenised and NLTK's IBM Model 1 aligns them.
+        language: the code of the translation's language, which marks its words.
+        encoding: of the files.
+        pipeline: the spaCy pipeline for the text's language.
+
+    Example:
+        corpus = load_parallel("debates.en", "debates.fr", language="fr")
     """
     files = [Path(file).expanduser() for file in (text, translation, alignments) if file]
     for file in files:
@@ -73,9 +83,8 @@ def load_parallel(
 
 
 def _lines(file: Path, encoding: str) -> Iterator[str]:
-    with reading(file, encoding), file.open("rb") as raw:
-        for member in members(str(file), raw):
-            yield from bounded_lines(as_text(member.stream, encoding), member.name)
+    for member in members(file, Options(encoding), Notes()):
+        yield from member.lines()
 
 
 def _side_by_side(files: list[Path], encoding: str) -> Iterator[list[str]]:

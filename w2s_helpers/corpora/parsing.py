@@ -25,7 +25,7 @@ def parse_key(shard: Shard) -> str:
     """Changes whenever the parse would."""
     if brings_parse(shard):
         return shard.key
-    return cache.digest("parse", shard.key, pipelines.version(shard.pipeline))
+    return cache.key("parse", shard.key, pipelines.version(shard.pipeline), revision=0)
 
 
 def brings_parse(shard: Shard) -> bool:

@@ -3,12 +3,14 @@
 import functools
 import hashlib
 import importlib.metadata
+import re
 from contextlib import suppress
+from itertools import accumulate
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from .. import cache
-from ..errors import MissingDataError
+from ..errors import InputError, MissingDataError
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -28,14 +30,19 @@ def version(pipeline: str) -> str:
 @functools.cache
 def _installed_version(pipeline: str) -> str:
     try:
-        return importlib.metadata.version(pipeline)
-    except importlib.metadata.PackageNotFoundError:
+        package = importlib.metadata.distribution(pipeline)
+    except (importlib.metadata.PackageNotFoundError, ValueError):
         raise MissingDataError(
             f"The spaCy pipeline {pipeline!r} is not installed: run `python -m spacy download {pipeline}`."
         ) from None
+    # spaCy would import any package, and a stored file may name one.
+    if not package.entry_points.select(group="spacy_models"):
+        raise InputError(f"{pipeline!r} is an installed package, but no spaCy pipeline.")
+    return package.version
 
 
 def language(pipeline: str) -> str:
+    """A code such as "de"."""
     if pipeline != ENGLISH and (meta := Path(pipeline) / "meta.json").is_file():
         return cache.read_json(meta)["lang"]
     return pipeline.removeprefix("blank:").split("_")[0]
@@ -62,16 +69,42 @@ def _described(splitter: Any) -> str:
 
 
 def tokenizer(pipeline: str) -> "Language":
+    """With nothing but its tokeniser."""
     return _fresh(_tokenizer, pipeline)
 
 
 def parser(pipeline: str) -> "Language":
+    """With what gives tags and dependencies."""
     return _fresh(_parser, pipeline)
 
 
 def annotator(pipeline: str) -> "Language":
     """With what gives tags and lemmas, and without the parser."""
     return _fresh(_annotator, pipeline)
+
+
+def tokenizer_gives_lemmas(pipeline: str) -> bool:
+    """Japanese is split with a dictionary, which knows the lemmas too."""
+    return language(pipeline) == "ja"
+
+
+def tokenizers_lemmas(words: list[str], pipeline: str) -> list[str]:
+    """Split these words' text again for their lemmas. A word that is then cut otherwise is its own lemma."""
+    found = {(token.idx, token.text): token.lemma_ for token in tokenizer(pipeline).tokenizer("".join(words))}
+    starts = accumulate(map(len, words), initial=0)
+    return [found.get((start, word)) or word for start, word in zip(starts, words, strict=False)]
+
+
+class _InParts:
+    """Sudachi, which splits Japanese for spaCy, takes at most 49,149 bytes at a time."""
+
+    _PART = re.compile(r".{1,5000}$|.{1,5000}[。 ]|.{1,5000}", re.DOTALL)
+
+    def __init__(self, sudachi: Any) -> None:
+        self._sudachi = sudachi
+
+    def tokenize(self, text: str) -> list[Any]:
+        return [morpheme for part in self._PART.findall(text) for morpheme in self._sudachi.tokenize(part)]
 
 
 def _fresh(load: "functools._lru_cache_wrapper[Language]", pipeline: str) -> "Language":
@@ -122,4 +155,6 @@ def _load(pipeline: str, exclude: list[str]) -> "Language":
         for layer in component.model.walk() if getattr(component, "model", None) is not None else ():  # type: ignore[attr-defined]
             layer.ops = NumpyOps(use_blis=False)  # NumPy's BLAS doubles the speed of the whole parse
     speed_up(nlp)
+    if type(nlp.tokenizer).__name__ == "JapaneseTokenizer":
+        nlp.tokenizer.tokenizer = _InParts(nlp.tokenizer.tokenizer)  # type: ignore[union-attr]
     return nlp

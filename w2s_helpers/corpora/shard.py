@@ -10,7 +10,7 @@ import numpy as np
 
 from .. import cache
 from . import pipelines
-from .source import Passage, Sentence
+from .source import Passage, Sentence, for_key
 from .splitting import Split, sentence_starts, split
 from .tokens import LONGEST_SENTENCE, is_word, likely_spaces, lower_for, normalise, pieces
 
@@ -32,6 +32,7 @@ class Shard:
     folder: Path
     pipeline: str
     length: int  # tokens in use: fewer than are stored when a sample ends here
+    lemma_file: Path | None = None  # a treebank's own lemmas
 
     def array(self, name: str) -> np.ndarray:
         return cache.read_array(self.folder / f"{name}.npy")
@@ -65,6 +66,10 @@ class Shard:
         bounds = np.concatenate([[0], np.cumsum(keep)])[self.bounds()].tolist()
         return (words[start:end] for start, end in pairwise(bounds) if end > start)
 
+    def own_lemmas(self) -> np.ndarray | None:
+        """For each token, if a treebank gave them. A token that it gave none is its own lemma."""
+        return np.array(cache.read_json(self.lemma_file)[: self.length], object) if self.lemma_file else None
+
     def translations(self) -> np.ndarray:
         """Rows of (position of a token, language, aligned word). The last two are indices into `types`."""
         rows = self.array("translations")
@@ -77,8 +82,8 @@ def batches(passages: Iterable[Passage]) -> Iterator[list[Passage]]:
     size = 0
     for passage in passages:
         for piece in pieces(passage) if isinstance(passage, str) else _sentence_pieces(passage):
-            # A shard is parsed as a whole or brings its whole parse.
-            if size >= SHARD_CHARACTERS or (batch and _is_parsed(piece) != _is_parsed(batch[0])):
+            # A shard brings a parse or lemmas for all its sentences, or for none.
+            if size >= SHARD_CHARACTERS or (batch and _brings(piece) != _brings(batch[0])):
                 yield batch
                 batch, size = [], 0
             batch.append(piece)
@@ -87,20 +92,21 @@ def batches(passages: Iterable[Passage]) -> Iterator[list[Passage]]:
         yield batch
 
 
-def _is_parsed(passage: Passage) -> bool:
-    return isinstance(passage, Sentence) and bool(passage.heads)
+def _brings(passage: Passage) -> tuple[bool, bool]:
+    return (False, False) if isinstance(passage, str) else (bool(passage.heads), bool(passage.lemmas))
 
 
 def _sentence_pieces(sentence: Sentence) -> list[Sentence]:
     tokens = [normalise(token) or "_" for token in sentence.tokens]
     if sentence.heads or sentence.translations:
         return [sentence._replace(tokens=tokens)]
-    return [Sentence(tokens[at : at + LONGEST_SENTENCE]) for at in range(0, len(tokens), LONGEST_SENTENCE)]
+    spans = (slice(at, at + LONGEST_SENTENCE) for at in range(0, len(tokens), LONGEST_SENTENCE))
+    return [Sentence(tokens[span], lemmas=sentence.lemmas[span]) for span in spans]
 
 
 def tokenise(batch: list[Passage], pipeline: str, label: str) -> str:
     """Store a batch as a shard and return its key. Corpora that begin alike share shards, and so parses."""
-    key = cache.digest("shard", pipelines.rules(pipeline), batch)
+    key = cache.key("shard", pipelines.rules(pipeline), for_key(batch), revision=0)
     cache.entry("corpora", key, label, lambda folder: write_shard(folder, batch, pipeline))
     return key
 

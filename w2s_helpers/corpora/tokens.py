@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 
+from ..reading.wrapping import cut_point
 from . import pipelines
 
 LONGEST_SENTENCE = 1000  # tokens; text without full stops is cut here
@@ -16,7 +17,8 @@ _PLAIN = {"‘": "'", "’": "'", "“": '"', "”": '"', "\0": " "}
 _RETYPED = re.compile("[‘’“”\0\ufeff\u200b\xad\ud800-\udfff]")
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 _LONG_RUN = re.compile(rf"(?<!\S)\S{{{LONGEST_TOKEN + 1},}}")
-_UP_TO_LAST_SENTENCE_END = re.compile(r".*[^\W\d_]{4}[.!?] (?=[^\W\d_])", re.DOTALL)
+_UNSPACED_ENDS = "。！？"
+_PART_OF_A_RUN = re.compile(rf".{{1,{LONGEST_TOKEN - 1}}}[{_UNSPACED_ENDS}]|.{{1,{LONGEST_TOKEN}}}")
 
 
 def normalise(text: str) -> str:
@@ -47,15 +49,10 @@ def likely_spaces(tokens: Sequence[str]) -> list[bool]:
     return [is_word(following) for following in tokens[1:]] + [False]
 
 
-def cut_point(text: str) -> int:
-    """Where to end a piece of over-long text: after a sentence if there is one, or else after a word."""
-    sentence = _UP_TO_LAST_SENTENCE_END.match(text)
-    return sentence.end() if sentence else text.rfind(" ") + 1 or len(text)
-
-
 def pieces(text: str) -> Iterator[str]:
     """Normalised text in lengths that spaCy handles quickly."""
-    text, start = normalise(text), 0
+    text = normalise(text)
+    start = 0
     while start < len(text):
         piece = text[start : start + LONGEST_PASSAGE]
         if start + len(piece) < len(text):
@@ -68,7 +65,12 @@ def pieces(text: str) -> Iterator[str]:
 
 
 def _broken_up(run: re.Match[str]) -> str:
-    return " ".join(run[0][start : start + LONGEST_TOKEN] for start in range(0, len(run[0]), LONGEST_TOKEN))
+    return " ".join(_PART_OF_A_RUN.findall(run[0]))
+
+
+def has_long_unspaced_sentences(text: str) -> bool:
+    """Whether `pieces` would break a long run of Chinese or Japanese between its sentences."""
+    return len(text) > LONGEST_TOKEN and any(re.search(f"[{_UNSPACED_ENDS}]", run) for run in _LONG_RUN.findall(text))
 
 
 @functools.lru_cache(maxsize=100_000)  # a benchmark's sentences are asked for once per model

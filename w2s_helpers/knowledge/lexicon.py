@@ -1,26 +1,16 @@
 """What a dictionary says of words, from WordNet or from a user's tables."""
 
-import os
-import re
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import dropwhile, islice
-from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 import pandas as pd
 
-from ..benchmarks.sheets import is_number, read_rows
-from ..corpora.rows import OddRows
 from ..downloads import nltk_path, wordnet
 from ..errors import InputError, warn
-from ..user_code import brief
-
-Table: TypeAlias = str | os.PathLike[str] | pd.DataFrame | pd.Series | Mapping[str, Any] | Iterable[tuple[str, str]]
+from ..reading.notes import Notes
+from .own_tables import Table, entries
 
 _PARTS = {"noun": "1", "verb": "2", "adj": "35", "adv": "4"}  # with the digits that mark them in a sense key
-_HEADING = re.compile(
-    r"(head)?(word|term|lemma|entry|first|second|synonym|antonym|opposite|definition|meaning|gloss)s?[ _]?[12ab]?"
-)
 
 
 class Lexicon(NamedTuple):
@@ -90,47 +80,18 @@ def base_forms(words: Iterable[str]) -> dict[str, str]:
 
 
 def own_lexicon(definitions: Table | None, synonyms: Table | None, antonyms: Table | None) -> Lexicon:
-    def both_ways(table: Table | None, what: str) -> pd.DataFrame:
-        pairs = [(word, other) for word, *others in _rows(table, what) for other in others]
-        return _table(row for word, other in pairs for row in ((word, other, 1), (other, word, 1)))
-
-    texts = _table((word, ", ".join(text), 1) for word, *text in _rows(definitions, "definitions"))
-    return Lexicon(texts, both_ways(synonyms, "synonyms"), _table([]), both_ways(antonyms, "antonyms"))
-
-
-def _rows(table: Table | None, what: str) -> list[list[str]]:
-    """A word, and then what goes with it."""
-    given: Any = [] if table is None else table
-    if isinstance(table, str | os.PathLike):
-        given = _file_rows(Path(table).expanduser())
-    elif isinstance(table, pd.DataFrame):
-        given = table.to_numpy().tolist()
-    elif isinstance(table, Mapping | pd.Series):
-        given = [
-            (word, other)
-            for word, value in table.items()
-            for other in (value if isinstance(value, list | tuple | set) else [value])
-        ]
-    odd, rows = OddRows(what), []
-    for number, row in enumerate(given, 1):
-        with odd:
-            cells = [cell for cell in row if not pd.isna(cell) and cell != ""] if isinstance(row, list | tuple) else []
-            if len(cells) < 2 or not all(isinstance(cell, str) and not is_number(cell) for cell in cells):
-                raise InputError(
-                    f"{what}, row {number}: expected a word and what goes with it, but found {brief(row)}."
-                )
-            rows.append(cells)
-    warn(*odd.notes())
-    return rows
+    """From a user's tables. One table can serve for all three, if its headings say which column is which."""
+    notes = Notes()
+    defined = [(word, ", ".join(texts), 1) for word, texts in entries(definitions, "definitions", notes)]
+    alike, opposed = (
+        [(word, other) for word, others in entries(table, relation, notes) for other in others]
+        for table, relation in ((synonyms, "synonyms"), (antonyms, "antonyms"))
+    )
+    if alike and alike == opposed:
+        raise InputError("The synonyms are also the antonyms: head the table's columns word, synonym and antonym.")
+    warn(*notes)
+    return Lexicon(_table(defined), _both_ways(alike), _table([]), _both_ways(opposed))
 
 
-def _file_rows(path: Path) -> list[list[str]]:
-    if not path.is_file():
-        raise InputError(f"The file {path} does not exist.")
-    rows = [cells for _, cells in read_rows(path, "utf-8", narrowest=2) if not cells[0].startswith(("#", "sep="))]
-    for at, cells in enumerate(islice(rows, 20)):
-        headed = {place: found[2] for place, cell in enumerate(cells) if (found := _HEADING.fullmatch(cell.lower()))}
-        if len(headed) > 1:  # other columns, such as remarks, are passed over; cells past the header are more words
-            places = sorted(headed, key=lambda place: headed[place] not in ("word", "term", "lemma", "entry"))
-            return [[row[place] for place in places if place < len(row)] + row[len(cells) :] for row in rows[at + 1 :]]
-    return list(dropwhile(lambda cells: len(cells) < 2, rows))  # a title
+def _both_ways(pairs: list[tuple[str, str]]) -> pd.DataFrame:
+    return _table(row for word, other in pairs for row in ((word, other, 1), (other, word, 1)))

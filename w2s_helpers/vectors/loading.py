@@ -6,27 +6,29 @@ import shutil
 import struct
 import tempfile
 from collections.abc import Callable, Iterable
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
 from gensim.models import KeyedVectors
-from gensim.models.fasttext import load_facebook_vectors
+from gensim.models.fasttext import FastTextKeyedVectors, load_facebook_vectors
 from gensim.utils import SaveLoad
 
 from .. import cache
-from ..corpora.members import Member, members, reading
-from ..corpora.rows import OddRows
 from ..downloads import fetch, gensim_data, nltk_path
-from ..errors import InputError, warn
+from ..errors import InputError, warn, whole_number
 from ..memory import require_memory
 from ..paths import SHIPPED
 from ..progress import progress
+from ..reading.notes import Notes
+from ..reading.opening import Member, members, readable, uncompressed
+from ..reading.options import Options
 from . import archive, store
+from .deriving import derive
 from .frequency import BY_BROWN, BY_ORDER, brown_counts, estimated_counts, zipf_counts
 from .kinds import keyed
 from .lookup import subset
-from .word2vec_format import Entry, entries, is_number, projector_entries
+from .provenance import about, provenance, record
+from .word2vec_format import Entry, entries, is_number, is_table, projector_entries
 
 _FASTTEXT_MAGIC = struct.pack("<i", 793712314)
 _PICKLES = {".kv", ".model", ".wordvectors", ".gensim", ".pkl", ".pickle"}
@@ -45,6 +47,9 @@ NAMED: dict[str, Callable[[], Path]] = {
 
 
 def find_vectors(source: str | os.PathLike[str]) -> Path:
+    """The file of some vectors, which is downloaded if need be."""
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(f"Vectors are loaded by their name or path, not from a {type(source).__name__}.")
     path = NAMED[str(source)]() if source in NAMED else Path(source).expanduser()
     if not path.is_file():
         raise InputError(f"The vectors {str(source)!r} are not a file or one of {', '.join(NAMED)}.")
@@ -52,38 +57,49 @@ def find_vectors(source: str | os.PathLike[str]) -> Path:
 
 
 def load_vectors(source: str | os.PathLike[str], limit: int | None = None, *, encoding: str = "utf-8") -> KeyedVectors:
-    """Vectors by name, or from a word2vec, GloVe, fastText or gensim file. `limit` keeps the first words only."""
-    if limit is not None and limit < 1:
-        raise InputError(f"limit is a number of words, at least 1, not {limit}.")
+    """Word vectors, as gensim's KeyedVectors.
+
+    Args:
+        source: a name such as "wiki", or a file of ours, word2vec's, GloVe's, fastText's, gensim's or R's.
+        limit: keep only so many words, from the top of the file.
+        encoding: of the file.
+
+    >>> len(load_vectors("wiki", limit=1000))
+    1000
+    """
+    limit = None if limit is None else whole_number("limit", limit)
+    options = Options(encoding)
     path = find_vectors(source)
     name = str(source) if source in NAMED else path.name
     if archive.is_archive(path):  # it says itself where it came from
         vectors = archive.read(path)
-        vectors.about = {"corpus": name, "recipe": "off-the-shelf"} | vectors.about
+        record(vectors, corpus=about(vectors).get("corpus", name), recipe=about(vectors).get("recipe", "off-the-shelf"))
         return subset(vectors, slice(limit)) if limit else vectors
-    if _PICKLES.intersection(suffix.lower() for suffix in path.suffixes[-1 - (path.suffix in (".gz", ".bz2")) :]):
+    if uncompressed(path).suffix.lower() in _PICKLES:
         vectors = _unpickled(path, limit)
     else:
-        vectors = _cached(path, name, limit, encoding)
+        vectors = _cached(path, name, limit, options)
     if repeated := vectors.about.get("repeated"):
         warn(f"{name} has these words more than once, and the first was kept: {repeated}")
     warn(*vectors.about.get("notes", ()))
-    if vectors.about["counts"] == BY_ORDER:
-        vectors.expandos["count"], vectors.about["counts"] = estimated_counts(vectors)
-    vectors.about |= {"corpus": name, "recipe": "off-the-shelf"}
+    if provenance(vectors).counts == BY_ORDER:
+        vectors.expandos["count"], how = estimated_counts(vectors)
+        record(vectors, counts=how)
+    record(vectors, corpus=name, recipe="off-the-shelf")
     return vectors
 
 
-def _cached(path: Path, name: str, limit: int | None, encoding: str) -> KeyedVectors:
-    labels = [file for file in [path.with_suffix(".metadata.tsv")] if path.suffix.lower() == ".tsv" and file.is_file()]
+def _cached(path: Path, name: str, limit: int | None, options: Options) -> KeyedVectors:
+    labels = _projector_labels(path)
     inputs = cache.Inputs([path, *labels])
 
     def build(folder: Path) -> None:
-        read = _read(path, labels, encoding, limit)
+        read = _read(path, labels, options, limit)
         inputs.require_unchanged()
         store.save(_by_browns_counts(read) if name == _SAMPLE else read, folder)
 
-    key = cache.digest("file", *inputs.digests, limit, encoding, name == _SAMPLE)
+    revision = max((_revision(member) for member in members(path, options, Notes())), default=0)
+    key = cache.key("file", *inputs.digests, limit, options.encoding, name == _SAMPLE, revision=revision)
     vectors = store.load(cache.entry("vectors", key, f"{name}, from a file", build))
     first = vectors.index_to_key[:100]
     if all(map(is_number, first)) and not all(map(str.isdigit, first)):
@@ -91,73 +107,99 @@ def _cached(path: Path, name: str, limit: int | None, encoding: str) -> KeyedVec
     return vectors
 
 
-def _read(path: Path, labels: list[Path], encoding: str, limit: int | None) -> KeyedVectors:
-    found: list[KeyedVectors] = []
-    with (
-        reading(path, encoding),
-        path.open("rb") as raw,
-        progress("Reading vectors", total=path.stat().st_size) as bar,
-    ):
-        for member in members(str(path), raw):
-            if found:
-                raise InputError(f"{path} holds several files: unpack it and name one.")
-            if member.head().startswith(_FASTTEXT_MAGIC):
-                found.append(_fasttext(member, encoding, limit))
-                continue
-            odd = OddRows(member.name)
-            if labels:
-                words = labels[0].read_text(encoding).removeprefix("\ufeff").rstrip("\n").split("\n")
-                rows: Iterable[Entry] = islice(projector_entries(member, words, encoding, odd), limit)
-            else:
-                rows = entries(member, encoding, limit, odd)
-            found.append(_gathered(rows, member.name, lambda: bar.update(max(0, raw.tell() - bar.n))))
-            found[0].about["notes"] = odd.notes()
-    if not found or not len(found[0]):
-        raise InputError(f"{path} holds no vectors.")
-    return found[0]
+def _revision(member: Member) -> int:
+    """Of the reader that this file gets. Files of word2vec's own formats keep their keys."""
+    is_fasttext_without_ngrams = member.head.startswith(_FASTTEXT_MAGIC) and not _fasttext_sizes(member)[1]
+    return int(is_table(member) or is_fasttext_without_ngrams)
 
 
-def _gathered(rows: Iterable[Entry], name: str, advance: Callable[[], object]) -> KeyedVectors:
-    words: dict[str, None] = {}
-    numbers, repeated = bytearray(), []
-    for word, vector in rows:
-        if word in words:
-            repeated.append(word)
-        elif word:  # some trainers count white space as a word
-            words[word] = None
-            numbers += vector.tobytes()
-            if len(words) % 4096 == 0:
-                advance()
-                require_memory(len(numbers) / 4, name, "load fewer words with limit")
-    matrix = np.frombuffer(numbers, "<f4").reshape(len(words), -1 if words else 1)
-    vectors = keyed(list(words), matrix, zipf_counts(len(words)))
-    vectors.about |= {"counts": BY_ORDER, "repeated": repeated[:10]}
+def _projector_labels(path: Path) -> list[Path]:
+    """The file of words that lies beside a .tsv file of numbers, if one does."""
+    if uncompressed(path).suffix.lower() != ".tsv":
+        return []
+    beside = [Path(each).with_suffix(".metadata.tsv") for each in (path, uncompressed(path))]
+    return [file for file in beside if file.is_file()][:1]
+
+
+def _read(path: Path, labels: list[Path], options: Options, limit: int | None) -> KeyedVectors:
+    notes = Notes()
+    words = "".join(line for file in labels for member in members(file, options, notes) for line in member.lines())
+    vectors = None
+    for member in members(path, options, notes):
+        if vectors is not None:
+            raise InputError(f"{path} holds several files: unpack it and name one.")
+        if member.head.startswith(_FASTTEXT_MAGIC):
+            vectors = _fasttext(member, limit)
+        elif labels:
+            rows = list(projector_entries(member, words.rstrip("\n").split("\n"), notes))
+            vectors = _gathered(rows[:limit], member, path)
+        else:
+            vectors = _gathered(entries(member, limit, notes), member, path)
+    if vectors is None or not len(vectors):
+        raise InputError(" ".join([f"{path} holds no vectors.", *notes]))
+    vectors.about["notes"] = list(notes)
     return vectors
 
 
-def _fasttext(member: Member, encoding: str, limit: int | None) -> KeyedVectors:
-    size, *_, buckets = struct.unpack_from("<9i", member.head().ljust(44), offset=8)
+def _gathered(rows: Iterable[Entry], member: Member, path: Path) -> KeyedVectors:
+    words: dict[str, None] = {}
+    numbers = bytearray()
+    repeated = []
+    with progress("Reading vectors", total=path.stat().st_size) as bar:
+        for word, vector in rows:
+            if word in words:
+                repeated.append(word)
+            elif word:
+                words[word] = None
+                numbers += vector.tobytes()
+                if len(words) % 4096 == 0:
+                    bar.update(max(0, member.position() - bar.n))
+                    require_memory(len(numbers) / 4, member.name, "load fewer words with limit")
+    matrix = np.frombuffer(numbers, "<f4").reshape(len(words), -1 if words else 1)
+    vectors = keyed(list(words), matrix, zipf_counts(len(words)))
+    record(vectors, counts=BY_ORDER)
+    vectors.about["repeated"] = repeated[:10]
+    return vectors
+
+
+def _fasttext_sizes(member: Member) -> tuple[int, int]:
+    """The dimensions, and the rows for n-grams, of which a model trained with -maxn 0 uses none."""
+    size, *_, buckets, _, longest_ngram = struct.unpack_from("<11i", member.head.ljust(52), offset=8)
+    return size, buckets if longest_ngram else 0
+
+
+def _fasttext(member: Member, limit: int | None) -> KeyedVectors:
+    size, buckets = _fasttext_sizes(member)
     require_memory(2 * size * buckets, member.name, "use its .vec file")
     with tempfile.TemporaryDirectory() as folder:  # gensim reads only from a path
-        with Path(folder, "model.bin").open("wb") as copy:
+        with readable(member.name), Path(folder, "model.bin").open("wb") as copy:
             shutil.copyfileobj(member.stream, copy)
         try:
-            return subset(load_facebook_vectors(copy.name, encoding), slice(limit))
+            vectors = load_facebook_vectors(copy.name, member.encoding)
         except (AssertionError, ValueError, NotImplementedError, struct.error) as error:
             raise InputError(f"{member.name} is not a whole, unsupervised fastText model: {error}.") from None
+    return _first_words(vectors, limit)
+
+
+def _first_words(vectors: KeyedVectors, limit: int | None) -> KeyedVectors:
+    """A fastText model without n-grams cannot spell, so it becomes plain vectors."""
+    if isinstance(vectors, FastTextKeyedVectors) and not (vectors.bucket and vectors.max_n):
+        vectors = derive(vectors, vectors.vectors, kind=KeyedVectors)
+    return subset(vectors, slice(limit))
 
 
 def _unpickled(path: Path, limit: int | None) -> KeyedVectors:
     """Not cached: gensim keeps large arrays in files beside this one, and maps them itself."""
     warn(f"{path.name} is a pickle, which can run code: load only files that you trust.")
     try:
-        model = SaveLoad.load(str(path), mmap=None if path.suffix in (".gz", ".bz2") else "c")
-        return subset(getattr(model, "wv", model), slice(limit))
+        model = SaveLoad.load(str(path), mmap="c" if uncompressed(path) == path else None)
+        return _first_words(getattr(model, "wv", model), limit)
     except Exception as error:  # unpickling can raise anything
         raise InputError(f"{path} is not a whole gensim model: {error}.") from error
 
 
 def _by_browns_counts(vectors: KeyedVectors) -> KeyedVectors:
     """NLTK kept the words of Brown, in no order."""
-    vectors.expandos["count"], vectors.about = brown_counts(vectors.index_to_key), {"counts": BY_BROWN}
-    return subset(vectors, np.argsort(-vectors.expandos["count"], kind="stable"))
+    counted = derive(vectors, vectors.vectors, counts=brown_counts(vectors.index_to_key), kind=KeyedVectors)
+    record(counted, counts=BY_BROWN)
+    return subset(counted, np.argsort(-counted.expandos["count"], kind="stable"))

@@ -1,0 +1,162 @@
+"""Join the lines that a page's edge broke, and the words that it broke with a hyphen."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain, groupby, islice, pairwise
+
+from .notes import Notes
+
+_BLOCK = 400  # lines that are judged together
+_WIDTHS = range(40, 133)  # of a page, in characters
+_NARROWEST_COLUMN = 25
+_RUN = 4  # full lines in a row that show a paragraph to be wrapped
+
+_SENTENCE_END = re.compile(r"[.!?]\W{0,2}$")
+_END_INSIDE = re.compile(r"\w[.!?]\W{0,2} \W?(\w)")
+_UP_TO_LAST_SENTENCE_END = re.compile(r".*[^\W\d_]{4}[.!?] (?=[^\W\d_])", re.DOTALL)
+_BROKEN_WORD = re.compile(r"(?<![^\W\d_])([^\W\d_]+)([-‐¬\xad])$")
+_WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
+
+_JOINED = "Joined lines that were wrapped at a fixed width ({count}). tidy=False keeps them apart."
+_MENDED = "Mended words that a hyphen broke at a line's end ({count}), such as {examples}. tidy=False leaves them."
+
+
+def cut_point(text: str) -> int:
+    """Where to end a piece of over-long text: after a sentence if there is one, or else after a word."""
+    sentence = _UP_TO_LAST_SENTENCE_END.match(text)
+    return sentence.end() if sentence else text.rfind(" ") + 1 or len(text)
+
+
+def unwrapped(lines: Iterable[str], notes: Notes) -> Iterator[str]:
+    """If a text begins wrapped, all its paragraphs are joined. Otherwise only those that clearly are wrapped."""
+    blocks = _blocks(iter(lines))
+    top = next(blocks, [])
+    if _is_wrapped([line.strip() for line in top[:_BLOCK]]):
+        return paragraphs(line for block in chain([top], blocks) for line in _with_whole_words(block, notes))
+    return (
+        line for block in chain([top], blocks) for line in _with_whole_sentences(block, _wrapped_width(block), notes)
+    )
+
+
+def unwrapped_page(lines: list[str], notes: Notes) -> list[str]:
+    """For print, which is always wrapped."""
+    lengths = sorted(len(line.strip()) for line in lines)
+    return _with_whole_sentences(lines, lengths[len(lengths) * 3 // 4] if lines else 0, notes)
+
+
+def paragraphs(lines: Iterable[str]) -> Iterator[str]:
+    """One line for all those between two blank ones. A very long paragraph is cut between sentences."""
+    for is_blank, block in groupby(lines, key=lambda line: not line.strip()):
+        rest = ""
+        while not is_blank and (some := list(islice(block, _BLOCK))):
+            text = " ".join([rest, *some])
+            end = cut_point(text) if len(some) == _BLOCK else len(text)
+            yield " ".join(text[:end].split()) + "\n"
+            rest = text[end:]
+        if rest:
+            yield " ".join(rest.split()) + "\n"
+
+
+def ends_sentence(line: str) -> bool:
+    """Whether a line's last word has a full stop or its like."""
+    return _SENTENCE_END.search(line.rstrip()[-3:]) is not None
+
+
+def _blocks(lines: Iterator[str]) -> Iterator[list[str]]:
+    """Each goes on to the end of a sentence, if one is near."""
+    while block := list(islice(lines, _BLOCK)):
+        while block[-1].strip() and not ends_sentence(block[-1]) and len(block) < _BLOCK + 50:
+            if (line := next(lines, None)) is None:
+                break
+            block.append(line)
+        yield block
+
+
+def _is_full(line: str, following: str, width: int) -> bool:
+    """Whether the next word would hardly have fitted."""
+    return len(line) + 1 + len(following.split(maxsplit=1)[0]) >= 0.9 * width
+
+
+def _is_wrapped(lines: list[str]) -> bool:
+    """Most lines are full, and sentences end inside them instead of at their ends."""
+    breaks = [(line, following) for line, following in pairwise(lines) if line and following]
+    if len(breaks) < 2 or (len(breaks) < 10 and not any(following[0].islower() for _, following in breaks)):
+        return False
+    width = sorted(len(line) for line, _ in breaks)[len(breaks) * 19 // 20]
+    if width not in _WIDTHS:
+        return False
+    full = [line for line, following in breaks if _is_full(line, following, width)]
+    at_ends = sum(ends_sentence(line) or line[-1].isdigit() for line in full)  # contents end in page numbers
+    inside = sum(bool(_END_INSIDE.search(line) or _BROKEN_WORD.search(line)) for line, _ in breaks)
+    return len(full) > 0.6 * len(breaks) and at_ends < 0.4 * len(full) and inside > 0.05 * len(full)
+
+
+def _wrapped_width(block: list[str]) -> int:
+    """The width of the first few full lines that each stop in the middle of a sentence, or 0 if there are none."""
+    run: list[tuple[str, str]] = []
+    for line, following in pairwise(map(str.strip, block)):
+        if not (following[:1].islower() and _NARROWEST_COLUMN <= len(line) <= _WIDTHS[-1]) or ends_sentence(line):
+            run = []
+            continue
+        run = [*run, (line, following)][-_RUN:]
+        width = max(len(line) for line, _ in run)
+        if len(run) == _RUN and all(_is_full(*pair, width) for pair in run):
+            starts = "".join(letter for line, _ in run for letter in _END_INSIDE.findall(line))
+            if starts != starts.lower() or any(_BROKEN_WORD.search(line) for line, _ in run):
+                return width
+    return 0
+
+
+def _with_whole_words(block: list[str], notes: Notes) -> list[str]:
+    breaks = [(line.strip(), following.strip()) for line, following in pairwise(block)]
+    notes.add(_JOINED, sum(map(all, breaks)))
+    return _joined(
+        block, [bool(following[:1].isalpha() and _BROKEN_WORD.search(line)) for line, following in breaks], notes
+    )
+
+
+def _with_whole_sentences(block: list[str], width: int, notes: Notes) -> list[str]:
+    if not width:
+        return block
+
+    def runs_on(line: str, following: str) -> bool:
+        if not line or not following or ends_sentence(line):
+            return False
+        if following[0].islower():
+            return len(line) >= 0.5 * width or _BROKEN_WORD.search(line) is not None
+        return _is_full(line, following, width) and not line[-1].isdigit()
+
+    joins = [runs_on(line, following) for line, following in pairwise(map(str.strip, block))]
+    notes.add(_JOINED, sum(joins))
+    return _joined(block, joins, notes)
+
+
+def _joined(block: list[str], joins: list[bool], notes: Notes) -> list[str]:
+    """`joins` says of each line but the last whether the next one continues it."""
+    if not any(joins):
+        return block
+    words = set(_WORD.findall(re.sub(r"\S+[-‐¬\xad]\s*\n\s*\S+", " ", "".join(block).lower())))
+    lines = block[:1]
+    for line, join in zip(block[1:], joins, strict=True):
+        if not join:
+            lines.append(line)
+            continue
+        before, after = lines[-1].rstrip(), line.lstrip()
+        start, end = _BROKEN_WORD.search(before[-100:]), _WORD.match(after)
+        if not (start and end):
+            lines[-1] = f"{before} {after}"
+        elif start[2] in "-‐" and _is_compound(start[1], end[0], words):
+            lines[-1] = before + after
+        else:
+            lines[-1] = before[:-1] + after
+            notes.add(_MENDED, example=start[1] + end[0])
+    return lines
+
+
+def _is_compound(start: str, end: str, words: set[str]) -> bool:
+    """Whether the hyphen belongs, as in "well-known". The other `words` of the text are the only dictionary."""
+    if (start + end).lower() in words:
+        return False
+    if f"{start}-{end}".lower() in words or "-" in end or (end[0].isupper() and not start.isupper()):
+        return True
+    return len(start) > 2 and start.lower() in words and end.lower() in words
