@@ -54,8 +54,6 @@ class Composer(TransformerMixin, PairModel):
         composer.similarity(["A dog barks."], ["A puppy yelps."])
     """
 
-    guess = True  # for a pickle from a release that had no such parameter
-
     def __init__(
         self,
         vectors: KeyedVectors,
@@ -252,6 +250,14 @@ class Composer(TransformerMixin, PairModel):
         if isinstance(self.vectors, LookalikeVectors) or phrases_of(self.vectors):
             revision += 1  # the second release trusted a guess in full, and took a phrase for its parts
         return cache.key(type(self).__name__, parameters, getattr(self, "fitted_on_", None), revision=revision)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Pickles of the earlier releases lack `guess`, and the first kept what it learned in attributes."""
+        state = {"guess": True} | state
+        for name in ("common", "whitening", "length"):
+            if f"{name}_" in state:
+                state["learned_"] = {name: np.asarray(state.pop(f"{name}_"))}
+        super().__setstate__(state)
 
     def __sklearn_is_fitted__(self) -> bool:
         return not self._composition().needs_fitting or hasattr(self, "fitted_on_")
