@@ -1,10 +1,12 @@
 import warnings
+from itertools import product
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import w2s_helpers as w2s
+from w2s_helpers.analysis import profiles
 from w2s_helpers.analysis.forms import are_forms
 from w2s_helpers.corpora.pipelines import ENGLISH
 from w2s_helpers.errors import InputWarning
@@ -96,3 +98,30 @@ def test_words_and_sizes_as_pandas_gives_them(subwords):
 def test_bad_questions_are_named(subwords, arguments, message):
     with pytest.raises(w2s.InputError, match=message):
         w2s.neighbours(subwords, **arguments)
+
+
+def gap_verdicts(monkeypatch, studies, advantage):
+    """Two noisy views of words that differ in how well they show their part of speech, so neighbours go together."""
+    random = np.random.default_rng(0)
+    words = ["".join(letters) for letters in product("abcdefg", repeat=3)]
+    kinds = random.integers(0, 3, len(words))
+    parts = pd.Series(np.array(["noun", "verb", "adjective"])[kinds], words)
+
+    def marks(models, _, topn):
+        table = profiles._find_neighbours(models, parts, topn).set_index(["model", "word", "neighbour"])
+        return pd.DataFrame(dict.fromkeys(["functional", "same part of speech"], table["same_part"]))
+
+    monkeypatch.setattr(profiles, "_marks", marks)
+    verdicts = []
+    for _ in range(studies):
+        signal = np.eye(3, 12)[kinds] * random.exponential(2, (len(words), 1))
+        tables = [strength * signal + random.standard_normal(signal.shape) for strength in (1 + advantage, 1)]
+        models = {number: keyed(words, table, np.ones(len(words))) for number, table in enumerate(tables)}
+        verdicts.append(w2s.tables.neighbour_gap(models, None, 0, 1)["verdict"].iloc[0])
+    return pd.Series(verdicts)
+
+
+@pytest.mark.slow
+def test_a_gap_in_neighbours_is_rarely_found_where_there_is_none(monkeypatch):
+    assert (gap_verdicts(monkeypatch, 100, advantage=0) != "tied").mean() <= 0.09
+    assert (gap_verdicts(monkeypatch, 10, advantage=0.7) == "better").all()

@@ -4,18 +4,24 @@ import numpy as np
 import pandas as pd
 
 from .. import cache
-from ..benchmarks.benchmark import Outcome
+from ..benchmarks.benchmark import members_of
 from ..benchmarks.wordnet import RELATIONS, relation
 from ..contexts.dependency import Dependency
 from ..corpora.corpus import Corpus
+from ..corpora.load import load_corpus
 from ..corpora.parsing import parse_of
-from ..errors import InputError
-from ..scoring.gaps import difference, gap_table
+from ..errors import InputError, choose, warn, whole_number
+from ..scoring.estimates import Estimate
+from ..scoring.gaps import gap_table
+from ..scoring.metrics import resamples
 from ..vectors.lookup import dense, embed, fingerprint, rows_of, unit
-from .neighbours import Models
+from ..vectors.tracks import knows_wordnet
+from .neighbours import Models, named_models
 
 _PROBES, _POOL, _WORDS_TO_TAG = 500, 20_000, 5_000_000
-_FUNCTIONAL, _SAME_PART = ["synonym", "antonym", "hypernym", "co-hyponym"], "same part of speech"
+_FUNCTIONAL = ["synonym", "antonym", "hypernym", "co-hyponym"]
+_SAME_PART = "same part of speech"
+_CHANCE = "random words"
 _PARTS = {"NN": "noun", "NNS": "noun", "NNP": "name", "NNPS": "name", "NOUN": "noun", "PROPN": "name"}
 _PARTS |= dict.fromkeys(["VB", "VBD", "VBG", "VBN", "VBP", "VBZ", "VERB"], "verb")
 _PARTS |= dict.fromkeys(["JJ", "JJR", "JJS", "ADJ"], "adjective") | dict.fromkeys(["RB", "RBR", "RBS", "ADV"], "adverb")
@@ -35,26 +41,30 @@ def _parts_of_speech(corpus: Corpus) -> pd.Series:
         totals = pd.concat(found).groupby(["word", "part"]).sum().sort_values(ascending=False, kind="stable")
         return totals.reset_index().drop_duplicates("word")
 
-    key = cache.digest("parts of speech", corpus._fingerprint, Dependency().prepare(corpus))
+    key = cache.key("parts of speech", corpus._fingerprint, Dependency().prepare(corpus), revision=0)
     return cache.table(key, f"{corpus.name}: parts of speech", count).set_index("word")["part"]
 
 
 def _neighbour_lists(models: Models, corpus: Corpus, topn: int) -> pd.DataFrame:
     """Neighbours of the same content words, out of the same candidates, for every model and for chance."""
-    sample = corpus.sample(_WORDS_TO_TAG)
+    topn = whole_number("topn", topn)
+    if _CHANCE in models:
+        raise InputError(f"The name {_CHANCE!r} is kept for the baseline: call your model something else.")
+    sample = load_corpus(corpus).sample(_WORDS_TO_TAG)
     contents = [fingerprint(vectors) for vectors in models.values()]
-    key = cache.digest("neighbours", contents, sample._fingerprint, Dependency().prepare(sample), topn)
+    key = cache.key("neighbours", contents, sample._fingerprint, Dependency().prepare(sample), topn, revision=0)
     table = cache.table(key, "neighbours", lambda: _find_neighbours(models, _parts_of_speech(sample), topn))
-    return table.assign(model=table["model"].map(dict(enumerate([*models, "random words"]))))
+    return table.assign(model=table["model"].map(dict(enumerate([*models, _CHANCE]))))
 
 
 def _find_neighbours(models: Models, parts: pd.Series, topn: int) -> pd.DataFrame:
     pool = parts.index[np.all([rows_of(vectors, parts.index.tolist()) >= 0 for vectors in models.values()], axis=0)]
-    pool, random = pool[pool.str.isalpha()][:_POOL], np.random.default_rng(0)
+    pool = pool[pool.str.isalpha()][:_POOL]
+    random = np.random.default_rng(0)
     # Common enough for a reliable vector, but not the hundred commonest, which are mostly grammar.
     content = np.flatnonzero(parts[pool].isin(["noun", "verb", "adjective"]))
     content = content[(content >= 100) & (content < 5000)]
-    if not len(content):
+    if not len(content) or topn >= len(pool):
         raise InputError("These models share too few words to compare their neighbours.")
     probes = np.sort(random.choice(content, min(_PROBES, len(content)), replace=False))
     tables = []
@@ -72,37 +82,85 @@ def _find_neighbours(models: Models, parts: pd.Series, topn: int) -> pd.DataFram
 
 def _marks(models: Models, corpus: Corpus, topn: int) -> pd.DataFrame:
     """For each model, word and neighbour, which relations hold."""
+    if informed := [str(name) for name, vectors in models.items() if knows_wordnet(vectors)]:
+        warn(f"{', '.join(informed)} learned from WordNet, so WordNet's relations flatter their neighbours.")
     table = _neighbour_lists(models, corpus, topn)
     pairs = table[["word", "neighbour"]].to_numpy().tolist()
     found = cache.table(
-        cache.digest("relations", pairs),
+        cache.key("relations", pairs, revision=0),
         "relations of neighbours",
         lambda: pd.DataFrame({"relation": [relation(*pair) or "" for pair in pairs]}),
     )
     marks = pd.DataFrame({name: found["relation"] == name for name in RELATIONS})
-    marks["functional"], marks[_SAME_PART] = found["relation"].isin(_FUNCTIONAL), table["same_part"]
-    return marks.set_axis(pd.MultiIndex.from_frame(table[["model", "word"]]))
+    marks["functional"] = found["relation"].isin(_FUNCTIONAL)
+    marks[_SAME_PART] = table["same_part"]
+    return marks.set_axis(pd.MultiIndex.from_frame(table[["model", "word", "neighbour"]]))
 
 
 def neighbour_profile(models: Models, corpus: Corpus, topn: int = 10) -> pd.DataFrame:
-    """Each model's shares of neighbours: by WordNet relation, functional, and with the word's part of speech."""
-    return _marks(models, corpus, topn).groupby("model", sort=False).mean()
+    """Each model's shares of neighbours: by WordNet relation, functional, and with the word's part of speech.
+
+    Args:
+        models: Word vectors by name. A row for random words is added.
+        corpus: English text, which is parsed to choose 500 common words and to find parts of speech.
+        topn: How many neighbours of each word count.
+
+    Example:
+        models = {name: w2s.load_vectors(name) for name in ("wiki-bow5", "wiki-deps")}
+        w2s.tables.neighbour_profile(models, w2s.load_corpus("brown"))
+    """
+    return _marks(named_models(models), corpus, topn).groupby("model", sort=False).mean()
 
 
 def neighbour_gap(models: Models, corpus: Corpus, first: str, second: str, topn: int = 10) -> pd.DataFrame:
-    """By how much two of `models` differ in their shares of functional neighbours, and of the same part of speech."""
+    """By how much two of `models` differ in their shares of functional neighbours, and of the same part of speech.
+
+    The 95% interval allows for words that are in several pairs, as a word or as a neighbour. It does not cover
+    other corpora.
+
+    Args:
+        models: As in `neighbour_profile`. The words are those that all of them know.
+        corpus: As in `neighbour_profile`.
+        first: The name of a model.
+        second: The name of the model whose shares are subtracted.
+        topn: How many neighbours of each word count.
+
+    Example:
+        models = {name: w2s.load_vectors(name) for name in ("wiki-bow5", "wiki-deps")}
+        w2s.tables.neighbour_gap(models, w2s.load_corpus("brown"), "wiki-deps", "wiki-bow5")
+    """
+    models = named_models(models)
+    for name in (first, second):
+        choose("model", name, dict.fromkeys([*models, _CHANCE]))
     marks = _marks(models, corpus, topn)
+    return gap_table({kind: _gap(marks[kind].xs(first), marks[kind].xs(second)) for kind in ("functional", _SAME_PART)})
 
-    def outcome(model: str, kind: str) -> Outcome:
-        found = marks.xs(model)[kind]
-        return Outcome(found.to_numpy(float), np.ones(len(found)), pd.factorize(found.index)[0])
 
-    kinds = "functional", _SAME_PART
-    return gap_table({kind: difference("accuracy", [outcome(first, kind)], [outcome(second, kind)]) for kind in kinds})
+def _gap(first: pd.Series, second: pd.Series) -> Estimate:
+    """The difference between two shares of marked pairs. Pairs that have a word in common err together."""
+    marks = pd.concat([first, second]).astype(float)
+    signs = np.repeat([1, -1], len(first))
+    gap = first.mean() - second.mean()
+    usual = marks.groupby("word").transform("mean")  # what both models find for a word is no noise in their gap
+    influence = (signs * (marks - usual).to_numpy() - gap / 2) / len(first)
+    pairs = marks.index.to_frame()
+    draws = gap + resamples(np.arange(len(marks))) @ influence
+    return Estimate(draws, influence, members_of(pairs["word"], pairs["neighbour"]))
 
 
 def neighbour_overlap(models: Models, corpus: Corpus, topn: int = 10) -> pd.DataFrame:
-    """The share of neighbours that each two models have in common."""
+    """The share of neighbours that each two models have in common.
+
+    Args:
+        models: Word vectors by name.
+        corpus: As in `neighbour_profile`.
+        topn: How many neighbours of each word count.
+
+    Example:
+        models = {name: w2s.load_vectors(name) for name in ("wiki-bow5", "wiki-deps")}
+        w2s.tables.neighbour_overlap(models, w2s.load_corpus("brown"))
+    """
+    models = named_models(models)
     table = _neighbour_lists(models, corpus, topn)
     sets = {
         name: set(map(tuple, table.loc[table["model"] == name, ["word", "neighbour"]].to_numpy())) for name in models
