@@ -36,6 +36,6 @@ from .methods.weighting import weigh as weigh
 from .scoring.comparing import compare as compare
 from .scoring.comparing import evaluate as evaluate
 from .vectors.export import save_vectors as save_vectors
-from .vectors.loading import load_vectors as load_vectors
 from .vectors.joining import join_vectors as join_vectors
+from .vectors.loading import load_vectors as load_vectors
 from .workbook.chapter import start as start

@@ -32,7 +32,15 @@ _remembered: dict[bytes, str] = {}
 
 
 def digest(*parts: Any) -> str:
-    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
+    """A short hash of anything that JSON can hold. The result of a step is named by `key` instead."""
+    return hashlib.sha256(json.dumps(parts, sort_keys=True, default=_plain).encode()).hexdigest()[:32]
+
+
+def _plain(value: Any) -> Any:
+    """NumPy's numbers and arrays as Python's own, for JSON."""
+    if isinstance(value, np.generic | np.ndarray):
+        return value.tolist()
+    raise TypeError(f"JSON cannot hold a {type(value).__name__}")
 
 
 def key(*parts: Any, revision: int) -> str:
@@ -56,6 +64,7 @@ def file_digest(path: Path) -> str:
 
 
 def array_digest(*arrays: np.ndarray) -> list[str]:
+    """A hash of each array's bytes."""
     return [_sha256(np.ascontiguousarray(array)) for array in arrays]
 
 
@@ -78,6 +87,7 @@ class Inputs:
         self.digests = [file_digest(file) for file in files]
 
     def require_unchanged(self) -> None:
+        """Call this after reading the files."""
         for file, stamp in self._stamps.items():
             if self._stamp(file) != stamp:
                 raise InputError(f"{file} was saved while it was being read: load it again.")
@@ -89,6 +99,7 @@ class Inputs:
 
 
 def find(kind: str, key: str) -> Path | None:
+    """The folder of an entry, if any of the caches has it whole."""
     entries = (folder / kind / f"v{FORMATS[kind]}-{key}" for folder in cache_folders())
     return next((path for path in entries if is_whole(path)), None)
 
@@ -123,10 +134,12 @@ def entry(kind: str, key: str, label: str, build: Callable[[Path], object]) -> P
 
 
 def label_of(folder: Path) -> str:
+    """What an entry is called in `contents`."""
     return read_json(folder / "entry.json")["label"]
 
 
 def table(key: str, label: str, compute: Callable[[], pd.DataFrame]) -> pd.DataFrame:
+    """An entry that is one DataFrame."""
     folder = entry("tables", key, label, lambda folder: compute().to_parquet(folder / "table.parquet"))
     return pd.read_parquet(folder / "table.parquet")
 
@@ -138,15 +151,19 @@ def _flush(files: Iterable[Path]) -> None:
 
 
 def write_json(path: Path, value: Any) -> None:
-    path.write_text(json.dumps(value, ensure_ascii=False), encoding="utf-8")
+    """Half an emoji has no UTF-8, so it is written as an escape, which JSON reads back."""
+    text = json.dumps(value, ensure_ascii=False, default=_plain)
+    path.write_text(text, encoding="utf-8", errors="backslashreplace")
 
 
 def read_json(path: Path) -> Any:
+    """A JSON file of an entry."""
     with _still_there(path):
         return json.loads(path.read_text(encoding="utf-8"))
 
 
 def read_array(path: Path) -> np.ndarray:
+    """An array of an entry."""
     with _still_there(path):
         return np.load(path)
 

@@ -32,7 +32,7 @@ def warn(*messages: str) -> None:
 
 def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:
     """The error for a name that is not among the known ones, with the nearest of them."""
-    names = sorted(known)
+    names = sorted(map(str, known))
     nearest = difflib.get_close_matches(str(name).lower(), names, n=1)
     hint = f"did you mean {nearest[0]!r}?" if nearest else f"choose from {', '.join(names)}."
     return InputError(f"Unknown {kind} {name!r}: {hint}")

@@ -26,12 +26,15 @@ _NEEDS_ONE_OF = {
 
 
 def sizes_of(folder: Path) -> dict[str, int]:
+    """The bytes in each file of a folder."""
     return {file.name: file.stat().st_size for file in folder.iterdir()}
 
 
 def is_whole(folder: Path) -> bool:
+    """Whether an entry has all its files, at their full sizes."""
     try:
-        listed, sizes = json.loads((folder / "entry.json").read_bytes()).get("files"), sizes_of(folder)
+        listed = json.loads((folder / "entry.json").read_bytes()).get("files")
+        sizes = sizes_of(folder)
         if listed is not None:
             return listed.items() <= sizes.items()
         return (

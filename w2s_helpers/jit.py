@@ -11,14 +11,25 @@ from numba.core.event import Event, Listener
 # only, so it does not belong in W2S_CACHE either, which people share.
 numba.config.CACHE_DIR = numba.config.CACHE_DIR or str(platformdirs.user_cache_path("w2s") / "numba")  # type: ignore[attr-defined]
 
-compiled: Any = numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+_OPTIONS: dict[str, Any] = {"nogil": True, "fastmath": True, "error_model": "numpy"}
+
+
+def compiled(function: Any, version: str = "") -> Any:
+    """A decorator. Numba compiles again when the function's own file changes, and we also when `version` does."""
+    function.__qualname__ += version  # Numba names its files after this
+    try:
+        return numba.njit(function, cache=True, **_OPTIONS)
+    except RuntimeError:  # it can write nowhere, so each process compiles for itself
+        return numba.njit(function, **_OPTIONS)
 
 
 class Stopwatch(Listener):
     """Seconds on a clock, less those spent compiling. That happens once per machine, so it is no part of a job."""
 
     def __init__(self, clock: Callable[[], float]) -> None:
-        self._clock, self._started, self._depth = clock, clock(), 0
+        self._clock = clock
+        self._started = clock()
+        self._depth = 0
 
     def on_start(self, event: Event) -> None:
         if not self._depth:  # compiling one function compiles those that it calls

@@ -29,7 +29,11 @@ GC_THRESHOLD = 100_000  # for processes of our own, which make millions of small
 
 
 def cores() -> int:
-    return int(os.environ.get("W2S_WORKERS") or cpu_count())
+    """How many processes or threads may work at once."""
+    named = os.environ.get("W2S_WORKERS", "").strip()
+    if named and not (named.isdecimal() and int(named)):
+        raise InputError(f"W2S_WORKERS is a number of processes, at least 1, not {named!r}.")
+    return int(named or cpu_count())
 
 
 def run(function: Callable[[Job], Result], jobs: Iterable[Job], description: str) -> list[Result]:

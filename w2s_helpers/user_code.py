@@ -21,6 +21,7 @@ def is_ours(step: object) -> bool:
 
 
 def brief(value: object) -> str:
+    """A value's repr, short enough for a message."""
     shortener = reprlib.Repr()
     shortener.maxstring = shortener.maxother = 80
     return shortener.repr(value)
@@ -36,7 +37,9 @@ def blaming(kind: str, step: Any, given: object) -> Iterator[None]:
     except Exception as error:
         frames = traceback.extract_tb(error.__traceback__)[2:]  # past this function and the one that uses it
         own = [frame for frame in frames if frame.filename == frames[0].filename]
-        line = f", at line {own[-1].lineno}" + f" ({own[-1].line})" * bool(own[-1].line) if own else ""
+        line = f", at line {own[-1].lineno}" if own else ""
+        if own and own[-1].line:
+            line += f" ({own[-1].line})"
         raise InputError(
             f"The {kind} {name_of(step)} failed on {brief(given)}{line}: {type(error).__name__}: {error}"
         ) from error

@@ -131,3 +131,22 @@ def test_parallel_files_that_do_not_line_up_are_refused(tmp_path):
 def test_comtrans_gives_both_languages_the_right_way_round():
     pairs = w2s.pairs(w2s.load_corpus("comtrans", 50_000), w2s.Translation())
     assert set(pairs.query("word == 'and'")["context"].value_counts().index[:2]) == {"et/fr", "und/de"}
+
+
+def test_a_german_preposition_becomes_the_relation():
+    pipeline = pytest.importorskip("de_core_news_sm").__name__
+    contexts = set(w2s.pairs("Sie wartet auf den Bus.", w2s.Dependency(), pipeline=pipeline)["context"])
+    assert {"Sie/sb", "Bus/prep_auf"} <= contexts
+
+
+def test_a_french_passive_has_dependencies_and_no_roles(tmp_path):
+    rows = [("Chat", "NOUN", 3, "nsubj:pass"), ("est", "AUX", 3, "aux:pass"), ("vu", "VERB", 0, "root")]
+    rows += [("par", "ADP", 5, "case"), ("Marie", "PROPN", 3, "obl:agent")]
+    lines = [
+        f"{at}\t{word}\t_\t{tag}\t_\t_\t{head}\t{label}\t_\t_\n" for at, (word, tag, head, label) in enumerate(rows, 1)
+    ]
+    (tmp_path / "a.conllu").write_text("".join(lines))
+    corpus = w2s.load_corpus(tmp_path / "a.conllu", pipeline="blank:fr")
+    assert {"Marie/prep_par", "Chat/nsubj:pass"} <= set(w2s.pairs(corpus, w2s.Dependency())["context"])
+    with pytest.raises(w2s.MissingDataError, match="English trees"):
+        w2s.pairs(corpus, w2s.Roles())

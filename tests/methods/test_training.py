@@ -10,7 +10,9 @@ import pytest
 import w2s_helpers as w2s
 from w2s_helpers.errors import InputWarning
 from w2s_helpers.methods import glove, networks
-from w2s_helpers.methods.recipes import recipe_settings
+from w2s_helpers.methods.catalogue import METHODS
+from w2s_helpers.methods.recipes import recipe_settings, suitable_recipe
+from w2s_helpers.vectors.kinds import keyed
 
 SMALL = {"vector_size": 12, "min_count": 1}
 
@@ -226,3 +228,62 @@ def test_a_batch_jobs_cap_on_memory_counts():
 def test_a_huge_network_is_refused(topics):
     with pytest.raises(w2s.InputError, match="would need about"):
         w2s.train(topics, w2s.Window(2), "bengio", vector_size=10**9)
+
+
+def test_adapting_says_which_words_it_drops_or_keeps_them(topics):
+    words = [*topics.counts().index, "rare", "rarer", "A1"]
+    start = keyed(words, np.random.default_rng(0).normal(size=(len(words), 8)), np.ones(len(words), int))
+    with pytest.warns(InputWarning, match="lack 2 of those in start: keep_words=True"):
+        dropped = w2s.train(topics, w2s.Window(2), start=start, workers=1)
+    with warnings.catch_warnings(action="error"):
+        quiet, kept = (
+            w2s.train(topics, w2s.Window(2), start=start, workers=1, keep_words=keep) for keep in (False, True)
+        )
+    assert quiet.index_to_key == dropped.index_to_key
+    assert kept.index_to_key == [*dropped.index_to_key, "rare", "rarer"]  # A1 would hide the adapted a1
+    assert kept.similarity("rare", "rarer") == pytest.approx(start.similarity("rare", "rarer"), abs=1e-6)
+    np.testing.assert_allclose(kept["a1"] - kept["b1"], dropped["a1"] - dropped["b1"], atol=1e-5)
+    assert kept.get_vecattr("rare", "count") == 0
+
+
+def test_numpy_integers_are_the_same_settings(topics):
+    plain = w2s.train(topics, w2s.Subword(2, 2, 3), vector_size=8, workers=1)
+    again = w2s.train(topics, w2s.Subword(*np.array([2, 2, 3])), vector_size=np.int64(8), workers=np.int32(1))
+    assert again.about == plain.about
+
+
+@pytest.mark.parametrize("settings", [{"weighting": lambda table: table * 0}, {"shift": 1e9, "reduction": None}])
+def test_a_weighting_of_all_zeros_is_named(topics, settings):
+    with pytest.raises(w2s.InputError, match="every pair a weight of 0"):
+        w2s.train(topics, w2s.Window(2), "count", **settings)
+
+
+@pytest.mark.parametrize("settings", [{"vector_size": 2.5}, {"epoch": 3}, {"recipe": "best"}, {"start": "wiki"}])
+def test_bad_settings_are_refused_before_the_corpus_is_read(settings):
+    texts = iter(["a b"])
+    for call, models in [
+        (w2s.train, w2s.Window(1)),
+        (w2s.reruns, w2s.Window(1)),
+        (w2s.train_all, {"a": w2s.Window(1)}),
+    ]:
+        with pytest.raises(w2s.InputError):
+            call(texts, models, **settings)
+    assert list(texts) == ["a b"]
+
+
+def test_every_rerun_gets_all_of_a_generator():
+    texts, phrases = iter(["a hot dog"] * 20), iter(["hot dog"])
+    runs = w2s.reruns(texts, w2s.Window(1), "count", times=np.int64(2), phrases=phrases)
+    assert [set(run.index_to_key) for run in runs] == [{"a", "hot_dog"}] * 2
+
+
+def test_help_lists_every_method_and_setting():
+    for name, method in METHODS.items():
+        assert f'"{name}"' in w2s.train.__doc__
+        assert [field for field in method.settings.model_fields if f" {field}: " not in w2s.train.__doc__] == []
+
+
+def test_the_default_recipe_follows_the_size_of_the_corpus():
+    sizes = 10_000, 1_000_000, 2_000_000, 5_000_000, 10_000_000
+    assert [suitable_recipe("skipgram", words, False) for words in sizes] == ["tuned", *["small"] * 3, "tuned"]
+    assert suitable_recipe("count", 1_000_000, False) == "tuned"

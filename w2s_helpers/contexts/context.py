@@ -10,11 +10,21 @@ from ..corpora.shard import Shard
 
 
 class Links(NamedTuple):
-    """One (word, context) pair per row. A context is a filler and a relation, as in `star` + `/dobj`."""
+    """One (word, context) pair per row. A context is a filler and a relation, as in `star` + `/dobj`.
 
-    positions: np.ndarray  # of the words in the shard
-    fillers: np.ndarray  # indices into the shard's types
-    relations: np.ndarray  # indices into `suffixes`
+    Args:
+        positions: Of the words, in the shard's tokens.
+        fillers: Indices into the shard's types.
+        relations: Indices into `suffixes`.
+        suffixes: The names of the relations.
+
+    Example:
+        >>> first_word_has_type_3 = w2s.Links(np.array([0]), np.array([3]), np.array([0]), ["/next"])
+    """
+
+    positions: np.ndarray
+    fillers: np.ndarray
+    relations: np.ndarray
     suffixes: list[str]
 
 
@@ -31,6 +41,14 @@ class Context(ABC):
 
     A shard has `tokens()`, which are indices into `types()`, and for each token `is_word()` and
     `sentence_numbers()`.
+
+    Example:
+        >>> class Itself(w2s.Context):
+        ...     def links(self, shard):
+        ...         at = np.flatnonzero(shard.is_word())
+        ...         return w2s.Links(at, shard.tokens()[at], np.zeros_like(at), ["/self"])
+        >>> w2s.pairs("cats purr", Itself())["context"].tolist()
+        ['cats/self', 'purr/self']
     """
 
     foreign: ClassVar[bool] = False  # whether fillers come from outside the corpus's own vocabulary
@@ -41,7 +59,8 @@ class Context(ABC):
         return ""
 
     @abstractmethod
-    def links(self, shard: Shard) -> Links: ...
+    def links(self, shard: Shard) -> Links:
+        """All the pairs of a shard."""
 
 
 def both_ways(shard: Shard, heads: np.ndarray, others: np.ndarray, labels: np.ndarray, names: list[str]) -> Links:

@@ -14,7 +14,14 @@ from .context import Context, Links, both_ways
 
 @dataclass(frozen=True)
 class Dependency(Context):
-    """A word's modifiers and its head, each with its relation. A preposition becomes part of the relation."""
+    """A word's modifiers and its head, each with its relation. A preposition becomes part of the relation.
+
+    The relations are those of the corpus's pipeline or CoNLL-U file, in any language.
+
+    Example:
+        >>> w2s.pairs("Cats sleep on mats.", w2s.Dependency())["context"].tolist()
+        ['sleep/nsubj-1', 'Cats/nsubj', 'mats/prep_on', 'sleep/prep_on-1']
+    """
 
     def prepare(self, corpus: Corpus) -> str:
         return cache.digest([parse_key(shard) for shard in corpus.parse()._shards])

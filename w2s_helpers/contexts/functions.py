@@ -19,6 +19,8 @@ PairMaker: TypeAlias = Callable[[Any], Iterable[tuple[str, str]]]
 
 @dataclass(frozen=True, repr=False)
 class FunctionContext:
+    """A function of a sentence's words, or of its spaCy Doc."""
+
     function: PairMaker
     wants_docs: bool = False
 
@@ -62,13 +64,23 @@ ContextLike: TypeAlias = Context | FunctionContext | PairMaker
 
 
 def parsed(function: PairMaker) -> FunctionContext:
-    """A context whose function gets each sentence as a spaCy Doc, with heads, relations, tags and lemmas."""
+    """A context whose function gets each sentence as a spaCy Doc, with heads, relations, tags and lemmas.
+
+    Args:
+        function: From a Doc to (word, context) pairs, of strings or of tokens.
+
+    Example:
+        >>> heads = w2s.parsed(lambda doc: [(token, token.head) for token in doc if token.dep_ == "nsubj"])
+        >>> w2s.pairs("The cat sleeps.", heads).to_numpy().tolist()
+        [['cat', 'sleeps']]
+    """
     if not callable(function):
         raise InputError(f"parsed takes a function of a spaCy Doc, not {brief(function)}.")
     return FunctionContext(function, wants_docs=True)
 
 
 def as_context(context: ContextLike) -> Context | FunctionContext:
+    """A plain function is wrapped, and anything else that is no context is refused."""
     if isinstance(context, Context | FunctionContext):
         return context
     if isinstance(context, type) or not callable(context):

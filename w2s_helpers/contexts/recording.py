@@ -23,6 +23,8 @@ from .window import Subword, Window
 
 @dataclass(frozen=True, repr=False)
 class Recording:
+    """The pairs that a user's context gave, in the cache."""
+
     name: str
     foreign: bool
     folders: dict[tuple[str, int], Path]  # by each shard's key and length
@@ -48,7 +50,8 @@ def settled(context: Context | FunctionContext, corpus: Corpus, spellings: Spell
     if isinstance(context, Window) and not is_ours(context):
         context = _as_ours(context)
     if isinstance(context, Context) and is_ours(context):
-        return context, [cache.revised(repr(context), context._revision), analysis or ""]
+        revised = [f"revision {context._revision}"] if context._revision else []
+        return context, [repr(context), analysis or "", *revised]
     recording = _record(context, corpus, spellings)
     return recording, ["recording", recording.fingerprint]
 
@@ -64,7 +67,10 @@ def _as_ours(window: Window) -> Context:
 
 
 def _record(context: Context | FunctionContext, corpus: Corpus, spellings: Spellings) -> Recording:
-    name, folders, words = repr(context) if is_ours(context) else name_of(context), {}, Counter[str]()
+    """Run a user's context over the corpus, and store the pairs of each shard."""
+    name = repr(context) if is_ours(context) else name_of(context)
+    folders = {}
+    words = Counter[str]()
     for shard in progress(f"Running {name}", corpus._shards):
         if isinstance(context, FunctionContext):
             *names, rows = context.spelled_links(shard, spellings.types(shard))
@@ -81,7 +87,7 @@ def _stored(rows: np.ndarray, names: list[list[str]], label: str) -> Path:
         np.save(folder / "rows.npy", rows)
         cache.write_json(folder / "names.json", names)
 
-    return cache.entry("recordings", cache.digest(cache.array_digest(rows), names), label, build)
+    return cache.entry("recordings", cache.key(cache.array_digest(rows), names, revision=0), label, build)
 
 
 def _checked_links(context: Context, shard: Shard) -> tuple[np.ndarray, list[list[str]]]:

@@ -13,7 +13,11 @@ from .context import Context, Links
 
 @dataclass(frozen=True)
 class Translation(Context):
-    """The words that a word is aligned with in a parallel corpus, each with its language: `chien/fr`."""
+    """The words that a word is aligned with in a parallel corpus, each with its language: `chien/fr`.
+
+    Example:
+        vectors = w2s.train(w2s.load_corpus("comtrans"), w2s.Translation())
+    """
 
     foreign: ClassVar[bool] = True
 

@@ -6,7 +6,7 @@ from numbers import Integral
 import numpy as np
 
 from ..corpora.shard import Shard
-from ..errors import InputError
+from ..errors import InputError, whole_number
 from .context import Context, Links
 
 WIDEST_WINDOW = 100
@@ -14,7 +14,15 @@ WIDEST_WINDOW = 100
 
 @dataclass(frozen=True)
 class Window(Context):
-    """The words up to `window` places to either side, within the sentence."""
+    """The words up to `window` places to either side, within the sentence.
+
+    Args:
+        window: From 1 to 100. A narrow window finds words of one kind, and a wide one words of one topic.
+
+    Example:
+        >>> w2s.pairs("cats purr", w2s.Window(1))["context"].tolist()
+        ['purr', 'cats']
+    """
 
     window: int = 5
 
@@ -36,13 +44,25 @@ class Window(Context):
 
 @dataclass(frozen=True)
 class Subword(Window):
-    """Window contexts, with each word also made of its character n-grams, so that unseen words get vectors."""
+    """Window contexts, with each word also made of its character n-grams, so that unseen words get vectors.
+
+    Args:
+        window: As in `Window`.
+        min_n: The letters in the shortest n-gram.
+        max_n: The letters in the longest.
+
+    Example:
+        >>> w2s.Subword(2, min_n=3, max_n=3).ngrams("cat")
+        ['<ca', 'cat', 'at>']
+    """
 
     min_n: int = 3
     max_n: int = 6
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        for name in ("min_n", "max_n"):
+            object.__setattr__(self, name, whole_number(name, getattr(self, name), least=0))
         if not 1 <= self.min_n <= self.max_n:
             raise InputError(f"N-grams need 1 <= min_n <= max_n, not {self.min_n} and {self.max_n}.")
 

@@ -14,6 +14,7 @@ from ..compose.arithmetic import fit_sif, sif
 from ..compose.setup import Setup
 from ..compose.texts import Texts
 from ..errors import InputError
+from ..user_code import brief
 from ..vectors.deriving import derive
 from ..vectors.lookup import fingerprint, row_products, rows_of, unit
 from ..vectors.provenance import DICTIONARY, TEACHER, provenance
@@ -35,9 +36,25 @@ def retrofit(
 ) -> KeyedVectors:
     """New vectors that agree with WordNet, or else with your own tables of a word and what goes with it.
 
-    A table is a dict, a list of pairs, a DataFrame or a file. The dictionary may not link the two words of any pair
-    in the benchmarks `withhold`, so scores on those show what it adds beyond listing the answers.
+    A table is a dict, a list of pairs, a DataFrame or a file. If none is given, the dictionary is WordNet.
+
+    Args:
+        vectors: Dense word vectors. They are left as they are.
+        definitions: A table of words and the texts that define them.
+        synonyms: A table of words to draw together.
+        antonyms: A table of words to push apart.
+        withhold: Benchmarks whose pairs the dictionary may not link, so that scores on them show what it adds beyond
+            listing the answers.
+        pipeline: The spaCy pipeline that splits the definitions. By default it is the one that the vectors record.
+
+    Example:
+        >>> wiki = w2s.load_vectors("wiki", limit=5000)
+        >>> moved = w2s.retrofit(wiki, antonyms={"good": "bad"})
+        >>> bool(moved.similarity("good", "bad") < wiki.similarity("good", "bad"))
+        True
     """
+    if not isinstance(vectors, KeyedVectors):
+        raise InputError(f'retrofit takes word vectors, such as load_vectors("wiki"), not {brief(vectors)}.')
     if sparse.issparse(vectors.vectors):
         raise InputError("Sparse counts are too wide to retrofit: train with a reduction or with max_contexts.")
     known = provenance(vectors)
@@ -83,13 +100,14 @@ def _wordnet_moves(vectors: KeyedVectors, withheld: np.ndarray, pipeline: str) -
         moves[forms[rows >= 0]] = moves[rows[rows >= 0]]  # "walked" moves as "walk" does
         np.save(folder / "rows.npy", moves)
 
-    key = cache.digest("wordnet", fingerprint(vectors), withheld.tolist(), pipeline, PULLS, PUSH)
+    key = cache.key("wordnet", fingerprint(vectors), withheld.tolist(), pipeline, PULLS, PUSH, revision=0)
     return np.load(cache.entry("recordings", key, "how WordNet moves some vectors", build) / "rows.npy")
 
 
 def _moves(vectors: KeyedVectors, lexicon: Lexicon, withheld: np.ndarray, pipeline: str) -> np.ndarray:
     """How each unit vector changes: not at all, if the dictionary has nothing on its word."""
-    units, size = unit(vectors.vectors), len(vectors)
+    units = unit(vectors.vectors)
+    size = len(vectors)
 
     def means(table: pd.DataFrame) -> np.ndarray:
         words, others = (_rows(vectors, table[column]) for column in ("word", "other"))
@@ -101,7 +119,8 @@ def _moves(vectors: KeyedVectors, lexicon: Lexicon, withheld: np.ndarray, pipeli
 
     targets = {"definitions": _defined(vectors, lexicon.definitions, withheld, pipeline)}
     targets |= {"synonyms": means(lexicon.synonyms), "hypernyms": means(lexicon.hypernyms)}
-    moves, opposites = sum(PULLS[name] * target for name, target in targets.items()), means(lexicon.antonyms)
+    moves = sum(PULLS[name] * target for name, target in targets.items())
+    opposites = means(lexicon.antonyms)
     moves -= PUSH * row_products(units + moves, opposites).clip(0).astype(np.float32)[:, None] * opposites
     return moves
 

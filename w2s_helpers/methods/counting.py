@@ -16,6 +16,7 @@ from ..contexts.stream import Pairs, Vocabulary, keep_rates
 from ..errors import InputError
 from ..memory import require_memory
 from ..progress import progress
+from ..user_code import name_of
 from ..vectors.sparse_kind import SparseVectors
 from .paired import of_paired_words
 from .settings import Settings, Share
@@ -36,9 +37,11 @@ class CountSettings(Settings):
 
 
 def count_pairs(pairs: Pairs) -> sparse.csr_array:
+    """The table of words by contexts."""
     shape = len(pairs.vocabulary), len(pairs.context_counts)
     counts = sparse.csr_array(shape, dtype=np.int32)
-    shards, batch = pairs.vocabulary.corpus._shards, []
+    shards = pairs.vocabulary.corpus._shards
+    batch = []
     for number, shard in enumerate(progress("Counting pairs", shards), 1):
         batch.append(pairs.of(shard))
         if number == len(shards) or sum(len(words) for words, _ in batch) > _PAIRS_PER_BATCH:
@@ -49,6 +52,7 @@ def count_pairs(pairs: Pairs) -> sparse.csr_array:
 
 
 def weighted_table(vocabulary: Vocabulary, context: Settled, settings: CountSettings) -> Table:
+    """Count the pairs, and weigh them as the settings say."""
     pairs = Pairs(vocabulary, context)
     table = count_pairs(pairs)
     if settings.sample:  # the counts that subsampling would leave, on average
@@ -57,16 +61,21 @@ def weighted_table(vocabulary: Vocabulary, context: Settled, settings: CountSett
     if settings.max_contexts:
         table = table[:, : settings.max_contexts]
     weights = weigh(table, settings.weighting, settings.smoothing, settings.shift)
+    if not weights.nnz:
+        raise InputError(
+            f"The weighting {name_of(settings.weighting)} gives every pair a weight of 0, so no word has a vector."
+        )
     return Table(weights, pairs.context_names()[: table.shape[1]], pairs.is_paired)
 
 
 def train_counts(vocabulary: Vocabulary, context: Settled, settings: CountSettings) -> KeyedVectors:
+    """The rows of the weighted table, reduced or as they are."""
     if settings.center and not settings.reduction:
         raise InputError("center needs a reduction: subtracting the mean would fill every zero.")
-    recorded = isinstance(settings.weighting, RecordedWeights)
-    table, contexts, is_paired = (
-        settings.weighting.table() if recorded else weighted_table(vocabulary, context, settings)
-    )  # type: ignore[union-attr]
+    if isinstance(settings.weighting, RecordedWeights):
+        table, contexts, is_paired = settings.weighting.table()
+    else:
+        table, contexts, is_paired = weighted_table(vocabulary, context, settings)
     if settings.reduction in ("nmf", "lda") and table.min() < 0:
         raise InputError(
             f"{settings.reduction.upper()} cannot take the negative values of {settings.weighting}: use a"

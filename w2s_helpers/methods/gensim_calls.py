@@ -30,11 +30,18 @@ class GensimSettings(SkipGramSettings):
     negative: Annotated[int, Field(ge=0, le=100)] = 5
 
 
+class CbowSettings(GensimSettings):
+    sg: int = 0
+
+
 class TrainingLines:
     """What gensim reads, once per epoch. It knows only windows, so other pairs become two-word sentences."""
 
     def __init__(self, corpus: Corpus, context: Settled, spellings: Spellings, bar: Any = None) -> None:
-        self.corpus, self.context, self.spellings, self.bar = corpus, context, spellings, bar
+        self.corpus = corpus
+        self.context = context
+        self.spellings = spellings
+        self.bar = bar
         self.paired: set[str] = set()  # what has been the word of a pair, and not only a context
 
     def __iter__(self) -> Iterator[list[str]]:
@@ -60,13 +67,16 @@ class _LossPerEpoch(CallbackAny2Vec):
 
 
 def train_gensim(vocabulary: Vocabulary, context: Settled, settings: GensimSettings) -> KeyedVectors:
+    """gensim's FastText for a `Subword` context, and otherwise its Word2Vec."""
     if not settings.negative and not settings.hs:
         raise InputError("With negative=0 and hs=0 there is nothing to train: set one of them.")
     options = settings.model_dump(exclude={"lowercase", "lemmas", "center"})
     options["window"] = context.window if isinstance(context, Window) else 1
-    require_memory((2 * len(vocabulary) + _BUCKETS * isinstance(context, Subword)) * settings.vector_size, "gensim")
+    buckets = _BUCKETS if isinstance(context, Subword) else 0
+    require_memory((2 * len(vocabulary) + buckets) * settings.vector_size, "gensim")
 
-    corpus, loss = vocabulary.corpus, _LossPerEpoch()
+    corpus = vocabulary.corpus
+    loss = _LossPerEpoch()
     with progress("Training with gensim", total=len(corpus._shards) * (settings.epochs + 1)) as bar:
         sentences = TrainingLines(corpus, context, vocabulary.spellings, bar)
         if not isinstance(context, Window):
@@ -90,6 +100,6 @@ def train_gensim(vocabulary: Vocabulary, context: Settled, settings: GensimSetti
         return vectors
     vectors = keyed(words, trained[words], vocabulary.counts[rows], SubwordVectors)
     ngrams, _ = subword_parts(words, context)  # the other buckets were never trained
-    buckets = [ft_hash_bytes(ngram.encode()) % _BUCKETS for ngram in ngrams]
-    vectors.set_ngrams(context, ngrams, trained.vectors_ngrams[buckets])
+    hashes = [ft_hash_bytes(ngram.encode()) % _BUCKETS for ngram in ngrams]
+    vectors.set_ngrams(context, ngrams, trained.vectors_ngrams[hashes])
     return vectors

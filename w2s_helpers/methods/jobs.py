@@ -3,7 +3,7 @@
 import time
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from gensim.models import KeyedVectors
@@ -23,66 +23,54 @@ from ..user_code import name_of
 from ..vectors import store
 from ..vectors.kinds import SubwordVectors
 from ..vectors.lookup import only_known
-from ..vectors.provenance import phrases_among, record
+from ..vectors.provenance import inherited, phrases_among, record
 from ..vectors.sparse_kind import SparseVectors
-from . import inflections
-from .adapting import checked_start, starting_point
-from .counting import CountSettings, train_counts, weighted_table
-from .gensim_calls import GensimSettings, train_gensim
-from .glove import GloveSettings, train_glove
-from .networks import NetworkSettings, train_bengio, train_collobert
-from .recipes import recipe_settings, suitable_recipe
-from .sent2vec import SentenceSettings, train_sent2vec
-from .settings import BlendSettings, Settings
-from .skipgram import KernelSettings, train_skipgram
+from . import adapting, inflections
+from .catalogue import METHODS
+from .counting import CountSettings, weighted_table
+from .recipes import RECIPES, recipe_settings, suitable_recipe
 from .weighting import RecordedWeights
 
 
-class CbowSettings(GensimSettings):
-    sg: int = 0
-
-
-class Method(NamedTuple):
-    train: Any  # from a vocabulary, a settled context and the settings to KeyedVectors
-    settings: type[Settings]
-    knows_ngrams: bool = False
-    takes_context: bool = True
-    revision: int = 0  # raise it when the method's results change
-
-
-METHODS = {
-    "skipgram": Method(train_skipgram, KernelSettings, knows_ngrams=True),
-    "gensim": Method(train_gensim, GensimSettings, knows_ngrams=True),
-    "cbow": Method(train_gensim, CbowSettings, knows_ngrams=True),
-    "sent2vec": Method(train_sent2vec, SentenceSettings, takes_context=False),
-    "blend": Method(None, BlendSettings, takes_context=False),  # made of other models, in blend.py
-    "count": Method(train_counts, CountSettings),
-    "glove": Method(train_glove, GloveSettings),
-    "bengio": Method(train_bengio, NetworkSettings),
-    "collobert": Method(train_collobert, NetworkSettings),
-}
-
-
 class Model:
-    """The arguments of one call to `train`, less the corpus, to hand to `train_all`."""
+    """The arguments of one call to `train`, less the corpus, to hand to `train_all`.
+
+    Args:
+        context: As in `train`.
+        method: As in `train`.
+        settings: Any of `train`'s, and its `recipe`.
+
+    Example:
+        >>> w2s.Model(w2s.Window(2), "count", weighting="tfidf")
+        Model(Window(window=2), 'count', weighting='tfidf')
+    """
 
     def __init__(self, context: ContextLike | None = None, method: str = "skipgram", **settings: Any) -> None:
-        if choose("method", method, METHODS).takes_context == (context is None):
-            needs = (
-                "needs a context, such as Window(5)" if context is None else "chooses its own contexts: give it none"
-            )
-            raise InputError(f"The method {method} {needs}.")
-        self.context, self.method, self.settings = (
-            WholeSentence() if context is None else as_context(context),
-            method,
-            settings,
-        )
-        if isinstance(context, Subword) and not choose("method", method, METHODS).knows_ngrams:
+        entry = choose("method", method, METHODS)
+        if entry.takes_context and context is None:
+            raise InputError(f"The method {method} needs a context, such as Window(5).")
+        if not entry.takes_context and context is not None:
+            raise InputError(f"The method {method} chooses its own contexts: give it none.")
+        if isinstance(context, Subword) and not entry.knows_ngrams:
             raise InputError(f"The method {method} cannot use n-grams: give it Window({context.window}).")
-        self._takes = {"recipe", *choose("method", method, METHODS).settings.model_fields}
+        self.context = WholeSentence() if context is None else as_context(context)
+        self.method = method
+        self.settings = settings
+        self._takes = {"recipe", *entry.settings.model_fields}
+
+    def _chosen(self, shared: Mapping[str, Any]) -> dict[str, Any]:
+        """Its own settings, over those of the `shared` ones that its method takes. They are checked, with no corpus."""
+        chosen = {name: value for name, value in shared.items() if name in self._takes} | self.settings
+        if chosen.get("recipe"):
+            choose("recipe", chosen["recipe"], RECIPES)
+        settings = {name: value for name, value in chosen.items() if name != "recipe"}
+        validated(METHODS[self.method].settings, settings, f"{self.method} setting")
+        adapting.check_settings(settings)
+        return chosen
 
     def __repr__(self) -> str:
-        return f"Model({self.context}, {self.method!r}{''.join(f', {k}={v!r}' for k, v in self.settings.items())})"
+        settings = "".join(f", {name}={value!r}" for name, value in self.settings.items())
+        return f"Model({self.context}, {self.method!r}{settings})"
 
 
 def record_training(vectors: KeyedVectors, corpus: Corpus, recipe: str) -> None:
@@ -97,37 +85,45 @@ class Job:
     parts: tuple["Job", ...] = ()  # models that it is made of
 
     def __init__(self, corpus: Corpus, model: Model, shared: Mapping[str, Any]) -> None:
-        chosen = {name: value for name, value in shared.items() if name in model._takes} | model.settings
-        self.corpus, self.method = corpus, model.method
-        start = chosen.pop("start", None) if "start" in model._takes else None
-        self.recipe = chosen.pop("recipe", None) or suitable_recipe(self.method, corpus.words, start is not None)
-        if (
-            start is not None
-            and chosen.setdefault("vector_size", checked_start(start).vector_size) != start.vector_size
-        ):
-            raise InputError(
-                f"vector_size is {chosen['vector_size']}, but the vectors in start have {start.vector_size}."
-            )
+        self.corpus = corpus
+        self.method = model.method
+        chosen = model._chosen(shared)
+        self.pretrained = chosen.pop("start", None)
+        adapts = self.pretrained is not None
+        if adapts:
+            chosen["vector_size"] = self.pretrained.vector_size
+        self.recipe = chosen.pop("recipe", None) or suitable_recipe(self.method, corpus.words, adapts)
         chosen = recipe_settings(self.recipe, self.method, model.context, corpus.words) | chosen
-        self.settings = validated(METHODS[self.method].settings, chosen, f"{self.method} setting")
+        self.settings: Any = validated(METHODS[self.method].settings, chosen, f"{self.method} setting")
         self.context, context_key = settled(model.context, corpus, self._spellings())
-        # Threads make a result vary, so one made on several never answers a request for one thread.
-        keyed = dict(self.settings) | {"workers": min(self.settings.workers, 2)}
-        # These two count only when they are on, so that models from before them keep their keys.
-        keyed.pop("start", None)
-        if start is not None:
-            begun = starting_point(start, self._vocabulary())
-            self.settings = self.settings.model_copy(update={"start": begun})
-            keyed["start"] = cache.array_digest(begun.rows)
-        if keyed.pop("lemmas"):
-            keyed["lemmas"] = cache.digest(lemmas_of(corpus))
-        if isinstance(self.settings, CountSettings) and callable(function := self.settings.weighting):
+        if adapts:
+            start = adapting.starting_point(self.pretrained, self._vocabulary())
+            self.settings = self.settings.model_copy(update={"start": start})
+        if isinstance(self.settings, CountSettings) and callable(self.settings.weighting):
             table = weighted_table(self._vocabulary(), self.context, self.settings)
-            weights = RecordedWeights.of(name_of(function), table)
+            weights = RecordedWeights.of(name_of(self.settings.weighting), table)
             self.settings = self.settings.model_copy(update={"weighting": weights})
-            keyed["weighting"] = weights.folder.name
         revision = METHODS[self.method].revision
-        self.key = cache.key(corpus._fingerprint, *context_key, self.method, keyed, revision=revision)
+        self.key = cache.key(corpus._fingerprint, *context_key, self.method, self._settings_key(), revision=revision)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A worker has the starting rows, and does not need all of the pretrained vectors."""
+        return vars(self) | {"pretrained": None}
+
+    def _settings_key(self) -> dict[str, Any]:
+        """The settings as the cache knows them."""
+        keyed = dict(self.settings)
+        # Threads make a result vary, so one made on several never answers a request for one thread.
+        keyed["workers"] = min(keyed["workers"], 2)
+        keyed.pop("keep_words", None)  # they are added afterwards
+        # These two count only when they are on, so that the first release's models keep their keys.
+        if start := keyed.pop("start", None):
+            keyed["start"] = cache.array_digest(start.rows)
+        if keyed.pop("lemmas"):
+            keyed["lemmas"] = cache.digest(lemmas_of(self.corpus))
+        if isinstance(keyed.get("weighting"), RecordedWeights):
+            keyed["weighting"] = keyed["weighting"].folder.name
+        return keyed
 
     def _spellings(self) -> Spellings:
         return self.corpus._spellings(self.settings.lowercase, self.settings.lemmas)
@@ -137,9 +133,11 @@ class Job:
         return Vocabulary(self.corpus, self.settings.min_count, self._spellings(), given)
 
     def run(self) -> Path:
+        """The model's folder in the cache. It is trained first if it is not there."""
         return cache.entry("vectors", self.key, self._label(), lambda folder: store.save(self.fit(), folder))
 
     def fit(self) -> KeyedVectors:
+        """Train, whatever the cache holds."""
         settings = self.settings
         watch = Stopwatch(time.process_time if settings.workers == 1 else time.perf_counter)  # less waits for a core
         vocabulary = self._vocabulary()
@@ -160,6 +158,8 @@ class Job:
         return vectors
 
     def _inflected(self) -> Path:
+        """As `run`, with a vector for each written form of the lemmas that were trained."""
+
         def build(folder: Path) -> None:
             written = self.corpus._spellings(self.settings.lowercase)
             store.save(inflections.with_inflections(store.load(self.run()), self._vocabulary(), written), folder)
@@ -171,15 +171,20 @@ class Job:
         return f"{self.corpus.name}, {self.corpus.words:,} words: {self.method} on {self.context}"
 
     def _described(self) -> dict[str, Any]:
+        """The settings as JSON can hold them."""
         return {name: value if isinstance(value, int | float | None) else str(value) for name, value in self.settings}
 
     def result(self) -> KeyedVectors:
+        """The vectors as the user gets them."""
         vectors = store.load(self._inflected() if self.settings.lemmas else self.run())
-        if self.method == "count":  # a word whose weights are all zero has no direction
+        if METHODS[self.method].leaves_zero_rows:
             vectors = only_known(vectors)
-            vectors.about["weighting"] = self._described()["weighting"]
-        record_training(vectors, self.corpus, self.recipe)
-        if start := getattr(self.settings, "start", None):
-            vectors.about |= start.lineage
+        # An entry may have been made for other settings that give the same result, such as a renamed function.
+        vectors.about |= {name: value for name, value in self._described().items() if name != "workers"}
         vectors.about |= {"context": repr(self.context), "method": self.method}
+        record_training(vectors, self.corpus, self.recipe)
+        if self.pretrained is not None:
+            record(vectors, **inherited(self.pretrained))
+            if self.settings.keep_words:
+                vectors = adapting.with_other_words(vectors, self.pretrained, self.corpus)
         return vectors

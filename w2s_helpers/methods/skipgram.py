@@ -24,9 +24,11 @@ from .settings import SkipGramSettings
 class KernelSettings(SkipGramSettings):
     add_contexts: bool = False  # add each word's vector as a context to its vector as a word
     start: Any = None  # vectors to adapt; a `Start` by the time that training begins
+    keep_words: bool | None = None  # those of `start` that are not trained; None drops them with a warning
 
 
 def train_skipgram(vocabulary: Vocabulary, context: Settled, settings: KernelSettings) -> KeyedVectors:
+    """Each word learns to tell its contexts from random ones, in our own kernel."""
     if settings.add_contexts and type(context) is not Window:
         raise InputError("add_contexts needs Window contexts, the only ones that are plain words.")
     steps = (
@@ -35,9 +37,11 @@ def train_skipgram(vocabulary: Vocabulary, context: Settled, settings: KernelSet
         else PairSteps(Pairs(vocabulary, context), settings.sample)
     )
     ngrams, parts = subword_parts(vocabulary.words, context) if isinstance(context, Subword) else ([], None)
-    size, rows = settings.vector_size, len(vocabulary) + len(ngrams)
+    size = settings.vector_size
+    rows = len(vocabulary) + len(ngrams)
     require_memory((rows + len(steps.context_counts) + len(vocabulary)) * size, "Skip-gram")
-    table, contexts = random_table(rows, settings), aligned_table(len(steps.context_counts), size)
+    table = random_table(rows, settings)
+    contexts = aligned_table(len(steps.context_counts), size)
 
     if settings.start:  # a word made of parts is their mean
         table[: len(vocabulary), :size] = settings.start.rows * (1 if parts is None else np.diff(parts.indptr)[:, None])

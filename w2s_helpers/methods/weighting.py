@@ -38,14 +38,29 @@ WEIGHTINGS: dict[str, Callable[..., np.ndarray]] = {
 
 
 def checked_weighting(weighting: Any) -> Weighting:
+    """A function, or one of our names."""
     if not callable(weighting):
         choose("weighting", str(weighting), WEIGHTINGS)
     return weighting
 
 
 def weigh(counts: Matrix, weighting: Weighting, smoothing: float = 1, shift: float = 1) -> sparse.csr_array:
-    """A pair that never occurs stays at zero. A function gets the counts as a SciPy `csr_array`, and may change it."""
+    """A sparse table of weights. By our formulas, a pair that never occurs stays at zero.
+
+    Args:
+        counts: A table of words by contexts, dense or sparse.
+        weighting: "raw", "tfidf", "pmi", "ppmi" or "lmi". Or a function that gets the counts as a SciPy `csr_array`,
+            may change it, and returns a table of the same shape.
+        smoothing: The power to which PMI raises the counts of contexts.
+        shift: PMI is lowered by the logarithm of this.
+
+    Example:
+        >>> w2s.weigh([[2, 0], [1, 1]], "ppmi").toarray().astype(float).round(2).tolist()
+        [[0.29, 0.0], [0.0, 0.69]]
+    """
     table = sparse.csr_array(counts, dtype=np.float32, copy=True)
+    if not np.isfinite(table.data).all():
+        raise InputError("The counts hold NaN or infinity: fill the empty cells with 0.")
     table.eliminate_zeros()
     if callable(weighting):
         table = _by_function(table, weighting)
@@ -91,7 +106,8 @@ class RecordedWeights:
 
         weights = table.weights
         contents = cache.array_digest(weights.data, weights.indices, weights.indptr, table.is_paired)
-        return cls(name, cache.entry("recordings", cache.digest(contents, table.contexts), f"weights by {name}", build))
+        key = cache.key(contents, table.contexts, revision=0)
+        return cls(name, cache.entry("recordings", key, f"weights by {name}", build))
 
     def __str__(self) -> str:
         return self.name

@@ -31,14 +31,18 @@ def write(vectors: KeyedVectors, path: Path, step: float | None = None) -> None:
 
 
 def is_archive(path: Path) -> bool:
-    if path.suffix.lower() == ".w2s" or not zipfile.is_zipfile(path):
-        return path.suffix.lower() == ".w2s"
+    """By its name, or else by what it holds."""
+    if path.suffix.lower() == ".w2s":
+        return True
+    if not zipfile.is_zipfile(path):
+        return False
     with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
         return "format.json" in archive.namelist()
     return False
 
 
 def read(path: Path) -> KeyedVectors:
+    """The vectors in a .w2s file, unless it is damaged or from a newer release."""
     try:
         with zipfile.ZipFile(path) as archive:
             require_memory(sum(entry.file_size for entry in archive.infolist()) / 2, path.name, "use a larger machine")
@@ -47,5 +51,5 @@ def read(path: Path) -> KeyedVectors:
             return store.load(zipfile.Path(archive))
     except InputError:
         raise
-    except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, EOFError, FileNotFoundError) as error:
+    except (zipfile.BadZipFile, zlib.error, KeyError, TypeError, ValueError, EOFError, FileNotFoundError) as error:
         raise InputError(f"{path} is not a whole .w2s file: {error}.") from None

@@ -62,6 +62,6 @@ def _like(source: KeyedVectors, table: KeyedVectors) -> KeyedVectors:
     result = copy.copy(source)
     vars(result).update(vars(table))
     remembered = [name for name in vars(result) if isinstance(getattr(type(source), name, None), cached_property)]
-    for name in ("_unusual", *remembered):
-        vars(result).pop(name, None)
+    for name in remembered:
+        del vars(result)[name]
     return result

@@ -9,7 +9,7 @@ import numpy as np
 from gensim.models import KeyedVectors
 
 from ..corpora.builtin import brown_tagged
-from .kinds import about
+from .provenance import about, provenance
 
 BY_ORDER, BY_BROWN = "estimated from word order by Zipf's law", "from the Brown corpus"
 UNKNOWN = "unknown, since the words are not in order of frequency"
@@ -19,6 +19,7 @@ _FEWEST_TO_JUDGE, _ENGLISH_SHARE = 20, 0.15
 
 
 def zipf_counts(words: int) -> np.ndarray:
+    """The counts that Zipf's law gives so many words, commonest first."""
     return np.maximum(1, 1e9 // np.arange(1, words + 1)).astype(np.int64)
 
 
@@ -28,6 +29,7 @@ def _brown() -> Counter[str]:
 
 
 def brown_counts(words: Sequence[str]) -> np.ndarray:
+    """The words' counts in the Brown corpus, or 1."""
     return np.array([_brown().get(word, 1) for word in words])
 
 
@@ -54,12 +56,14 @@ def _looks_ordered(words: list[str]) -> bool:
 
 
 def counts_and_source(vectors: KeyedVectors) -> tuple[np.ndarray, str]:
+    """Each word's count, and how the counts were found."""
     counts = vectors.expandos.get("count")
     # gensim numbers the words of a file N, N-1, ... and calls that their counts.
     if counts is None or (not about(vectors) and np.all(np.diff(counts) == -1)):
         return estimated_counts(vectors)
-    return counts, about(vectors).get("counts", "counted")
+    return counts, provenance(vectors).counts
 
 
 def word_counts(vectors: KeyedVectors) -> np.ndarray:
+    """Each word's count, estimated if the vectors have none."""
     return counts_and_source(vectors)[0]

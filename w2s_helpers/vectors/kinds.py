@@ -12,12 +12,13 @@ from gensim.models.fasttext import FastTextKeyedVectors
 from scipy import sparse
 
 from ..contexts.window import Subword
-from .provenance import COUNTED, about
+from .provenance import COUNTED, about, provenance  # noqa: F401
 
 Matrix = Any  # a NumPy array or a SciPy sparse array
 
 
 def keyed(words: Sequence[str], matrix: Matrix, counts: np.ndarray, kind: type = KeyedVectors) -> Any:
+    """Vectors from nothing but a table. Those that are made of other vectors come from `derive`."""
     vectors = kind(matrix.shape[1])
     vectors.index_to_key = list(words)
     vectors.key_to_index = {word: row for row, word in enumerate(words)}
@@ -54,6 +55,7 @@ class SpellingVectors(KeyedVectors):
     """Vectors that can make one for an unseen word. `in` tells only of seen words."""
 
     def spell(self, word: str) -> np.ndarray | None:
+        """A vector for a word that was not seen, if one can be made."""
         raise NotImplementedError
 
     def get_vector(self, key: Any, norm: bool = False) -> np.ndarray:
@@ -77,11 +79,14 @@ class SubwordVectors(SpellingVectors):
     """An unseen word gets the mean of those of its n-grams that were seen."""
 
     def set_ngrams(self, context: Subword, ngrams: list[str], table: np.ndarray) -> None:
-        self.context, self.ngrams, self.ngram_vectors = context, ngrams, table
+        """`table` has a row for each of `ngrams`, which `context` cuts words into."""
+        self.context = context
+        self.ngrams = ngrams
+        self.ngram_vectors = table
         self._ngram_rows: dict[str, int] = {}
 
     def spell(self, word: str) -> np.ndarray | None:
         self._ngram_rows = self._ngram_rows or {ngram: row for row, ngram in enumerate(self.ngrams)}
-        ngrams = self.context.ngrams(word.lower() if about(self).get("lowercase") else word)
+        ngrams = self.context.ngrams(word.lower() if provenance(self).lowercase else word)
         rows = [self._ngram_rows[ngram] for ngram in ngrams if ngram in self._ngram_rows]
         return self.ngram_vectors[rows].mean(axis=0) if rows else None

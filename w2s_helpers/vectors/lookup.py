@@ -18,6 +18,7 @@ from .deriving import derive
 from .frequency import UNKNOWN, counts_and_source, word_counts
 from .kinds import Matrix, SpellingVectors
 from .lookalikes import LookalikeVectors
+from .remembered import per_vocabulary
 
 NGRAMS = "its n-grams"
 _SIF_SMOOTHING = 1e-3  # Arora, Liang and Ma's `a`
@@ -52,25 +53,21 @@ def _loosely(word: str) -> str:
     return normalise(word).casefold().translate(_JOINERS)
 
 
+@per_vocabulary
 def _unusual_spellings(vectors: KeyedVectors) -> dict[str, int]:
     """The rows of words that no change of case would find: in another normal form, with curly quotes, like `iPod`."""
-    known = vars(vectors).get("_unusual")
-    if known is None or known[0] != len(vectors):
-        rows: dict[str, int] = {}
-        for row, word in enumerate(map(str, vectors.index_to_key)):
-            is_plain = word.isascii() and word.isalnum()
-            if not (is_plain and (word.islower() or word in (word.capitalize(), word.upper()))):
-                rows.setdefault(_loosely(word), row)
-        known = vectors._unusual = (
-            len(vectors),
-            {word: row for word, row in rows.items() if word not in vectors.key_to_index},
-        )
-    return known[1]
+    rows: dict[str, int] = {}
+    for row, word in enumerate(map(str, vectors.index_to_key)):
+        is_plain = word.isascii() and word.isalnum()
+        if not (is_plain and (word.islower() or word in (word.capitalize(), word.upper()))):
+            rows.setdefault(_loosely(word), row)
+    return {word: row for word, row in rows.items() if word not in vectors.key_to_index}
 
 
 def rarity(vectors: KeyedVectors, words: Sequence[str]) -> np.ndarray:
     """SIF's weight: near 0 for "the", near 1 for a rare or unknown word."""
-    rows, (counts, source) = rows_of(vectors, words), counts_and_source(vectors)
+    rows = rows_of(vectors, words)
+    counts, source = counts_and_source(vectors)
     if source == UNKNOWN:
         warn("These vectors have no counts and are not in order of frequency, so all words weigh alike: sort the file.")
     return _SIF_SMOOTHING / (_SIF_SMOOTHING + np.where(rows >= 0, counts[rows], 0) / counts.sum())
@@ -148,16 +145,19 @@ def unit(matrix: Matrix) -> Matrix:
 
 
 def dense(matrix: Matrix) -> np.ndarray:
+    """A NumPy array, whether or not the matrix was sparse."""
     return matrix.toarray() if sparse.issparse(matrix) else matrix
 
 
 def row_products(first: Matrix, second: Matrix) -> np.ndarray:
+    """The dot product of each row with its partner."""
     if sparse.issparse(first):
         return np.asarray(first.multiply(second).sum(axis=1), float).ravel()
     return np.einsum("ij,ij->i", first, second, dtype=float)
 
 
 def is_known(matrix: Matrix) -> np.ndarray:
+    """Which rows are not all zero."""
     return row_products(matrix, matrix) > 0 if sparse.issparse(matrix) else matrix.any(axis=1)
 
 

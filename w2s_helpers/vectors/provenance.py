@@ -15,7 +15,7 @@ from ..corpora.pipelines import ENGLISH
 
 TEXT, DICTIONARY, TEACHER = TRACKS = "text alone", "with a dictionary", "with a teacher"
 COUNTED = "counted"
-_PLACEHOLDER = re.compile(r"(formula|codice)_\d")
+_PHRASE = re.compile(r"(?!(formula|codice)_\d)[^_=|{}]+(_[^_=|{}]+)+")
 
 
 @dataclass(frozen=True)
@@ -58,8 +58,8 @@ def record(vectors: KeyedVectors, **facts: Any) -> None:
 
 
 def phrases_among(words: Iterable[str]) -> list[str]:
-    """The words that are several joined by underscores. Wikipedia's placeholders, such as formula_1, are not."""
-    return [word for word in map(str, words) if "_" in word and all(word.split("_")) and not _PLACEHOLDER.match(word)]
+    """The words that are several joined by underscores. Wikipedia's markup, such as formula_1, is not."""
+    return [word for word in map(str, words) if "_" in word and _PHRASE.fullmatch(word)]
 
 
 def inherited(*parents: KeyedVectors) -> dict[str, Any]:

@@ -9,6 +9,7 @@ import numpy as np
 from ... import cache, parallel
 from ...corpora.corpus import Corpus
 from ...corpora.parsing import parse_key, parse_of
+from ...corpora.pipelines import language
 from ...corpora.shard import Shard
 from ...downloads import nltk_corpus
 from ...errors import MissingDataError
@@ -21,15 +22,22 @@ _WORDS_PER_ARGUMENT = 2
 
 @dataclass(frozen=True)
 class Roles(Context):
-    """A verb with the first two words of each of its arguments that are not stop words, by role: `award/A1`."""
+    """A verb with the first two words of each of its arguments that are not stop words, by role: `award/A1`.
+
+    It needs English text, parsed by spaCy.
+
+    Example:
+        >>> "cat/A1" in set(w2s.pairs("The dog chased the cat.", w2s.Roles())["context"])
+        True
+    """
 
     def prepare(self, corpus: Corpus) -> str:
+        refusal = f"Roles are read from spaCy's English trees, and {corpus.name} has another kind: use Dependency()."
+        if language(corpus._pipeline) != "en":  # known before the slow parse
+            raise MissingDataError(refusal)
         missing = [shard for shard in corpus.parse()._shards if not cache.find("roles", _key(shard))]
-        for shard in missing:
-            if not shard.pipeline.startswith("en") or "ROOT" not in parse_of(shard).names:
-                raise MissingDataError(
-                    f"Roles are read from spaCy's English trees, and {corpus.name} has another kind."
-                )
+        if any("ROOT" not in parse_of(shard).names for shard in missing):
+            raise MissingDataError(refusal)
         if missing:
             labeller_folder()  # trained here, before the workers all ask for it
             parallel.run(_labelled, missing, "Labelling roles")
@@ -42,7 +50,7 @@ class Roles(Context):
 
 
 def _key(shard: Shard) -> str:
-    return cache.digest("roles", parse_key(shard), labeller_key())
+    return cache.key("roles", parse_key(shard), labeller_key(), revision=0)
 
 
 def _labelled(shard: Shard) -> Path:

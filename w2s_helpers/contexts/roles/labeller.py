@@ -49,7 +49,7 @@ def fit(forest: Forest, gold: pd.DataFrame) -> Labeller:
 
 
 def labeller_key() -> str:
-    return cache.digest("labeller", pipelines.version(pipelines.ENGLISH))
+    return cache.key("labeller", pipelines.version(pipelines.ENGLISH), revision=0)
 
 
 def labeller_folder() -> Path:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...jit import compiled
+from .compiling import compiled
 from .lanes import LANES, LINE, fma, load, load_line, plus, prefetch, spread, spread_line, store, total
 
 GROUP = 6  # contexts handled at once: six rows and their six gradients fill the registers

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...contexts.stream import Pairs, Vocabulary, keep_rates
 from ...corpora.shard import Shard
-from ...jit import compiled
+from .compiling import compiled
 from .loops import GROUP, Plan
 
 # The pairs of a step all push on its negatives at once. Too many would overshoot, as a high learning rate does.
