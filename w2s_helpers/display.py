@@ -17,6 +17,21 @@ def table_html(table: pd.DataFrame, **options: object) -> str:
     return table.to_html(escape=True, classes=PLAIN, border=0, **options)
 
 
+def page_table_html(table: pd.DataFrame, named: bool = True) -> str:
+    """For a page that may be narrow: one line of headings, and if the rows are `named`, each name in a single cell."""
+    headings = [_joined(heading) for heading in table.columns]
+    names = pd.Index([_joined(name) for name in table.index])
+    corner = _joined(tuple(name for name in table.index.names if name)) if named else None
+    table = table.set_axis(names).set_axis(pd.Index(headings, name=corner), axis=1)
+    classes = [*PLAIN, "named"] if named else PLAIN
+    return table.to_html(escape=True, classes=classes, border=0, float_format="{:.3f}".format, na_rep="", index=named)
+
+
+def _joined(name: Any) -> str:
+    parts = name if isinstance(name, tuple) else (name,)
+    return " · ".join(str(part) for part in parts if str(part))
+
+
 def facts_html(facts: pd.Series) -> str:
     return table_html(facts.to_frame())
 

@@ -46,6 +46,7 @@ def test_a_students_notebook_is_never_overwritten(tmp_path, capsys):
     )
 
 
+@pytest.mark.slow
 def test_a_failed_run_in_an_odd_place_says_so_and_an_edited_copy_is_safe(tmp_path, monkeypatch, capsys):
     (other := tmp_path / "jupyter/kernels/python3").mkdir(parents=True)
     (other / "kernel.json").write_text(json.dumps({"argv": ["false"], "display_name": "x", "language": "python"}))
@@ -91,6 +92,7 @@ def test_a_run_can_keep_its_vectors(tmp_path, topics):
     assert (w2s.load_vectors(*tmp_path.glob("vectors/*.w2s")).vectors == trained["../m"].vectors).all()
 
 
+@pytest.mark.slow
 def test_text_in_another_language_meets_nothing_english(tmp_path, command):
     from w2s_helpers.downloads import nltk_corpus
 

@@ -151,9 +151,15 @@ def test_the_report_can_be_read_on_a_phone(browser, command, tmp_path):
     browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", phone)
     browser.get((tmp_path / "report.html").as_uri())
     assert browser.execute_script("return document.documentElement.scrollWidth") <= 390
+    edges = "return [...document.images].map(i => i.getBoundingClientRect()).flatMap(box => [box.left, box.right])"
+    assert all(0 <= edge <= 390 for edge in browser.execute_script(edges))
     # Figures have 150 pixels to the inch, so at half size a label of 9 points is 9 pixels high.
-    assert min(browser.execute_script("return [...document.images].map(i => i.width / i.naturalWidth)")) > 0.49
+    scales = "return [...document.images].map(i => i.width / i.naturalWidth)"
+    assert min(browser.execute_script(scales)) > 0.3
+    browser.execute_script("[...document.images].forEach(i => i.click())")
+    assert min(browser.execute_script(scales)) > 0.6
+    assert browser.execute_script("return document.documentElement.scrollWidth") <= 390
     moved = """const box = document.querySelector('.wide:has(table)'), cell = box.querySelector('tbody th');
-        const before = cell.getBoundingClientRect().left; box.scrollLeft = 100;
+        const before = cell.getBoundingClientRect().left; box.style.width = "200px"; box.scrollLeft = 100;
         return [box.scrollLeft > 0, Math.round(cell.getBoundingClientRect().left - before)]"""
     assert browser.execute_script(moved) == [True, 0]

@@ -54,6 +54,7 @@ def test_parameters_are_coerced_from_text():
     assert (given.sizes, given.probes) == ([1_000_000, 2_500_000], ["null"])
 
 
+@pytest.mark.slow
 def test_plain_papermill_refuses_a_misspelling(tmp_path):
     with pytest.raises(papermill.PapermillExecutionError, match="did you mean 'corpus'"):
         papermill.execute_notebook(
@@ -102,6 +103,7 @@ def test_new_copies_the_notebooks_and_never_overwrites(tmp_path):
     assert cli.main(["new", str(tmp_path / "with")]) == 2
 
 
+@pytest.mark.slow
 def test_a_sweep_survives_a_failure_and_skips_what_is_done(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     cells = [nbformat.v4.new_code_cell(source) for source in SWEPT]
@@ -153,6 +155,7 @@ def test_no_parameter_is_hidden_by_a_method_of_its_name():
     assert not set(dir(w2s.start("x", {}))) & type(resolve({})).model_fields.keys()
 
 
+@pytest.mark.slow
 def test_the_counting_chapter_answers_for_the_first_reduction(tmp_path, command):
     parameters = ["-p", "words", "20k", "-p", "reductions", "svd,nmf"]
     result = command("run", "02", "--preset", "demo", *parameters, "--out", tmp_path)

@@ -12,6 +12,7 @@ import pytest
 from nbconvert import SlidesExporter
 
 from w2s_helpers.paths import APPENDICES, NOTEBOOKS
+from w2s_helpers.workbook.exercises import Built
 from w2s_helpers.workbook.parameters import Parameters
 from w2s_helpers.workbook.runner import declared
 from w2s_helpers.workbook.solutions import EXERCISES
@@ -54,6 +55,7 @@ def scores(out):
     return pd.read_csv(out / "scores.csv")
 
 
+@pytest.mark.slow
 def test_scores_are_tidy_and_consistent(scores):
     assert (
         ",".join(scores) == "corpus,words,model,recipe,composition,benchmark,metric,score,low,high,scored,total,track"
@@ -66,12 +68,14 @@ def test_scores_are_tidy_and_consistent(scores):
     assert set(scores.query("recipe == 'baseline'")["benchmark"]) == set(scores["benchmark"])
 
 
+@pytest.mark.slow
 def test_without_downloads_real_tasks_run_under_their_own_names(scores, out):
     assert {"wordsim353", "simlex999", "wordnet-phrases", "everyday-pairs", "lee"} <= set(scores["benchmark"])
     assert not {"msrp", "mitchell-lapata-2010", "wordsim353-sim"} & set(scores["benchmark"])
     assert not list(out.glob("tables/table_5_[6-9]*"))
 
 
+@pytest.mark.slow
 def test_the_tables_hold_what_they_should(scores, out):
     def score(query):
         return scores.query(query)["score"].iloc[0]
@@ -86,17 +90,24 @@ def test_the_tables_hold_what_they_should(scores, out):
     assert {path.name[:9] for path in out.glob("tables/table_5*.tex")} == {"table_5_1", "table_5_3"}
 
 
+@pytest.mark.slow
 def test_the_report_stands_alone(out):
     report = (out / "report.html").read_text("utf-8")
     assert report.count('src="data:image/png') == report.count("src=") == len(list(out.glob("figures/*.png"))) > 15
     assert report.count('class="answer"') == 7
     assert all(heading.endswith("?") for heading in re.findall(r"<h2.*?>(.*)</h2>", report))
-    assert len(captions := re.findall("<figcaption>(.*)</figcaption>", report)) == len(set(captions))
+    captions = re.findall("<figcaption>(.*)</figcaption>", report)
+    assert len(captions) == len(set(captions)) == report.count("<figure>")
+    assert all(caption.endswith(".") for caption in captions)  # a figure's bare title does not
+    assert all(re.search(r"\d(%|\.\d)", answer) for answer in re.findall('class="answer">(.*)</div>', report))
+    assert "words of English news" in report and "Hashempour" in report
+    assert all(f"<dt>{term}" in report for term in ("cosine", "loss", "A0", "nsubj"))
     assert all(f"<dt>{term}" in report.split('id="terms"')[1] for term in ("BOW", "DEPS", "sif", "lee", "spelling"))
     assert "http" not in re.sub(r'src="[^"]*"', "", report)
 
 
 @pytest.mark.parametrize("path", PATHS, ids=lambda path: path.stem)
+@pytest.mark.slow
 def test_exercises_run_unedited_and_their_answers_pass(out, path):
     executed = nbformat.read(out / "notebooks" / path.name, 4)
     exercises = tagged(executed, "exercise")
@@ -117,17 +128,25 @@ def test_the_committed_notebook_is_clean(path):
     assert not re.search(r'[ "\'](/home|/root|/tmp|/var|/work|/Users)/', path.read_text("utf-8"))
     shown = set(re.findall(r"^(\w+) =", code[0].source, re.MULTILINE))
     assert set(papermill.inspect_notebook(path)) == shown <= declared(path)
-    (start,) = (cell.source for cell in code if "w2s.start(" in cell.source)
+    start = next(cell.source for cell in code if "w2s.start(" in cell.source)
     assert declared(path) <= {*Parameters.model_fields, *re.findall(r"(\w+)=", start)}
     assert "vnd.jupyter.widget" not in path.read_text("utf-8") or "w2s-still" in path.read_text("utf-8")
     assert SlidesExporter().from_notebook_node(notebook)[0].count("<section") > (10 if path in PATHS else 5)
 
 
 @pytest.mark.parametrize(("name", "sentence"), [(name, sentence) for name in LESSONS for sentence in LESSONS[name]])
+@pytest.mark.slow
 def test_the_output_bears_out_the_prose(out, name, sentence):
     cells = nbformat.read(out / "notebooks" / f"{name}.ipynb", 4).cells
     (check,) = (cell for cell in cells if cell.metadata.get("lesson") == sentence)
     assert printed(check) == "True\n", check.source
+
+
+@pytest.mark.parametrize("path", PATHS, ids=lambda path: path.stem)
+def test_an_exercise_that_builds_a_function_starts_from_one(path):
+    for cell in tagged(nbformat.read(path, 4), "exercise"):
+        variable, name = re.search(r'run.check\((\w+), "(.+)"\)', cell.source).groups()
+        assert cell.source.startswith(f"def {variable}(" if isinstance(EXERCISES[name], Built) else variable)
 
 
 @pytest.mark.parametrize("path", PATHS, ids=lambda path: path.stem)

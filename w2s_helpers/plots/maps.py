@@ -62,7 +62,7 @@ def _project(vectors: KeyedVectors, words: Sequence[str], method: str) -> pd.Dat
 
 
 def _plane(title: str, method: str, ax: Any) -> Any:
-    ax = canvas(title, 8, 5.5, ax).item()
+    ax = canvas(title, 6.5, 4.8, ax).item()
     kind = "principal component" if method.lower() == "pca" else "t-SNE dimension"
     ax.set(xlabel=f"{kind} 1", ylabel=f"{kind} 2", xticks=[], yticks=[])
     return ax
@@ -72,7 +72,14 @@ def _plane(title: str, method: str, ax: Any) -> Any:
 def word_map(
     vectors: KeyedVectors, groups: Mapping[str, Sequence[str]], title: str, method: str = "pca", *, ax: Any = None
 ) -> Figure:
-    """Named groups of words, projected by "pca" or "t-sne". Unknown words are left out."""
+    """Named groups of words, projected by "pca" or "t-sne". Unknown words are left out.
+
+    `groups` maps a name to words that are looked up in `vectors`, and `method` is the projection. `ax` is your own
+    axes, which then get the `title`.
+
+    Example:
+        plots.word_map(wiki, {"drinks": ["tea", "milk"], "states": ["ohio", "texas"]}, "Two kinds of word")
+    """
     points = _project(vectors, [word for words in groups.values() for word in words], method)
     ax = _plane(title, method, ax)
     for number, (name, colour) in enumerate(colours(groups).items()):
@@ -89,7 +96,13 @@ def word_map(
 
 @styled
 def offsets(vectors: KeyedVectors, pairs: Sequence[tuple[str, str]], title: str, *, ax: Any = None) -> Figure:
-    """An arrow for each pair, after PCA. Parallel arrows mean that one offset serves for the relation."""
+    """An arrow for each pair, after PCA. Parallel arrows mean that one offset serves for the relation.
+
+    The words of the `pairs` are looked up in `vectors`. `ax` is your own axes, which then get the `title`.
+
+    Example:
+        plots.offsets(wiki, [("france", "paris"), ("japan", "tokyo")], "From a country to its capital")
+    """
     points = _project(vectors, [word for pair in pairs for word in pair], "pca")
     ax = _plane(title, "pca", ax)
     ax.plot(*points.to_numpy().T, ".", color=GREY)
@@ -100,8 +113,15 @@ def offsets(vectors: KeyedVectors, pairs: Sequence[tuple[str, str]], title: str,
 
 @styled
 def snapshots(frames: Mapping[str, pd.DataFrame], title: str, *, arrows: bool = False, ax: Any = None) -> Figure:
-    """Tables of words by two coordinates, side by side on the same axes. `arrows` reach each word from zero."""
-    axes = canvas(title, max(6, 3.4 * len(frames)), 4, ax, 1, len(frames), sharex=True, sharey=True)[0]
+    """Tables of words by two coordinates, side by side on the same axes. `arrows` reach each word from zero.
+
+    `frames` maps each panel's heading to its table. `ax` is your own axes, one for each; otherwise the figure has
+    the `title`.
+
+    Example:
+        plots.snapshots({"at first": pd.DataFrame({"x": [1, 0], "y": [0, 1]}, ["cat", "dog"])}, "Two words")
+    """
+    axes = canvas(title, max(6, 2.5 * len(frames)), 3.6, ax, 1, len(frames), sharex=True, sharey=True)[0]
     for ax, (name, points) in zip(axes, frames.items(), strict=True):
         ax.plot(*points.to_numpy().T, "o", markersize=4, color=OTHERS[0])
         ax.set(title=name or ax.get_title(), xlabel=points.columns[0])

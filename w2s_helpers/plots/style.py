@@ -38,6 +38,7 @@ _MODELS = {
     "googlenews-sample": "#000000",
 }
 OTHERS = ["#4477AA", "#EE6677", "#228833", "#CCBB44", "#66CCEE", "#AA3377", "#555555"]
+_MEASURES = {"spearman": "Spearman's ρ", "pearson": "Pearson's r", "f1": "F1", "auc": "AUC", "ndcg@10": "nDCG@10"}
 _MARKERS = "osD^vP<X>*"
 _DASHES = ["-", "--", "-.", ":"]
 _STYLE = sns.axes_style("whitegrid", {"grid.color": "#e8e8e8"}) | {
@@ -70,6 +71,7 @@ class Picture(Figure):
 
 
 def picture(title: str, width: float, height: float) -> Figure:
+    """An empty figure with a title. Its size is in inches."""
     figure = Picture((width, height), layout="constrained")
     FigureCanvasAgg(figure)
     figure.suptitle(textwrap.fill(title, int(11 * width)), fontsize=11, fontweight="bold")
@@ -91,16 +93,17 @@ def canvas(
 
 
 def styled(plot: Callable[Arguments, Figure]) -> Callable[Arguments, Figure]:
+    """Make a plot draw in the workbook's style, and leave matplotlib's own settings as they were."""
+
     @functools.wraps(plot)
     def with_style(*arguments: Arguments.args, **options: Arguments.kwargs) -> Figure:
         with mpl.rc_context(_STYLE):
             figure = plot(*arguments, **options)
             # Of a user's own figure, only the axes that they gave us.
             ours = [figure] if options.get("ax") is None else np.array(options["ax"], object).ravel()
-            for text in (
-                text for part in ours for text in part.findobj(Text)
-            ):  # also makes the ticks, while the style holds
-                text.set_parse_math(False)
+            for part in ours:
+                for text in part.findobj(Text):  # also makes the ticks, while the style holds
+                    text.set_parse_math(False)
         return figure
 
     return with_style
@@ -111,8 +114,10 @@ def legend(ax: Any, loc: str = "outside right center", **options: Any) -> None:
     unnamed = re.compile(r"_(child|container)\d+|_nolegend_|")
     drawn = {str(each.get_label()): each for each in [*ax.get_children(), *ax.containers] if not isinstance(each, Axis)}
     named = {name: each for name, each in drawn.items() if not unnamed.fullmatch(name)}
-    owner: Any
-    owner, loc = (ax.figure, loc) if isinstance(ax.figure, Picture) else (ax, "best")
+    owner = ax.figure
+    if not isinstance(owner, Picture):  # the room around a user's axes is not ours
+        owner = ax
+        loc = "best"
     box = owner.legend(list(named.values()), ["-"] * len(named), loc=loc, **options)
     for text, name in zip(box.get_texts(), named, strict=True):
         text.set_text(name)
@@ -148,6 +153,12 @@ def line_styles(names: Iterable[Any]) -> dict[Any, dict[str, Any]]:
     }
 
 
+def measure_name(metric: str) -> str:
+    """As prose spells it."""
+    return _MEASURES.get(metric, metric)
+
+
 def short_number(value: float, _: object = None) -> str:
+    """300000 as 300k. It serves as a formatter of ticks, which are given their position too."""
     size, suffix = next((step for step in ((1e9, "B"), (1e6, "M"), (1e3, "k")) if value >= step[0]), (1, ""))
     return f"{value / size:.3g}{suffix}"

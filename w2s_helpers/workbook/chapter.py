@@ -17,6 +17,7 @@ from .exercises import answer_digest as answer_digest
 from .inputs import check_inputs
 from .loader import Loader
 from .marker import Marker
+from .measures import quote
 from .parameters import Parameters, with_own
 from .recorder import Recorder
 from .trainer import Trainer
@@ -111,5 +112,6 @@ class Chapter(ReleasedMethods):
     optional = _done_by("_recorder", Recorder.optional)
     answer = _done_by("_recorder", Recorder.answer)
     stop = _done_by("_recorder", Recorder.stop)
+    quote = staticmethod(quote)
 
     check = _done_by("_marker", Marker.check)

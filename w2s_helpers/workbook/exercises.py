@@ -134,7 +134,7 @@ class Built(NamedTuple):
     def feedback(self, answer: Any, trainer: Any) -> str:
         """What to tell the student. Whatever their function does, this does not raise."""
         if answer is None or _is_empty(answer):
-            return "Not tried yet: put your code in place of the three dots, and return the result."
+            return "Not tried yet: write the function, and have it return its result in place of None."
         if not callable(answer):
             return f"Not yet: give the function itself, by its name and without brackets. Hint: {self.hint}"
         try:
@@ -153,12 +153,13 @@ class Built(NamedTuple):
 
 
 def _is_empty(function: Any) -> bool:
-    """Whether its body is still the three dots that the exercise began with."""
+    """Whether its body still does nothing, as when the exercise began."""
     code = getattr(function, "__code__", None)
     return code is not None and code.co_code == _empty.__code__.co_code and code.co_consts == _empty.__code__.co_consts
 
 
-def _empty() -> None: ...
+def _empty() -> None:
+    return None
 
 
 Exercise = Number | Word | Built

@@ -8,10 +8,11 @@ import numpy as np
 from gensim.models import KeyedVectors
 
 from ..benchmarks.benchmark import Benchmark
-from ..benchmarks.catalogue import is_file, load_benchmark, load_benchmarks, named_apart
+from ..benchmarks.catalogue import for_pipeline, is_file, load_benchmark, load_benchmarks, named_apart
 from ..corpora.builtin import NAMED
 from ..corpora.corpus import Corpus
 from ..corpora.language import is_english
+from ..corpora.pipelines import language
 from ..vectors.loading import load_vectors
 from ..vectors.lookup import rows_of
 from .choices import Choices
@@ -72,14 +73,20 @@ class Loader:
         }
 
     def available(self, *names: str, **options: Any) -> list[Benchmark]:
-        """The benchmarks with these `names`, less those that cannot be had. Ours are for English text only.
+        """The benchmarks with these `names`, less those that cannot be had.
 
-        `options` go to `load_benchmark`.
+        Text in another language gets their translations into it, if there are any. `options` go to `load_benchmark`.
 
         Example:
             tasks = run.available("simlex999", "men-test")
         """
-        suitable = [name for name in names if self.english or is_file(name)]
+        pipeline = self._choices.parameters.pipeline
+        if self.english:
+            suitable = list(names)
+        elif language(pipeline) == "en":  # so the text's language is not known
+            suitable = [name for name in names if is_file(name)]
+        else:
+            suitable = for_pipeline(names, pipeline)
         found = self._recorder.at_hand(suitable, functools.partial(load_benchmark, **options))
         return load_benchmarks(found.values())
 

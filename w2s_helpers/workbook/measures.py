@@ -2,12 +2,8 @@
 
 import pandas as pd
 
-_NAMES = {"spearman": "Spearman's ρ", "pearson": "Pearson's r", "f1": "F1", "auc": "AUC", "ndcg@10": "nDCG@10"}
-
-
-def measure_name(metric: str) -> str:
-    """As prose spells it."""
-    return _NAMES.get(metric, metric)
+from ..errors import unknown
+from ..plots.style import measure_name
 
 
 def measures_of(scores: pd.DataFrame) -> str:
@@ -21,6 +17,23 @@ def measures_of(scores: pd.DataFrame) -> str:
     if len(benchmarks) == 1:
         return f"Scores are {next(iter(benchmarks))}."
     return "Scores are " + "; ".join(f"{measures} on {_listed(names)}" for measures, names in benchmarks.items()) + "."
+
+
+def quote(scores: pd.DataFrame, *models: str) -> str:
+    """A sentence that gives the scores of these `models`, from `compare`'s rows, by each benchmark's first measure.
+
+    Example:
+        run.answer("PPMI helps.", run.quote(scores, "raw", "PPMI"))
+    """
+    if absent := [model for model in models if model not in set(scores["model"])]:
+        raise unknown("model", absent[0], scores["model"])
+    clauses = []
+    for benchmark, rows in scores.groupby("benchmark", sort=False):
+        metric = rows["metric"].iloc[0]
+        found = rows[rows["metric"] == metric].groupby("model")["score"].first().reindex(models)
+        figures = ["nothing" if pd.isna(score) else f"{score:.2f}" for score in found]
+        clauses.append(f"{_listed(figures)} on {benchmark} ({measure_name(metric)})")
+    return f"{_listed(list(models))} {'scores' if len(models) == 1 else 'score'} {'; '.join(clauses)}."
 
 
 def _listed(names: list[str]) -> str:

@@ -15,7 +15,7 @@ from gensim.models import KeyedVectors
 from IPython.display import HTML, Image, display
 from matplotlib.figure import Figure
 
-from ..display import note_html, table_html, text_html
+from ..display import note_html, page_table_html, table_html, text_html
 from ..errors import MissingDataError
 from ..progress import is_interactive
 from ..scoring.comparing import BASELINE, PAIRED
@@ -114,7 +114,7 @@ class Recorder:
         display(HTML(text_html([caption]) + markup))
         if self.out:
             files = outputs.write_table(self.out, f"{folder}/{name}", table)
-            self._add_part(name=name, caption=caption, files=files, html=markup)
+            self._add_part(name=name, caption=caption, files=files, html=page_table_html(table, has_row_names))
 
     def figure(self, name: str, figure: Figure, caption: str = "") -> None:
         """Show a `figure`, and save it as figures/`name`.png and .pdf.

@@ -15,7 +15,12 @@ from . import outputs
 from .executed import cells_of
 
 _HERE = Path(__file__).parent
-_PIXELS_PER_POINT = 2  # figures are saved at 150 to the inch; at half of that their labels can still be read
+_PIXELS_PER_POINT = 1.5  # figures are saved at 150 to the inch, and a page has about 100
+_NAMED_TEXTS = {
+    "nltk-prose": "English news, speeches and novels that come with the library NLTK",
+    "brown": "the Brown corpus of American English from 1961",
+    "wikicorpus": "Wikicorpus, which is English Wikipedia as it was in 2006",
+}
 
 
 def write_report(out: Path, title: str, sections: list[dict[str, Any]], notes: Sequence[str] = ()) -> None:
@@ -30,11 +35,16 @@ def write_report(out: Path, title: str, sections: list[dict[str, Any]], notes: S
     page = {
         "title": title,
         "sections": sections,
+        "texts": list(dict.fromkeys(_described(**section["text"]) for section in sections if "text" in section)),
         "notes": list(dict.fromkeys([*notes, *(note for section in sections for note in section.get("notes", ()))])),
         "terms": {term: terms[term] for term in sorted(terms, key=str.lower) if _mentions(shown, term)},
     }
     template = jinja2.Template((_HERE / "report.html.j2").read_text(encoding="utf-8"), autoescape=True)
     outputs.write_text(out / "report.html", template.render(page))
+
+
+def _described(name: str, words: int) -> str:
+    return f"{words:,} words of {_NAMED_TEXTS.get(name, name)}"
 
 
 def _mentions(text: str, term: str) -> bool:
@@ -53,10 +63,12 @@ def _picture(path: Path) -> dict[str, Any]:
     if not path.exists():
         return {"html": "(deleted)"}
     image = path.read_bytes()
-    return {"image": base64.b64encode(image).decode(), "width": int.from_bytes(image[16:20]) // _PIXELS_PER_POINT}
+    pixels = int.from_bytes(image[16:20])  # where a PNG's header has its width
+    return {"image": base64.b64encode(image).decode(), "width": round(pixels / _PIXELS_PER_POINT)}
 
 
 def write_run_report(out: Path, title: str, problem: str = "") -> None:
+    """Write the report and scores.csv from the records in `out`. A `problem` with the run heads the page."""
     records = outputs.records(out)
     differences = [
         f"The notebooks in this folder were run with different values of {name}: "
@@ -65,4 +77,4 @@ def write_run_report(out: Path, title: str, problem: str = "") -> None:
         for name, values in outputs.disagreements(records).items()
     ]
     outputs.write_scores(out)
-    write_report(out, title, records, [problem] * bool(problem) + differences)
+    write_report(out, title, records, [problem, *differences] if problem else differences)

@@ -8,27 +8,41 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from .. import plots
-from ..display import table_html
+from ..display import page_table_html
 from ..scoring.comparing import BASELINE, ORIGIN
 from ..scoring.summaries import wide
 from . import outputs
+from .measures import measures_of
 
 _MOST_MODELS = 10
 
 
 def sections(states: pd.DataFrame, scores: pd.DataFrame, out: Path) -> list[dict[str, Any]]:
+    """`states` has a row for each run, and `scores` the rows of them all. The figures are written to `out`."""
+
     def part(caption: str, table: pd.DataFrame) -> dict[str, Any]:
-        return {"caption": caption, "html": table_html(table)}
+        return {"caption": caption, "html": page_table_html(table)}
 
     varied = list(states.columns[1:-1])
-    found = [{"chapter": "Runs", "parts": [part("Each run's folder has its own report.", states.set_index("run"))]}]
+    found = [
+        {
+            "chapter": "Runs",
+            "parts": [
+                part(
+                    "The notebooks were run once for each row. Each run's folder has its own report.",
+                    states.set_index("run"),
+                )
+            ],
+        }
+    ]
     for benchmark, rows in scores.groupby("benchmark", sort=False):
         figure = _figure(rows, varied)
         files = outputs.write_figure(out, re.sub(r"\W+", "_", str(benchmark)), figure)
-        tables = [part(str(metric), wide(group, ORIGIN, varied)) for metric, group in rows.groupby("metric")]
-        found.append(
-            {"chapter": str(benchmark), "parts": [{"caption": figure.get_suptitle(), "files": files}, *tables]}
-        )
+        parts = [{"caption": f"{figure.get_suptitle()}, on {benchmark}.", "files": files}]
+        for _, group in rows.groupby("metric"):
+            caption = f"Each model on {benchmark}, with a column for each {' and '.join(varied)}. {measures_of(group)}"
+            parts.append(part(caption, wide(group, ORIGIN, varied)))
+        found.append({"chapter": str(benchmark), "parts": parts, "scores": rows["metric"].unique().tolist()})
     return found
 
 

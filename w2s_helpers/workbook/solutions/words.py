@@ -154,7 +154,8 @@ EXERCISES: dict[str, Exercise] = {
         _speller,
         "Mean cosine with the true vectors",
         "the mark to pass",
-        "find the known words that begin with the same five or six letters, and return their mean.",
+        "find the known words that begin with the same five or six letters, and return the mean of their vectors with"
+        " axis=0, or zeros if there are none.",
     ),
     "dependency": Word(
         "spoon/prep_with",
