@@ -9,22 +9,22 @@ import numpy as np
 
 import w2s_helpers as w2s
 from w2s_helpers.corpora.lemmas import lemmas_of
+from w2s_helpers.methods.blend import is_false_base
 from w2s_helpers.paths import SHIPPED
 from w2s_helpers.vectors import archive
 from w2s_helpers.vectors.lookup import subset
 
 # Each model, how many of its commonest words to keep, and the step of its rounding: .2 is 4.4 bits a number.
 MODELS = {
-    "wiki": (w2s.Model(method="blend"), 135_000, 0.2),
+    "wiki": (w2s.Model(method="blend"), 135_000, 0.203),
     "wiki-bow5": (w2s.Model(w2s.Window(5)), 55_000, 0.33),
     "wiki-deps": (w2s.Model(w2s.Dependency()), 55_000, 0.33),
 }
 
 
 def false_bases(corpus):
-    """Rare strings that the lemmatiser takes for the base of a common word, as "ture" is for "Turing"."""
     counts = corpus.counts(lowercase=True).to_dict()
-    return {base for word, base in lemmas_of(corpus).items() if counts.get(base, 0) < min(50, counts[word] / 25)}
+    return {base for word, base in lemmas_of(corpus).items() if is_false_base(counts.get(base, 0), counts[word])}
 
 
 def ship(name, vectors, corpus):

@@ -1,33 +1,42 @@
 """Our best vectors from text alone: three views of it, side by side, reduced to their strongest directions."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from gensim.models import KeyedVectors
 from threadpoolctl import threadpool_limits
 
 from .. import cache
 from ..contexts.window import Subword, Window
+from ..corpora import pipelines
 from ..corpora.corpus import Corpus
 from ..corpora.lemmas import lemmas_of
 from ..errors import MissingDataError, validated, warn
 from ..memory import require_memory
 from ..vectors import store
+from ..vectors.deriving import derive
 from ..vectors.frequency import word_counts
-from ..vectors.kinds import keyed
 from ..vectors.lookalikes import LookalikeVectors
 from ..vectors.lookup import embed, rows_of, unit
-from .jobs import Job, Model
+from . import inflections
+from .jobs import Job, Model, record_training
+from .own_contexts import with_own_contexts
 from .recipes import suitable_recipe
 from .settings import BlendSettings
 
 BLEND = "blend"
-# Chosen on MEN dev, SimVerb dev and STS dev.
+REVISION = 1
+# Chosen on MEN dev, SimVerb dev, STS dev and the analogies in tests/shipped.
 SHARES = 0.35, 0.42, 0.23  # of a cosine at 100 million words: the window, the sentence and the spelling
 FLATTENING = 0.15  # each direction is divided by its variance to this power
-WIDENING = 2.2  # of the step from a base form to an inflected one; with less, "kings" answers every analogy on "king"
+MARKING = 0.9  # of a form's grammar, beside its meaning; with less, "kings" answers every analogy on "king"
+RARE = 6e-7  # a word's noise is as long as the square of this frequency over its own
+OTHER_FORMS = 15  # what a sighting of another form adds to that: a word that inflects is seldom a one-off name
+_MOST_NOISE = 0.75
 _SENTENCE_EPOCHS = 8
 _TYPICAL = 50_000  # the commonest words, which set the directions
 
@@ -37,39 +46,37 @@ class BlendJob:
 
     def __init__(self, corpus: Corpus, model: Model, shared: Mapping[str, Any]) -> None:
         given = {name: value for name, value in shared.items() if name in model._takes} | model.settings
-        self.corpus, self.recipe = corpus, given.pop("recipe", None) or suitable_recipe("skipgram", corpus.words, False)
+        self.corpus = corpus
+        self.recipe = given.pop("recipe", None) or suitable_recipe("skipgram", corpus.words, False)
         validated(BlendSettings, given, "blend setting")
         given |= {"recipe": self.recipe, "center": False, "workers": 1}  # the views train side by side
-        by_lemmas: dict[str, Any] = {"lemmas": given.pop("lemmas") if "lemmas" in given else _has_lemmas(corpus)}
+        lemmas = given.pop("lemmas") if "lemmas" in given else _has_lemmas(corpus)
         longer = {} if self.recipe == "small" else {"epochs": _SENTENCE_EPOCHS}
-        views = Model(Window(3), **by_lemmas), Model(method="sent2vec", **by_lemmas), Model(Subword(5))
-        self.parts = [Job(corpus, view, (longer if view.method == "sent2vec" else {}) | given) for view in views]
+        self.parts = [
+            Job(corpus, Model(Window(3), lemmas=lemmas), given),
+            Job(corpus, Model(method="sent2vec", lemmas=lemmas), longer | given),
+            Job(corpus, Model(Subword(5)), given),
+        ]
 
     def result(self) -> KeyedVectors:
-        shares, widening = _for_size(self.corpus.words)
-
-        def build(folder: Path) -> None:
-            views = [part.result() for part in self.parts]
-            lemmas = lemmas_of(self.corpus) if views[0].about["lemmas"] else {}
-            with threadpool_limits(1):
-                vectors = blended(views, lemmas, shares, widening)
-            vectors.about |= {
-                name: views[0].about[name] for name in ("vector_size", "min_count", "lowercase", "lemmas", "seed")
-            }
-            vectors.about["seconds"] = sum(view.about["seconds"] for view in views)
-            store.save(vectors, folder)
-
-        key = cache.digest(BLEND, [part.key for part in self.parts], shares.tolist(), FLATTENING, float(widening))
-        vectors = store.load(
-            cache.entry("vectors", key, f"{self.corpus.name}, {self.corpus.words:,} words: blend", build)
-        )
-        vectors.about |= {
-            "corpus": self.corpus.name,
-            "words": self.corpus.words,
-            "recipe": self.recipe,
-            "method": BLEND,
-        }
+        key = cache.key(BLEND, [part.key for part in self.parts], inflections.REVISION, revision=REVISION)
+        label = f"{self.corpus.name}, {self.corpus.words:,} words: blend"
+        vectors = store.load(cache.entry("vectors", key, label, self._build))
+        record_training(vectors, self.corpus, self.recipe)
+        vectors.about["method"] = BLEND
         return vectors
+
+    def _build(self, folder: Path) -> None:
+        views = [part.result() for part in self.parts]
+        settings = {name: views[0].about[name] for name in ("vector_size", "min_count", "lowercase", "lemmas", "seed")}
+        # On a few million words, the window on lemmas does best nearly alone.
+        ripeness = _ripeness(self.corpus)
+        shares = ripeness * np.array(SHARES) + [1 - ripeness, 0, 0]
+        lemmas = lemmas_of(self.corpus) if settings["lemmas"] else {}
+        with threadpool_limits(1):
+            vectors = finished(blended(views, shares), self.corpus, lemmas)
+        vectors.about |= settings | {"seconds": sum(view.about["seconds"] for view in views)}
+        store.save(vectors, folder)
 
 
 def _has_lemmas(corpus: Corpus) -> bool:
@@ -81,16 +88,12 @@ def _has_lemmas(corpus: Corpus) -> bool:
     return True
 
 
-def _for_size(words: int) -> tuple[np.ndarray, float]:
-    """The shares and the widening. On a few million words, the window on lemmas does best nearly alone."""
-    ripeness = np.clip(np.log10(words / 1e6) / 2, 0.1, 1)
-    shares = ripeness * np.array(SHARES) + [1 - ripeness, 0, 0]
-    return shares, 1 + (WIDENING - 1) * ripeness**2
+def _ripeness(corpus: Corpus) -> float:
+    """From 0.1 at a million words to 1 at a hundred million."""
+    return float(np.clip(np.log10(corpus.words / 1e6) / 2, 0.1, 1))
 
 
-def blended(
-    views: Sequence[KeyedVectors], lemmas: Mapping[str, str], shares: Iterable[float], widening: float
-) -> KeyedVectors:
+def blended(views: Sequence[KeyedVectors], shares: Iterable[float]) -> KeyedVectors:
     """For the words of the first view. They take their lengths, and so their weights in a sum, from the last."""
     first, size = views[0], views[0].vector_size
     require_memory((len(views) + 3) * len(first) * size, "The blend")
@@ -98,13 +101,62 @@ def blended(
     for view, share, part in zip(views, shares, np.hsplit(joined, len(views)), strict=True):
         directions = unit(embed(view, first.index_to_key))
         part[:] = share**0.5 * unit(directions - directions[:_TYPICAL].mean(axis=0)) * directions.any(axis=1)[:, None]
-    variances, axes = (
-        found[..., ::-1][..., :size] for found in np.linalg.eigh(joined[:_TYPICAL].T.astype(float) @ joined[:_TYPICAL])
-    )
-    matrix = unit(joined @ (axes * variances.clip(variances[0] / 1e4) ** -FLATTENING).astype(np.float32))
-    bases = rows_of(first, [lemmas.get(word.lower(), word) for word in first.index_to_key])
-    forms = np.flatnonzero(bases >= 0)
-    matrix[forms] = unit(matrix[bases[forms]] + widening * (matrix[forms] - matrix[bases[forms]]))
+    variances, axes = np.linalg.eigh(joined[:_TYPICAL].T.astype(float) @ joined[:_TYPICAL])
+    strongest = np.argsort(-variances)[:size]
+    scales = variances[strongest].clip(variances.max() / 1e4) ** -FLATTENING
+    matrix = unit(joined @ (axes[:, strongest] * scales).astype(np.float32))
     lengths = np.linalg.norm(embed(views[-1], first.index_to_key), axis=1, keepdims=True)
     matrix *= np.where(lengths > 0, lengths, np.median(lengths))
-    return keyed(first.index_to_key, matrix, word_counts(first), LookalikeVectors)
+    return derive(first, matrix, kind=LookalikeVectors)
+
+
+def finished(vectors: KeyedVectors, corpus: Corpus, lemmas: Mapping[str, str]) -> KeyedVectors:
+    """With each form held to its own contexts, and very rare words less sure of their places."""
+    links = _links(vectors, lemmas, _irregular_forms(corpus._pipeline) if lemmas else {})
+    matrix = with_own_contexts(vectors, links, corpus, MARKING * _ripeness(corpus) ** 2)
+
+    # A word that was seen twenty times lies close to whatever it happened to stand beside, and would crowd out that
+    # word's true neighbours. A share of noise lowers all of its cosines alike, so its own neighbours stay.
+    evidence = word_counts(vectors).clip(1) + OTHER_FORMS * _seen_in_other_forms(vectors, corpus, lemmas)
+    rarity = (RARE * corpus.words / evidence) ** 2
+    noise = unit(np.random.default_rng(0).standard_normal(matrix.shape, np.float32))
+    matrix += noise * rarity.clip(max=_MOST_NOISE)[:, None]
+    return derive(vectors, unit(matrix) * np.linalg.norm(vectors.vectors, axis=1, keepdims=True))
+
+
+def _seen_in_other_forms(vectors: KeyedVectors, corpus: Corpus, lemmas: Mapping[str, str]) -> np.ndarray:
+    counts = corpus.counts(lowercase=True).reindex(list(lemmas), fill_value=0)
+    return (
+        counts.groupby(np.array(list(lemmas.values()), object))
+        .sum()
+        .reindex(vectors.index_to_key, fill_value=0)
+        .to_numpy()
+    )
+
+
+def _links(vectors: KeyedVectors, lemmas: Mapping[str, str], listed: Mapping[str, set[str]]) -> pd.DataFrame:
+    """The lemma with which each form was trained, and any other that the lemmatiser lists for an irregular form."""
+    rows = []
+    for row, word in enumerate(map(str.lower, vectors.index_to_key)):
+        trained = lemmas.get(word, word)
+        rows += [(row, base, base == trained) for base in sorted({trained, *listed.get(word, ())} - {word})]
+    links = pd.DataFrame(rows, columns=["form", "base", "trained"]).astype({"form": int, "trained": bool})
+    links["base"] = rows_of(vectors, links["base"].tolist())
+    counts = word_counts(vectors)
+    return links[(links["base"] >= 0) & ~is_false_base(counts[links["base"]], counts[links["form"]])]
+
+
+def _irregular_forms(pipeline: str) -> dict[str, set[str]]:
+    """The tagger that chooses among these takes "swam" for a base form, and "better" for a form of "well"."""
+    forms = defaultdict(set)
+    for _, component in pipelines.annotator(pipeline).pipeline:
+        if (lookups := getattr(component, "lookups", None)) and "lemma_exc" in lookups:
+            for of_one_part_of_speech in lookups.get_table("lemma_exc").values():
+                for form, bases in of_one_part_of_speech.items():
+                    forms[form].update(bases)
+    return forms
+
+
+def is_false_base(base_count: Any, form_count: Any) -> Any:
+    """A rare string that the lemmatiser takes for the base of a common word, as "ture" is for "Turing"."""
+    return base_count < np.minimum(50, form_count / 25)
