@@ -71,7 +71,9 @@ class Student(nn.Module):
         """One pass over the sentences in `order`, while the learning rate falls in a straight line."""
         batches = np.array_split(order, len(order) // BATCH)
         losses = []
-        for batch, rate in zip(progress("Learning", batches), np.linspace(first_rate, last_rate, len(batches)), strict=True):
+        for batch, rate in zip(
+            progress("Learning", batches), np.linspace(first_rate, last_rate, len(batches)), strict=True
+        ):
             lengths = np.diff(lessons.bounds)[batch]
             places = np.arange(lengths.sum()) + np.repeat(lessons.bounds[batch + 1] - np.cumsum(lengths), lengths)
             passage = torch.from_numpy(np.repeat(np.arange(len(batch)), lengths))
@@ -92,7 +94,11 @@ class Student(nn.Module):
             optimiser.zero_grad()
 
     def checkpoint(self) -> dict:
-        return {"model": self.state_dict(), "optimisers": [each.state_dict() for each in self.optimisers], "steps": self.steps}
+        return {
+            "model": self.state_dict(),
+            "optimisers": [each.state_dict() for each in self.optimisers],
+            "steps": self.steps,
+        }
 
     def resume(self, checkpoint: dict) -> None:
         self.load_state_dict(checkpoint["model"])

@@ -3,6 +3,7 @@
 import random
 import re
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from pathlib import Path
 
 import pandas as pd
@@ -29,7 +30,7 @@ def benchmark_sentences() -> set[str]:
     """The gist of every text in the items of a benchmark, whether for development or for a test."""
     texts = []
     for name in CATALOGUE:
-        if not name.startswith("wordnet-"):  # a model that has read WordNet is not scored on these
+        if not name.startswith(("wordnet-", "sp10k-")):  # these have no sentences, and are slow to build
             items = w2s.load_benchmark(name).items
             texts += [text for _, column in items.items() for text in column if isinstance(text, str) and " " in text]
     return set(map(gist, texts))
@@ -84,7 +85,7 @@ def _with_other_words(texts: list[str], chance: random.Random, times: int) -> It
     split = [text.split() for text in texts]
     followers: dict[str, list[str]] = {}
     for words in split:
-        for before, word in zip(words, words[1:], strict=False):
+        for before, word in pairwise(words):
             followers.setdefault(before.lower(), []).append(word)
     for words in split * times:
         for at in chance.sample(range(1, len(words)), min(2, len(words) - 1)):
@@ -103,7 +104,7 @@ def _opposites() -> dict[str, str]:
 
 
 def _negations(texts: list[str], chance: random.Random) -> Iterator[tuple[str, str]]:
-    """Text seldom says "not". Before an adjective, the teachers are shown its antonym: they hardly tell the two apart."""
+    """Text seldom says "not". For "not good" the teachers are shown "bad", since they hardly see the "not"."""
     for text in chance.sample([text for text in texts if _AUXILIARY.search(text)], 8_000):
         negated = _AUXILIARY.sub(r"\1 not", text, count=1)
         yield negated, negated

@@ -89,7 +89,9 @@ def train(table: pd.DataFrame) -> list[Path]:
     key = cache.key("encoder", cache.array_digest(rows, *arrays), cache.file_digest(Student.SOURCE), revision=0)
     is_sts, folders = (table["source"] == "sts").to_numpy(), []
     for number, (first_rate, last_rate, sts_times) in enumerate(EPOCHS, 1):
-        order = np.random.default_rng(number).permutation(np.repeat(np.arange(len(table)), np.where(is_sts, sts_times, 1)))
+        order = np.random.default_rng(number).permutation(
+            np.repeat(np.arange(len(table)), np.where(is_sts, sts_times, 1))
+        )
 
         def build(folder: Path, order=order, rates=(first_rate, last_rate)) -> None:
             student.learn(arrays, order, *rates)

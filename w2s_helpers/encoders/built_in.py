@@ -55,6 +55,9 @@ class BuiltInEncoder(SentenceEncoder):
     `folder` is one that `save` wrote; by default the weights are those in the box.
     """
 
+    language = "en"
+    holds_wordnet = True  # it has read the definitions and examples
+
     def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
         self.folder = folder
         self._weights()

@@ -15,7 +15,7 @@ def load_encoder(source: str | os.PathLike[str] | None = None) -> SentenceEncode
     """A scikit-learn transformer of texts, with `similarity` and `save`. It goes wherever a `Composer` goes.
 
     Without a `source`, it is the English encoder that comes with the workbook, which needs no download and sees
-    word order. A `source` is a sentence transformer's name on Hugging Face or its folder, or a folder that `save` wrote.
+    word order. A `source` is a sentence transformer's name on Hugging Face or its folder, or what `save` wrote.
 
         encoder = w2s.load_encoder()
         encoder.transform(["A dog barks.", "It rains."])
@@ -24,7 +24,9 @@ def load_encoder(source: str | os.PathLike[str] | None = None) -> SentenceEncode
     if source is None:
         return BuiltInEncoder()
     if not isinstance(source, str | os.PathLike):
-        raise InputError(f"load_encoder takes a model's name or a folder, not {brief(source)}: for vectors, see Composer.")
+        raise InputError(
+            f"load_encoder takes a model's name or a folder, not {brief(source)}: for vectors, see Composer."
+        )
     folder = Path(source).expanduser()
     if os.path.isfile(folder / "composer.json"):  # noqa: PTH113 (pathlib raises on a long name)
         raise InputError(f"{source} holds a Composer: open it with load_composer.")

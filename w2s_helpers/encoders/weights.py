@@ -42,7 +42,9 @@ def read(folder: Path) -> Weights:
     except (OSError, ValueError, KeyError, TypeError):
         raise _damaged(folder) from None
     if is_newer:
-        raise InputError(f"{folder} has format {about['format']}, so it was written by a newer release of the workbook.")
+        raise InputError(
+            f"{folder} has format {about['format']}, so it was written by a newer release of the workbook."
+        )
     return _read(folder, digests)
 
 
