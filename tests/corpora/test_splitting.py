@@ -39,3 +39,21 @@ def test_plain_words_are_cut_as_spacy_cuts_them():
     texts = [" ".join(runs[start : start + 10]) for start in range(0, len(runs), 10)]
     found = split(texts, "en_core_web_sm")
     assert np.array(found.types, object)[found.ids].tolist() == [token.text for text in texts for token in nlp(text)]
+
+
+def test_random_runs_of_words_numbers_and_marks_are_cut_as_spacy_cuts_them():
+    nlp, chance = spacy.blank("en"), random.Random(0)
+    cores = (
+        "cat Oslo NATO iPod X s sam I to am km Mr and or café Łódź ÉTÉ ÿ 東京 0 8 18 33 333 2024 0.0 1,234.5".split()
+    )
+    marks = [*"()\"'.,:;?!-/–—$%<", "'s", '").', "..."]
+
+    def run():
+        parts = [chance.choice(marks) for _ in range(chance.choice([0, 0, 1, 1, 2]))] + [chance.choice(cores)]
+        if chance.random() < 0.3:
+            parts += [chance.choice(marks), chance.choice(cores)]
+        return "".join(parts + [chance.choice(marks) for _ in range(chance.choice([0, 1, 1, 2, 3]))])
+
+    texts = [" ".join(run() for _ in range(10)) for _ in range(1000)]
+    found = split(texts, "en_core_web_sm")
+    assert np.array(found.types, object)[found.ids].tolist() == [token.text for text in texts for token in nlp(text)]

@@ -213,7 +213,7 @@ def tokenising(corpus, _):
 
 
 def encoding_rate(name, texts):
-    """Sentences a second. The warm-up loads models and compiled code, and shares only its few words with the texts."""
+    """The warm-up loads models and compiled code, and shares only its few words with the texts."""
     if name in COMPOSITIONS:
         encoder = w2s.Composer(w2s.load_vectors("wiki"), name).fit(WARM_UP)
     elif name == BUILT_IN:
@@ -221,24 +221,29 @@ def encoding_rate(name, texts):
     else:
         encoder = w2s.load_encoder(name)
     encoder.transform(WARM_UP)
-    return len(texts) / timed(encoder.transform, texts)[0]
+    started = time.process_time()
+    seconds, _ = timed(encoder.transform, texts)
+    return {"a second": len(texts) / seconds, "a core-second": len(texts) / (time.process_time() - started)}
 
 
 def encoding(corpus, options):
     """Each side starts afresh, so it has met none of the sentences and none of their unseen words.
 
-    The transformer may use every core. It reads an even sample of the sentences, since it gains nothing from more.
+    The transformer may use every core, so the ratio is given both by the clock and for the same processor time.
+    It reads an even sample of the sentences, since it gains nothing from more.
     """
     network = w2s.load_encoder(MINILM)._origin()["file"]
     texts = written_sentences(corpus, options.sentences)
     sides = {MINILM: texts[:: len(texts) // 2000 + 1], BUILT_IN: texts}
     sides |= dict.fromkeys(["mean", "sif", "whitened"], texts)
-    rounds = [{name: alone(encoding_rate, name, sides[name]) for name in sides} for _ in range(options.rounds)]
-    rates = pd.DataFrame(rounds).median()
+    turns = list(sides) * options.rounds
+    rates = pd.DataFrame([alone(encoding_rate, name, sides[name]) for name in turns], turns)
+    rates = rates.groupby(level=0, sort=False).median()
+    ratios = (rates / rates.loc[MINILM]).set_axis(["times the transformer", "core for core"], axis=1)
     words = np.mean([len(text.split()) for text in texts])
     show(
         f"{len(texts):,} raw sentences of {words:.0f} words, against {network} with {cores()} cores",
-        {"sentences a second": rates, "times the transformer": rates / rates[MINILM]},
+        rates.add_prefix("sentences ").join(ratios).T,
     )
 
 

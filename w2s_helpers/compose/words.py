@@ -17,7 +17,7 @@ from scipy import sparse
 from ..vectors.frequency import word_counts
 from ..vectors.kinds import Matrix
 from ..vectors.lookalikes import LookalikeVectors, StandIns
-from ..vectors.lookup import dense, rarity, rows_of, table_for, unit
+from ..vectors.lookup import dense, rarity_of_rows, rows_of, table_for, unit
 from .texts import Texts
 
 # The cosine of a guessed word with its stand-ins. All was chosen on STS train and dev, also with typing errors put in.
@@ -54,10 +54,7 @@ class Words(NamedTuple):
 
     def rarity(self, vectors: KeyedVectors) -> np.ndarray:
         """SIF's weights. A misspelling weighs as the word that was meant, and any other unseen word in full."""
-        weights = np.ones(len(self.rows))
-        seen = self.read_as >= 0
-        weights[seen] = rarity(vectors, [vectors.index_to_key[row] for row in self.read_as[seen].tolist()])
-        return weights
+        return rarity_of_rows(vectors, self.read_as)
 
 
 def look_up(vectors: KeyedVectors, words: Sequence[str], guess: bool = True) -> Words:

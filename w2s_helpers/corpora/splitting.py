@@ -14,15 +14,18 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 import pyarrow
-import pyarrow.compute
+import pyarrow.compute as arrow
 
 from . import pipelines
 
 _MOST_RUNS = 1_000_000  # remembered at a time, which keeps memory flat
-_STRETCH = re.compile(r"(?<![A-Za-z])[A-Za-z][a-z]{2,}(?![A-Za-z])|[0-9]{3,}")
-_PLAIN_WORD = "[A-Za-z][a-z]{2,}"
-_PLAIN_RUN = re.compile(rf"""[("]?({_PLAIN_WORD}(-{_PLAIN_WORD})*('s)?|[0-9]{{2,}})([)"]?[,.]?"?|[;:])""")
-_PLAIN_TOKEN = re.compile(r"[A-Za-z]+|[0-9]+|'s|.")
+_STRETCH = re.compile(r"(?<![A-Za-z])[A-Za-z][a-z]{2,}(?![A-Za-z])|[0-9]{2,}")
+# Plain words and numbers with plain marks around them, where the English rules make each of those a token.
+_LETTER = "[A-Za-zÀ-ÖØ-öø-ſ]"
+_WORDS = rf"({_LETTER}+[-/–—])*{_LETTER}*([a-zß-öø-ÿ]|[A-Z][A-Z])('s|')?"
+_NUMBER = "[0-9]+([.,][0-9]+)*"
+_PLAIN_RUN = rf"""^[("]*('?{_WORDS}|[$]?{_NUMBER}%?)([)"]*[,.?!]?[)"]*|[;:])$"""
+_PLAIN_TOKEN = rf"{_LETTER}+|{_NUMBER}|\b's\b|."
 _BY_SPELLING = re.compile(r"[0-9][^\W0-9]|\.[^\W0-9]|\..*\..*\.")
 
 
@@ -70,8 +73,8 @@ def _runs(pipeline: str) -> "_Runs | None":
     return _Runs(tokenizer, by_shape=pipeline == pipelines.ENGLISH) if by_runs else None
 
 
-class _Runs(dict[str, tuple[str, ...]]):
-    """The tokens of each run.
+class _Runs(dict[str, str]):
+    """The tokens of each run, with spaces between them.
 
     With `by_shape`, `(Oslo),` is cut where `(Qqqq),` is. The English rules allow that, since outside their special
     cases they ask which letters or digits they have only in units, such as `5km`, and in web addresses.
@@ -81,7 +84,7 @@ class _Runs(dict[str, tuple[str, ...]]):
         self._original = original
         self._cases = original.rules
         self._by_shape = by_shape
-        self._in_cases = {stretch for case in self._cases for stretch in _STRETCH.findall(case)}
+        self._in_cases = {part for case in self._cases for part in re.findall(rf"{_LETTER}+|[0-9]+", case)}
         self._renew()
         # spaCy joins special cases such as ":)" again after cutting them up, and may match their pieces across a
         # space. Such a match can keep a true one beside it from being joined.
@@ -104,29 +107,17 @@ class _Runs(dict[str, tuple[str, ...]]):
         self.clear()
         self._tokenizer = self._bare(self._cases)
 
-    def __missing__(self, run: str) -> tuple[str, ...]:
-        tokens = self[run] = self._as_plain_word(run) or self._by_rules(run)
+    def __missing__(self, run: str) -> str:
+        tokens = self[run] = self._by_rules(run)
         return tokens
 
-    def _as_plain_word(self, run: str) -> tuple[str, ...] | None:
-        """Most runs of English are plain words with plain marks around them, and each of those is a token."""
-        if not self._by_shape or run in self._cases:
-            return None
-        if run.isascii() and (run.isalpha() or run.isdigit()):
-            return (run,)
-        if _PLAIN_RUN.fullmatch(run):
-            tokens = _PLAIN_TOKEN.findall(run)
-            if self._in_cases.isdisjoint(tokens):
-                return tuple(tokens)
-        return None
-
-    def _by_rules(self, run: str) -> tuple[str, ...]:
+    def _by_rules(self, run: str) -> str:
         if self._by_shape and not _BY_SPELLING.search(run):
             shape = _STRETCH.sub(self._blurred, run)
             if shape != run:
-                ends = accumulate(map(len, self[shape]), initial=0)
-                return tuple([run[start:end] for start, end in pairwise(ends)])
-        return tuple([token.text for token in self._tokenizer(run)])
+                ends = accumulate(map(len, self[shape].split(" ")), initial=0)
+                return " ".join([run[start:end] for start, end in pairwise(ends)])
+        return " ".join([token.text for token in self._tokenizer(run)])
 
     def _blurred(self, found: re.Match[str]) -> str:
         stretch = found[0]
@@ -137,33 +128,53 @@ class _Runs(dict[str, tuple[str, ...]]):
     def split(self, texts: Sequence[str]) -> Split:
         if len(self) > _MOST_RUNS:
             self._renew()
-        runs = pyarrow.compute.split_pattern(pyarrow.array(texts, pyarrow.large_string()), " ")
+        runs = arrow.split_pattern(pyarrow.array(texts, pyarrow.large_string()), " ")
         run_bounds = runs.offsets.to_numpy()
         numbered = runs.flatten().dictionary_encode()
-        run_of = numbered.indices.to_numpy().copy()
-        distinct = numbered.dictionary.to_numpy(zero_copy_only=False)
-        cut = list(map(self.__getitem__, distinct))
-        is_fragile = ~np.fromiter(map(self._joined.isdisjoint, cut), bool, len(cut))
-        is_fragile &= ~np.fromiter(map(str.isalpha, distinct), bool, len(cut))  # letters alone are never cut and joined
+        distinct = numbered.dictionary
+        run_of = numbered.indices.to_numpy()
+
+        is_plain, plainly_cut = self._plain(distinct)
+        others = distinct.filter(~is_plain).to_numpy(zero_copy_only=False)
+        cut = list(map(self.__getitem__, others))
+        # The tokens of all the plain runs will stand first, and then those in `cut`.
+        cut_of = np.where(is_plain, np.cumsum(is_plain), len(plainly_cut) + np.cumsum(~is_plain))[run_of] - 1
+
+        is_fragile = np.zeros(len(distinct), bool)
+        is_fragile[~is_plain] = list(map(self._is_fragile, others, cut))
+        spelled = distinct.to_numpy(zero_copy_only=False)[run_of]
         edges = set(run_bounds.tolist())
-        runs = distinct[run_of]
         for at in np.flatnonzero(is_fragile[run_of]).tolist():
-            if (tokens := self._in_company(runs, at, edges)) != cut[run_of[at]]:
-                run_of[at] = len(cut)
+            if (tokens := self._in_company(spelled, at, edges)) != self[spelled[at]]:
+                cut_of[at] = len(plainly_cut) + len(cut)
                 cut.append(tokens)
 
-        sizes = np.fromiter(map(len, cut), np.int64, len(cut))
-        type_of, types = pd.factorize(np.fromiter(chain.from_iterable(cut), object, sizes.sum()))
-        ends = np.cumsum(sizes[run_of])
-        places = np.arange(ends[-1]) + np.repeat(np.cumsum(sizes)[run_of] - ends, sizes[run_of])
-        ids, order = pd.factorize(type_of[places])
-        bounds = np.append(0, ends)[run_bounds]
-        spaces = np.zeros(len(ids), bool)
-        spaces[ends - 1] = True
-        spaces[bounds[1:] - 1] = False
-        return Split(types[order].tolist(), ids, spaces, bounds)
+        by_rules = arrow.split_pattern(pyarrow.array([each or None for each in cut], pyarrow.large_string()), " ")
+        return _put_together(pyarrow.concat_arrays([plainly_cut, by_rules]), cut_of, run_bounds)
 
-    def _in_company(self, runs: np.ndarray, at: int, edges: set[int]) -> tuple[str, ...]:
+    def _plain(self, runs: pyarrow.Array) -> tuple[np.ndarray, pyarrow.ListArray]:
+        """Which of the runs need no rules, and the tokens of those. Most runs of English are such."""
+        is_plain = np.zeros(len(runs), bool)
+        if not self._by_shape:
+            return is_plain, arrow.split_pattern(runs[:0], " ")
+        is_bare = arrow.ascii_is_alpha(runs)
+        is_marked = arrow.and_not(arrow.match_substring_regex(runs, _PLAIN_RUN), is_bare)
+        spaced = arrow.ascii_rtrim(arrow.replace_substring_regex(runs.filter(is_marked), _PLAIN_TOKEN, r"\0 "), " ")
+        tokens = arrow.split_pattern(arrow.replace_with_mask(runs, is_marked, spaced), " ")
+
+        is_special = arrow.is_in(runs, pyarrow.array(self._cases.keys()))
+        is_plain |= arrow.and_not(is_bare, is_special).to_numpy(zero_copy_only=False)
+        may_be_special = np.zeros(len(runs), bool)
+        is_in_a_case = arrow.is_in(tokens.flatten(), pyarrow.array(self._in_cases))
+        may_be_special[arrow.list_parent_indices(tokens).filter(is_in_a_case).to_numpy()] = True
+        is_plain |= is_marked.to_numpy(zero_copy_only=False) & ~may_be_special
+        return is_plain, tokens.filter(is_plain)
+
+    def _is_fragile(self, run: str, tokens: str) -> bool:
+        """Whether it may hold a case that was cut and joined again. Letters alone never do."""
+        return not run.isalpha() and not self._joined.isdisjoint(tokens.split(" "))
+
+    def _in_company(self, runs: np.ndarray, at: int, edges: set[int]) -> str:
         """A run's tokens, given those of its neighbours that a special case could reach into."""
         first, last = at, at + 1
         while first not in edges and at - first < 20 and self._may_match(runs[first - 1], runs[first]):
@@ -174,10 +185,23 @@ class _Runs(dict[str, tuple[str, ...]]):
             return self[runs[at]]
         start = sum(len(run) + 1 for run in runs[first:at])
         doc = self._tokenizer(" ".join(runs[first:last]))
-        return tuple(token.text for token in doc if start <= token.idx < start + len(runs[at]))
+        return " ".join(token.text for token in doc if start <= token.idx < start + len(runs[at]))
 
     def _may_match(self, left: str, right: str) -> bool:
         return any(
             left.endswith(ending) and right.startswith(start)
             for ending, start in self._meetings.get(left[-1] + right[0], ())
         )
+
+
+def _put_together(cuts: pyarrow.ListArray, cut_of: np.ndarray, run_bounds: np.ndarray) -> Split:
+    """Run `i` of the texts has the tokens `cuts[cut_of[i]]`."""
+    numbered = cuts.flatten().dictionary_encode()
+    runs = pyarrow.ListArray.from_arrays(cuts.offsets, numbered.indices).take(cut_of)
+    ids, order = pd.factorize(runs.flatten().to_numpy())
+    starts = runs.offsets.to_numpy().astype(np.int64)
+    bounds = starts[run_bounds]
+    spaces = np.zeros(len(ids), bool)
+    spaces[starts[1:] - 1] = True
+    spaces[bounds[1:] - 1] = False
+    return Split(numbered.dictionary.take(order).to_numpy(zero_copy_only=False).tolist(), ids, spaces, bounds)

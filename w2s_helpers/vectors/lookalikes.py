@@ -75,7 +75,7 @@ class LookalikeVectors(SpellingVectors):
 
 
 @per_vocabulary
-def _spellings(vectors: KeyedVectors) -> tuple[np.ndarray, np.ndarray]:
+def _spellings(vectors: KeyedVectors) -> tuple[slips.Table, np.ndarray]:
     """A hash table of the words, and their alphabet."""
     words = list(map(str, vectors.index_to_key))
     letters = Counter("".join(words[:5000]).lower())

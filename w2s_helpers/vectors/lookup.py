@@ -50,6 +50,8 @@ def rows_of(vectors: KeyedVectors, words: Sequence[str]) -> np.ndarray:
 
 
 def _loosely(word: str) -> str:
+    if word.isascii() and word.isalnum():  # as most are, and this is far quicker
+        return word.lower()
     return normalise(word).casefold().translate(_JOINERS)
 
 
@@ -66,7 +68,11 @@ def _unusual_spellings(vectors: KeyedVectors) -> dict[str, int]:
 
 def rarity(vectors: KeyedVectors, words: Sequence[str]) -> np.ndarray:
     """SIF's weight: near 0 for "the", near 1 for a rare or unknown word."""
-    rows = rows_of(vectors, words)
+    return rarity_of_rows(vectors, rows_of(vectors, words))
+
+
+def rarity_of_rows(vectors: KeyedVectors, rows: np.ndarray) -> np.ndarray:
+    """The same for words that have been looked up."""
     counts, source = counts_and_source(vectors)
     if source == UNKNOWN:
         warn("These vectors have no counts and are not in order of frequency, so all words weigh alike: sort the file.")

@@ -19,9 +19,12 @@ _VOWELS = tuple(map(ord, "aeiouy"))
 _SHORTEST_PART = 4
 _MOST_AFFIX = 5  # letters to either side of a known word, in one such as "unhobbitlike"
 _BASE = np.uint64(0x9E3779B97F4A7C15)
+_SIEVE_BITS = 1 << 22
 _NONE = 0  # in place of a letter
 
 Edit = tuple[int, int, int, int]  # a place, how many letters are taken out there, and two letters that are put in
+Candidates = tuple[np.ndarray, np.ndarray]  # the hashes of words that may have been meant, and the ease of each slip
+Table = tuple[np.ndarray, np.ndarray]  # see `hash_table`
 
 
 def code_points(words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
@@ -32,25 +35,31 @@ def code_points(words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
 
 
 @compiled
-def hash_table(letters: np.ndarray, bounds: np.ndarray) -> np.ndarray:
-    """Slots of (hash, row + 1). Most are empty, so that most searches for a word that is not there end at once."""
+def hash_table(letters: np.ndarray, bounds: np.ndarray) -> Table:
+    """Slots of (hash, row + 1), and a sieve with a bit set for each hash.
+
+    Nearly every candidate is no word. The sieve tells that soonest, since it fits in the processor's cache.
+    """
     size = 8
     while size < 3 * len(bounds):
         size *= 2
-    table = np.zeros((size, 2), np.uint64)
+    slots = np.zeros((size, 2), np.uint64)
+    sieve = np.zeros(_SIEVE_BITS // 8, np.uint8)
     for row in range(len(bounds) - 1):
         code = _hash(letters, bounds[row], bounds[row + 1])
         slot = _first_slot(code, size)
-        while table[slot, 1] != 0:
+        while slots[slot, 1] != 0:
             slot = (slot + 1) % size
-        table[slot, 0] = code
-        table[slot, 1] = row + 1
-    return table
+        slots[slot, 0] = code
+        slots[slot, 1] = row + 1
+        bit = _first_slot(code, _SIEVE_BITS)
+        sieve[bit >> 3] |= 1 << (bit & 7)
+    return slots, sieve
 
 
 @compiled
 def readings(
-    letters: np.ndarray, bounds: np.ndarray, table: np.ndarray, alphabet: np.ndarray, counts: np.ndarray
+    letters: np.ndarray, bounds: np.ndarray, table: Table, alphabet: np.ndarray, counts: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """For each word: the rows of its stand-ins (or -1), their weights, its odds, and whether it is a misspelling.
 
@@ -65,14 +74,14 @@ def readings(
     for number in range(words):
         word = letters[bounds[number] : bounds[number + 1]]
         odds = np.zeros(MOST_READINGS)
-        _correct(word, _easy_slips(word), table, counts, rows[number], odds)
-        _correct(word, _other_slips(word, alphabet), table, counts, rows[number], odds)
+        _correct(_easy_corrections(word), table, counts, rows[number], odds)
+        if len(word) > 4:  # a shorter one is that near to too many others
+            _correct(_other_corrections(word, alphabet), table, counts, rows[number], odds)
         if rows[number, 0] < 0:
             best_odds[number] = _find_parts(word, table, counts, rows[number], weights[number])
         if rows[number, 0] < 0 and 6 < len(word) < 16:
             for edit, _ in _easy_slips(word):
-                once = _edited(word, edit)
-                _correct(once, _easy_slips(once), table, counts, rows[number], odds)
+                _correct(_easy_corrections(_edited(word, edit)), table, counts, rows[number], odds)
         if odds[0] > 0:
             for place in range(MOST_READINGS):
                 weights[number, place] = odds[place] ** 2  # squared, so that a clear winner takes nearly all
@@ -100,37 +109,50 @@ def _easy_slips(word: np.ndarray) -> list[tuple[Edit, float]]:
 
 
 @compiled
-def _other_slips(word: np.ndarray, alphabet: np.ndarray) -> list[tuple[Edit, float]]:
-    """Any letter too many, too few or wrong, after the first. A short word is that near to too many others."""
-    found = []
-    if len(word) > 4:
-        for letter in alphabet:
-            found.append(((len(word), 0, letter, _NONE), 1.0))
-        for at in range(1, len(word)):
-            found.append(((at, 1, _NONE, _NONE), 1.0))
-            for letter in alphabet:
-                found.append(((at, 0, letter, _NONE), _MISSING_LETTER))
-                found.append(((at, 1, letter, _NONE), 1.0))
-    return found
+def _easy_corrections(word: np.ndarray) -> Candidates:
+    """The words that `_easy_slips` would make."""
+    before, after, scales = _partial_hashes(word)
+    slips = _easy_slips(word)
+    codes, eases = np.empty(len(slips), np.uint64), np.empty(len(slips))
+    for number, ((at, taken_out, first, second), ease) in enumerate(slips):
+        start = _with_letter(_with_letter(before[at], first), second)
+        codes[number] = start * scales[at + taken_out] + after[at + taken_out]
+        eases[number] = ease
+    return codes, eases
 
 
 @compiled
-def _correct(
-    word: np.ndarray,
-    slips: list[tuple[Edit, float]],
-    table: np.ndarray,
-    counts: np.ndarray,
-    rows: np.ndarray,
-    odds: np.ndarray,
-) -> None:
-    """Offer each known word that an edit gives to `rows` and `odds`, which keep the likeliest."""
+def _other_corrections(word: np.ndarray, alphabet: np.ndarray) -> Candidates:
+    """The words from which it differs by any letter too many, too few or wrong, after the first."""
     before, after, scales = _partial_hashes(word)
-    for (at, taken_out, first, second), ease in slips:
-        code = _with_letter(_with_letter(before[at], first), second) * scales[at + taken_out] + after[at + taken_out]
-        is_absent = table[_first_slot(code, len(table)), 1] == 0  # nearly always, and it saves a call
-        row = -1 if is_absent else _row(table, code)
-        if row >= 0:
-            _keep_if_likely(row, ease * counts[row], rows, odds)
+    codes = np.empty(len(alphabet) + (len(word) - 1) * (1 + 2 * len(alphabet)), np.uint64)
+    eases = np.ones(len(codes))
+    for number, letter in enumerate(alphabet):
+        codes[number] = _with_letter(before[len(word)], letter)
+    number = len(alphabet)
+    for at in range(1, len(word)):
+        codes[number] = before[at] * scales[at + 1] + after[at + 1]  # without this letter
+        number += 1
+        for letter in alphabet:
+            start = _with_letter(before[at], letter)
+            codes[number] = start * scales[at] + after[at]  # with another before it
+            eases[number] = _MISSING_LETTER
+            codes[number + 1] = start * scales[at + 1] + after[at + 1]  # with another in its place
+            number += 2
+    return codes, eases
+
+
+@compiled
+def _correct(candidates: Candidates, table: Table, counts: np.ndarray, rows: np.ndarray, odds: np.ndarray) -> None:
+    """Offer each candidate that is a known word to `rows` and `odds`, which keep the likeliest."""
+    codes, eases = candidates
+    sieve = table[1]
+    for number in range(len(codes)):
+        bit = _first_slot(codes[number], _SIEVE_BITS)
+        if sieve[bit >> 3] >> (bit & 7) & 1:
+            row = _row(table, codes[number])
+            if row >= 0:
+                _keep_if_likely(row, eases[number] * counts[row], rows, odds)
 
 
 @compiled
@@ -150,9 +172,7 @@ def _keep_if_likely(row: int, its_odds: float, rows: np.ndarray, odds: np.ndarra
 
 
 @compiled
-def _find_parts(
-    word: np.ndarray, table: np.ndarray, counts: np.ndarray, rows: np.ndarray, weights: np.ndarray
-) -> float:
+def _find_parts(word: np.ndarray, table: Table, counts: np.ndarray, rows: np.ndarray, weights: np.ndarray) -> float:
     """Two known words that make it up, or one that makes up most of it, and their odds. Long and common parts win."""
     size = len(word)
     best = -1e9
@@ -223,8 +243,9 @@ def _first_slot(code: np.uint64, slots: int) -> int:
 
 
 @compiled
-def _row(table: np.ndarray, code: np.uint64) -> int:
-    slot = _first_slot(code, len(table))
-    while table[slot, 1] != 0 and table[slot, 0] != code:
-        slot = (slot + 1) % len(table)
-    return np.int64(table[slot, 1]) - 1
+def _row(table: Table, code: np.uint64) -> int:
+    slots = table[0]
+    slot = _first_slot(code, len(slots))
+    while slots[slot, 1] != 0 and slots[slot, 0] != code:
+        slot = (slot + 1) % len(slots)
+    return np.int64(slots[slot, 1]) - 1
