@@ -52,11 +52,6 @@ def key(*parts: Any, revision: int) -> str:
     return digest(plain, int(revision)) if revision else plain
 
 
-def revised(key: str, revision: int) -> str:
-    """A step raises its revision when its results change. At 0 its keys are those of the first release."""
-    return digest(key, int(revision)) if revision else key
-
-
 def file_digest(path: Path) -> str:
     """By content, so that a moved file keeps its entries and an edited one loses them."""
     with path.open("rb") as file:

@@ -54,8 +54,8 @@ def test_lines_with_numbers_are_skipped_and_counted(tmp_path):
 @pytest.mark.parametrize(
     ("synonyms", "antonyms", "message"),
     [
-        (THESAURUS[["Word", "Antonyms"]], None, "is headed synonyms"),
-        (None, THESAURUS[["Word", "Synonyms"]], "is headed antonyms"),
+        (THESAURUS[["Word", "Antonyms"]], None, "be headed synonyms"),
+        (None, THESAURUS[["Word", "Synonyms"]], "be headed antonyms"),
         (pd.DataFrame({"a": ["hot"], "b": ["warm"], "c": ["cold"]}), None, "give just two columns"),
         ([("hot", "warm", "cold")], [("hot", "warm", "cold")], "also the antonyms"),
         ([("hot", "warm", 0.9)], None, "without numbers"),
@@ -65,3 +65,10 @@ def test_lines_with_numbers_are_skipped_and_counted(tmp_path):
 def test_what_is_unclear_is_refused(synonyms, antonyms, message):
     with pytest.raises(w2s.InputError, match=message):
         own_lexicon(None, synonyms, antonyms)
+
+
+def test_words_without_vectors_are_counted(vectors_of):
+    vectors = vectors_of(car=[1, 0], bus=[0, 1])
+    with pytest.warns(UserWarning, match="2 of the dictionary's 4 words.*lorry.*tram"):
+        moved = w2s.retrofit(vectors, synonyms={"car": "bus, lorry", "tram": "bus"})
+    assert moved.similarity("car", "bus") > 0.3

@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 
 import w2s_helpers as w2s
+from w2s_helpers.corpora import text_table
 from w2s_helpers.reading import excel, opening
 
 POSTS = pd.DataFrame({"who": ["ann", "bo"], "body": ["Owls hunt, mostly at night", "Wrens sing"]})
@@ -159,6 +160,17 @@ def test_what_is_too_large_unpacked_is_refused(saved, tmp_path, monkeypatch):
     monkeypatch.setattr(opening, "MOST_BYTES", 10_000)
     with pytest.raises(w2s.InputError, match="too large"):
         w2s.load_table(saved("a.json.gz", gzip.compress(json.dumps(["a b"] * 5000).encode())))
+
+
+def test_a_table_that_the_memory_cannot_hold_is_refused(saved, monkeypatch):
+    monkeypatch.setattr(text_table, "room", lambda: 100_000)
+    assert len(w2s.load_table(saved("few.csv.gz", gzip.compress(b"text\n" + b"a b\n" * 50)))) == 50
+    with pytest.raises(w2s.InputError, match="too large to hold"):
+        w2s.load_table(saved("many.csv.gz", gzip.compress(b"text\n" + b"a b\n" * 5000)))
+
+
+def test_an_array_in_a_file_named_jsonl(saved, read):
+    assert read(saved("a.jsonl", '[\n{"text": "One."},\n{"text": "Two."}\n]')) == (["One", "Two"], "")
 
 
 def test_half_an_emoji_and_nan_in_json(saved):

@@ -13,6 +13,8 @@ from traitlets.config import Config
 
 import w2s_helpers as w2s
 from w2s_helpers.errors import InputWarning
+from w2s_helpers.paths import NOTEBOOKS
+from w2s_helpers.workbook.runner import declared
 
 PARAMETERS = 'preset = "demo"\nwords = None\nseed = 1\nout = None'
 START = 'import w2s_helpers as w2s\nrun = w2s.start("own", globals())'
@@ -130,3 +132,22 @@ def test_a_bad_input_shows_the_readers_line_and_none_of_ours(cells):
         cells(PARAMETERS, START, 'text = 1\nw2s.load_vectors("no such vectors")')
     line, message = caught.value._render_traceback_()
     assert line == 'Line 2: w2s.load_vectors("no such vectors")' and message.startswith("InputError: ")
+
+
+@pytest.mark.parametrize(
+    ("given", "texts"),
+    [
+        ({"sheet": "2"}, ["The second wave & more"]),
+        ({"sheet": "late", "tidy": "false"}, ["The second wave &amp; more"]),
+        ({"sheet": 1, "header": "false", "column": "1"}, ["text", "The first wave"]),
+        ({"sheet": 1, "header": "1"}, ["The first wave"]),
+    ],
+)
+def test_parameters_override_the_guesses_about_a_file(tmp_path, given, texts):
+    with pd.ExcelWriter(file := tmp_path / "waves.xlsx") as book:
+        for sheet, text in [("early", "The first wave"), ("late", "The second wave &amp; more")]:
+            pd.DataFrame({"text": [text]}).to_excel(book, sheet_name=sheet, index=False)
+    run = w2s.start("own", {"file": file, "corpus": file} | given)
+    assert run.load_table()["text"].tolist() == texts
+    assert list(run.load_corpus().sentences()) == list(w2s.load_corpus(texts, tidy=False).sentences())
+    assert given.keys() <= declared(NOTEBOOKS / "01_corpora.ipynb")

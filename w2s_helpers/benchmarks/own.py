@@ -14,7 +14,7 @@ from ..errors import InputError, choose, unknown, warn
 from ..reading.delimited import Row
 from ..reading.notes import Notes, OddRows
 from ..reading.options import Options
-from ..reading.tables import find_header, is_number, small_tables, usual_width
+from ..reading.rows import find_header, is_number, small_tables, usual_width
 from ..user_code import brief
 from .benchmark import Benchmark
 from .pair_tasks import LabelledPairs, RatedPairs

@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from collections.abc import Iterator
 from pathlib import Path, PurePath
 
@@ -9,6 +10,7 @@ import pandas as pd
 
 from ..downloads import nltk_corpus
 from ..errors import InputError, warn
+from ..memory import room
 from ..reading.folders import files_under
 from ..reading.notes import Notes
 from ..reading.opening import members, uncompressed
@@ -21,6 +23,7 @@ from ..reading.treebanks import Tree
 # No leading zero or plus sign, as postcodes and telephone numbers have, and too few digits to be an identifier.
 _QUANTITY = re.compile(r"-?((0|[1-9]\d{0,14})(\.\d+)?|\.\d+)([eE][-+]\d+)?")
 _HALF_AN_EMOJI = re.compile("[\ud800-\udfff]")  # it ends a truncated post, and pandas cannot store it
+_COPIES = 5  # how many times the size of its cells it takes to make a table
 
 # Presidents since 1945, by the names in NLTK's files.
 _DEMOCRATS = {"Truman", "Kennedy", "Johnson", "Carter", "Clinton", "Obama", "Biden"}
@@ -104,11 +107,7 @@ def load_table(
 
 
 def _records(path: Path, options: Options, notes: Notes) -> Iterator[Record]:
-    files = {
-        member.name: list(texts_in(member, options, notes))
-        for file in files_under(path, notes, options.tidy)
-        for member in members(file, options, notes)
-    }
+    files = _texts_by_file(path, options, notes)
     for name, texts in files.items():
         place = _place(PurePath(name), path)
         lines = [" ".join(text.forms) + "\n" if isinstance(text, Tree) else text for text in texts]
@@ -120,6 +119,22 @@ def _records(path: Path, options: Options, notes: Notes) -> Iterator[Record]:
             yield from ({options.heading: line.strip()} for line in prose.split("\n") if line.strip())
         else:
             yield with_columns({options.heading: prose}, place)
+
+
+def _texts_by_file(path: Path, options: Options, notes: Notes) -> dict[str, list[str | Record | Tree]]:
+    """A table is held whole, so one that unpacks to more than the memory holds is refused as soon as that shows."""
+    files: dict[str, list[str | Record | Tree]] = {}
+    needed = 0
+    most = room()
+    for file in files_under(path, notes, options.tidy):
+        for member in members(file, options, notes):
+            files[member.name] = []
+            for text in texts_in(member, options, notes):
+                files[member.name].append(text)
+                needed += _COPIES * sum(map(sys.getsizeof, text.values() if isinstance(text, dict) else [text]))
+                if needed > most:
+                    raise InputError(f"{path} is too large to hold as a table: load_corpus reads any size.")
+    return files
 
 
 def _place(file: PurePath, top: Path) -> Record:

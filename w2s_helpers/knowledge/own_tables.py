@@ -12,7 +12,7 @@ from ..errors import InputError
 from ..reading.delimited import Row
 from ..reading.notes import Notes, OddRows
 from ..reading.options import Options
-from ..reading.tables import find_header, is_number, small_tables, usual_width
+from ..reading.rows import find_header, is_number, small_tables, usual_width
 from ..user_code import brief
 
 Table: TypeAlias = str | os.PathLike[str] | pd.DataFrame | pd.Series | Mapping[str, Any] | Iterable[tuple[str, str]]
@@ -134,4 +134,4 @@ def _places(header: list[Any], relation: str) -> list[int]:
             return [word, *own]
     if len(others) == 1 and "antonyms" not in roles and (relation != "antonyms" or roles[others[0]] is None):
         return [word, *others]
-    raise InputError(f"None of the columns {brief(header)} is headed {relation}.")
+    raise InputError(f"Of the columns {brief(header)}, one must hold the words and another be headed {relation}.")

@@ -13,7 +13,7 @@ from ..benchmarks.catalogue import BenchmarkLike, load_benchmarks
 from ..compose.arithmetic import fit_sif, sif
 from ..compose.setup import Setup
 from ..compose.texts import Texts
-from ..errors import InputError
+from ..errors import InputError, warn
 from ..user_code import brief
 from ..vectors.deriving import derive
 from ..vectors.lookup import fingerprint, row_products, rows_of, unit
@@ -64,15 +64,28 @@ def retrofit(
     if by_wordnet:
         moves = _wordnet_moves(vectors, withheld, pipeline)
     else:
-        moves = _moves(vectors, own_lexicon(definitions, synonyms, antonyms), withheld, pipeline)
+        lexicon = own_lexicon(definitions, synonyms, antonyms)
+        moves = _moves(vectors, lexicon, withheld, pipeline)
     if not moves.any():
         raise InputError("The dictionary and the vectors have no words in common.")
+    if not by_wordnet:
+        warn(*_note_on_unknown_words(vectors, lexicon))
 
     lengths = np.sqrt(row_products(vectors.vectors, vectors.vectors), dtype=np.float32)
     # Each word keeps its length, which is its weight in a sum.
     moved = unit(unit(vectors.vectors) + moves) * lengths[:, None]
     track = TEACHER if known.track == TEACHER else DICTIONARY
     return derive(vectors, moved, track=track, wordnet=by_wordnet or known.wordnet)
+
+
+def _note_on_unknown_words(vectors: KeyedVectors, lexicon: Lexicon) -> list[str]:
+    words = pd.concat([table["word"] for table in lexicon]).unique()
+    unknown = words[rows_of(vectors, words.tolist()) < 0].tolist()
+    if not unknown:
+        return []
+    return [
+        f"Left out {len(unknown):,} of the dictionary's {len(words):,} words, which have no vector: {brief(unknown)}."
+    ]
 
 
 def _pairs_of(benchmarks: BenchmarkLike | Iterable[BenchmarkLike], vectors: KeyedVectors) -> np.ndarray:

@@ -65,7 +65,8 @@ def weigh(counts: Matrix, weighting: Weighting, smoothing: float = 1, shift: flo
     if callable(weighting):
         table = _by_function(table, weighting)
     else:
-        table.data = choose("weighting", weighting, WEIGHTINGS)(table, smoothing, shift)
+        with np.errstate(invalid="ignore"):  # a table of zeros has no shares
+            table.data = choose("weighting", weighting, WEIGHTINGS)(table, smoothing, shift)
     table.eliminate_zeros()
     return table
 

@@ -45,17 +45,20 @@ def _rows(worksheets: list[Any], name: str) -> dict[str, list[Row]]:
         worksheet.reset_dimensions()  # some programs state them wrongly
         for number, cells in enumerate(worksheet.iter_rows(), 1):
             size += max(len(cells), 1)
-            if size > MOST_CELLS:
-                raise InputError(f"{name} is too large: a workbook may have {MOST_CELLS:,} cells. Save it as CSV.")
+            _require_few(size, name)
             if any(written := list(map(_as_written, cells))):
                 sheets.setdefault(worksheet.title, []).append(Row(number, written))
     for rows in sheets.values():
         width = max(len(cells) for _, cells in rows)
-        if width * len(rows) > MOST_CELLS:
-            raise InputError(f"{name} is too large: a workbook may have {MOST_CELLS:,} cells. Save it as CSV.")
+        _require_few(width * len(rows), name)
         for _, cells in rows:
             cells += [""] * (width - len(cells))
     return sheets
+
+
+def _require_few(cells: int, name: str) -> None:
+    if cells > MOST_CELLS:
+        raise InputError(f"{name} is too large: a workbook may have {MOST_CELLS:,} cells. Save it as CSV.")
 
 
 def _as_written(cell: Any) -> str:

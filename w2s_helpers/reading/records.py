@@ -14,7 +14,7 @@ from .excel import sheets_of
 from .notes import Notes, OddRows
 from .opening import Member, readable
 from .options import Options
-from .tables import find_header, usual_width
+from .rows import find_header, usual_width
 
 Record = dict[str, Any]
 
@@ -133,6 +133,9 @@ def _squeezed(cell: str) -> str:
 
 
 def _json_lines(member: Member, options: Options, notes: Notes) -> Iterator[Record]:
+    if re.match(r"\[\s*\{", member.beginning):  # one array, whatever the file is called
+        yield from _json(member, options, notes)
+        return
     odd = OddRows(member.name)
     for number, line in enumerate(member.lines(), 1):
         if line.strip():

@@ -14,7 +14,7 @@ from ..memory import require_memory
 from ..reading.delimited import Row, delimited_rows, filled_width
 from ..reading.notes import Notes, OddRows
 from ..reading.opening import Member, readable
-from ..reading.tables import find_header
+from ..reading.rows import find_header
 
 Entry = tuple[str, np.ndarray]
 

@@ -92,6 +92,7 @@ class Chapter(ReleasedMethods):
         return f"{self.name}, with the {self.preset} preset"
 
     load_corpus = _done_by("_loader", Loader.load_corpus)
+    load_table = _done_by("_loader", Loader.load_table)
     samples = _done_by("_loader", Loader.samples)
     load_vectors = _done_by("_loader", Loader.load_vectors)
     available = _done_by("_loader", Loader.available)

@@ -6,6 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from .. import cache
 from ..benchmarks.benchmark import Benchmark
 from ..benchmarks.catalogue import is_file, load_benchmark
@@ -13,14 +15,14 @@ from ..compose.compositions import COMPOSITIONS
 from ..corpora import pipelines
 from ..corpora.builtin import NAMED
 from ..corpora.load import load_corpus
-from ..corpora.members import files_under
 from ..corpora.text_table import load_table
 from ..errors import InputError, MissingDataError, choose, validated
 from ..methods.counting import CountSettings
 from ..methods.recipes import RECIPES
 from ..methods.settings import SkipGramSettings
+from ..reading.folders import files_under
 from ..vectors.loading import find_vectors
-from .parameters import Parameters
+from .parameters import FILE_OPTIONS, Parameters
 
 _INHERITED = {name: os.environ.get(name, "") for name in ("W2S_WORKERS", "W2S_SCHEDULER")}
 
@@ -33,7 +35,12 @@ def use_workers(parameters: Parameters) -> None:
 
 def reading_options(parameters: Parameters) -> dict[str, Any]:
     """The parameters that say how the corpus is read, as `load_corpus` takes them."""
-    return {name: getattr(parameters, name) for name in ("encoding", "column", "pipeline")}
+    return {name: getattr(parameters, name) for name in (*FILE_OPTIONS, "pipeline")}
+
+
+def own_table(parameters: Parameters) -> pd.DataFrame:
+    """The texts with columns that the parameter `file` names."""
+    return load_table(parameters.file or "", **{name: getattr(parameters, name) for name in FILE_OPTIONS})
 
 
 def own_benchmark(name: str, parameters: Parameters) -> Benchmark:
@@ -67,7 +74,7 @@ def check_inputs(parameters: Parameters) -> None:
         if not Path(name).expanduser().is_file():
             raise InputError(f"The parallel file {name} does not exist.")
     if parameters.file:
-        load_table(parameters.file, parameters.column, encoding=parameters.encoding)
+        own_table(parameters)
     use_workers(parameters)
     pipelines.version(parameters.pipeline)
     if parameters.corpus not in NAMED:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from gensim.models import KeyedVectors
 
 from ..benchmarks.benchmark import Benchmark
@@ -16,7 +17,7 @@ from ..corpora.pipelines import language
 from ..vectors.loading import load_vectors
 from ..vectors.lookup import rows_of
 from .choices import Choices
-from .inputs import own_benchmark, reading_options
+from .inputs import own_benchmark, own_table, reading_options
 from .recorder import Recorder
 
 
@@ -48,6 +49,14 @@ class Loader:
         if words and 1.1 * words < corpus.words:
             return corpus.sample(words)
         return corpus
+
+    def load_table(self) -> pd.DataFrame:
+        """The texts with columns that the parameter `file` names, read as `column`, `sheet` and the like say.
+
+        Example:
+            documents = run.load_table()
+        """
+        return own_table(self._choices.parameters)
 
     def samples(self) -> list[Corpus]:
         """The nested samples that the parameter `sizes` asks for, and then the whole.

@@ -14,6 +14,7 @@ from ..errors import InputError, choose, validated
 T = TypeVar("T")
 
 MOST_ITEMS = 100_000  # in one parameter
+FILE_OPTIONS = "encoding", "column", "format", "header", "sheet", "tidy"  # they say how the user's texts are read
 
 
 def is_plain(value: Any) -> bool:
@@ -79,6 +80,10 @@ class Parameters(BaseModel):
     sizes: Many[Count] = [300_000, 1_000_000]
     encoding: str | None = None
     column: str | None = None
+    format: str | None = None
+    header: Annotated[PositiveInt | bool | None, Field(union_mode="left_to_right")] = None
+    sheet: str | None = None
+    tidy: bool = True
     pipeline: str = "en_core_web_sm"
 
     recipe: str | None = None  # the one that suits the whole corpus

@@ -17,7 +17,7 @@ from ..paths import APPENDICES, NOTEBOOKS
 from ..released.chapter_methods import RUN_ANYWAY, appendices_after
 from .executed import cells_of, require_nothing_lost, seal
 from .kernels import Kernel, fresh_kernels
-from .parameters import Parameters, resolve
+from .parameters import FILE_OPTIONS, Parameters, resolve
 
 TITLE = "From Word Vectors to Sentence Vectors"
 
@@ -51,7 +51,10 @@ def _literally(path: Path) -> str:
 def declared(notebook: Path) -> set[str]:
     """Those of its parameters cell, and those that it takes without showing them there."""
     unshown = json.loads(notebook.read_bytes())["metadata"].get("more_parameters", ())
-    return {*papermill.inspect_notebook(_literally(notebook)), *unshown}
+    names = {*papermill.inspect_notebook(_literally(notebook)), *unshown}
+    if "encoding" in names:  # it reads the user's texts
+        names.update(FILE_OPTIONS)
+    return names
 
 
 def check_names(notebooks: Sequence[Path], given: Mapping[str, Any]) -> None:

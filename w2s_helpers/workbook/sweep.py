@@ -15,8 +15,8 @@ import yaml
 from pydantic import BaseModel
 
 from .. import cache
-from ..corpora.members import reading
 from ..errors import InputError, validated
+from ..reading.opening import readable
 from . import outputs, runner
 from .inputs import input_digests
 from .parameters import Many
@@ -29,6 +29,8 @@ Value = str | list[str]
 
 
 class Grid(BaseModel):
+    """The sections of a sweep's file."""
+
     notebooks: Many[str] = []
     parameters: dict[str, Value] = {}  # the same in every run
     grid: dict[str, Many[Value]]  # every combination of these
@@ -43,7 +45,8 @@ class _Loader(yaml.BaseLoader):
 
 
 def read_grid(path: Path) -> Grid:
-    with reading(path, "utf-8"):
+    """A sweep's YAML file, checked."""
+    with readable(path):
         text = path.read_text(encoding="utf-8-sig")
     try:
         # Everything is read as text, as on the command line: YAML would make 010 eight and the word "no" false.
