@@ -171,6 +171,10 @@ def test_scikit_learns_contract(toy):
         checks.check_estimator_tags_renamed,
         checks.check_do_not_raise_errors_in_init_or_set_params,
         checks.check_get_params_invariance,
+        checks.check_parameters_default_constructible,
+        checks.check_set_params,
+        checks.check_estimators_unfitted,
+        checks.check_transformers_unfitted,
     ):
         check("Composer", composer)
     table = clone(composer.set_output(transform="pandas")).fit_transform(text for text in ["happy", "ending"])
