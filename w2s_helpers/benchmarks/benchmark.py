@@ -26,6 +26,7 @@ class Outcome(NamedTuple):
     gold: np.ndarray
     units: np.ndarray | None = None  # items that are not independent share a unit
     members: np.ndarray | None = None  # from `members_of`: the two things, such as words, that make up each item
+    luck: float = 0.0  # the variance that the score has beyond that of the items, as from an unstable clustering
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 from gensim.models import KeyedVectors
 from scipy import sparse
-from sklearn.cluster import AgglomerativeClustering
+from scipy.cluster.hierarchy import fcluster, ward
+from scipy.spatial.distance import pdist, squareform
 
 from .. import cache
 from ..errors import choose
@@ -19,6 +20,7 @@ from .benchmark import Benchmark, Outcome, Scorable, distinct, members_of
 
 _CANDIDATES = 300_000  # the commonest words, as in gensim
 _CELLS_AT_ONCE = 30_000_000
+_CLUSTERINGS, _SHARE_CLUSTERED = 20, 0.9
 
 
 class Categories(Benchmark):
@@ -29,15 +31,36 @@ class Categories(Benchmark):
 
     def outcomes(self, model: Scorable) -> dict[str, Outcome]:
         matrix = unit(embed(self._word_vectors(model), self.items["word"].tolist()))
-        gold, known = pd.factorize(self.items["category"])[0], np.flatnonzero(is_known(matrix))
+        gold = pd.factorize(self.items["category"])[0]
+        known = np.flatnonzero(is_known(matrix))
         predicted = np.full(len(gold), np.nan)
-        if len(known) > 1:
-            # Ward's method has no seed. Rows of cosines have the vectors' geometry at a fraction of the width.
-            values, directions = np.linalg.eigh(dense(matrix[known] @ matrix[known].T))
-            points = directions * np.sqrt(values.clip(0))
-            clusters = AgglomerativeClustering(len(set(gold[known]))).fit_predict(points)
-            predicted[known] = pd.Series(gold[known]).groupby(clusters).transform(lambda group: group.mode()[0])
-        return {"purity": Outcome(predicted, gold)}
+        if len(known) < 2:
+            return {"purity": Outcome(predicted, gold)}
+        # Rows of cosines have the vectors' geometry at a fraction of the width.
+        values, directions = np.linalg.eigh(dense(matrix[known] @ matrix[known].T))
+        distances = squareform(pdist(directions * np.sqrt(values.clip(0))))
+        predicted[known] = _clusters_categories(distances, gold[known])
+        return {"purity": Outcome(predicted, gold, luck=_luck_of_clustering(distances, gold[known]))}
+
+
+def _clusters_categories(distances: np.ndarray, categories: np.ndarray) -> np.ndarray:
+    """For each word, the commonest category of its cluster. Ward's method has no seed."""
+    clusters = fcluster(ward(squareform(distances, checks=False)), len(set(categories)), "maxclust")
+    counts = np.zeros((clusters.max() + 1, categories.max() + 1), int)
+    np.add.at(counts, (clusters, categories), 1)
+    return counts.argmax(axis=1)[clusters]
+
+
+def _luck_of_clustering(distances: np.ndarray, categories: np.ndarray) -> float:
+    """The variance of what the same words gain in purity when they are clustered without a few of the others."""
+    right = _clusters_categories(distances, categories) == categories
+    random = np.random.default_rng(0)
+    gains = []
+    for _ in range(_CLUSTERINGS):
+        some = random.permutation(len(right))[: max(2, round(_SHARE_CLUSTERED * len(right)))]
+        again = _clusters_categories(distances[np.ix_(some, some)], categories[some]) == categories[some]
+        gains.append(again.mean() - right[some].mean())
+    return float(np.var(gains, ddof=1))
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from sklearn.base import TransformerMixin
 
-from ..compose.pair_model import PairModel, require_pairs
+from ..compose.pair_model import PairModel, paired
 from ..compose.texts import Sentences, listed
 from ..errors import InputError
 from ..vectors.lookup import cosines
@@ -42,8 +42,7 @@ class SentenceEncoder(TransformerMixin, PairModel):
 
         encoder.similarity(["A dog barks."], ["A puppy yelps."])
         """
-        first, second = _plain_texts(first), _plain_texts(second)
-        require_pairs(first, second)
+        first, second = paired(first, second)
         rows = self._matrix([*first, *second])
         return cosines(rows[: len(first)], rows[len(first) :])
 

@@ -8,9 +8,10 @@ import numpy as np
 
 from ..errors import InputError, warn
 from ..parallel import cores
-from ..progress import progress
 from ..vectors.lookup import unit
 from .model_files import ModelFiles
+
+Advance = Callable[[int], object]  # is told how many more texts are done
 
 _TOKENS_AT_ONCE, _TEXTS_AT_ONCE = 512, 1024
 _LETTERS_A_TOKEN = 100  # more than any token has, so the rest of a long text need not even be split
@@ -62,7 +63,7 @@ class OnnxRuntime:
                 " PyTorch weights, with `pip install sentence-transformers`."
             )
 
-    def encode(self, texts: list[str]) -> np.ndarray:
+    def encode(self, texts: list[str], advance: Advance) -> np.ndarray:
         """Texts of one length go together, so nothing is padded. One with no tokens gets zeros."""
         tokens = self._tokenise(texts)
         lengths = np.array(list(map(len, tokens)))
@@ -75,8 +76,9 @@ class OnnxRuntime:
         threads = ThreadPoolExecutor(cores())
         try:
             answers = threads.map(lambda batch: self._pooled(np.array([tokens[row] for row in batch])), batches)
-            for answer, batch in zip(progress("Running the transformer", answers, len(batches)), batches, strict=True):
+            for answer, batch in zip(answers, batches, strict=True):
                 rows[batch] = answer
+                advance(len(batch))
         finally:
             threads.shutdown(cancel_futures=True)
         if self._settings.unit_length:
@@ -121,7 +123,7 @@ class TorchRuntime:
         except Exception as error:  # of PyTorch, safetensors, the tokeniser or any module
             raise InputError(f"The transformer {files.source} cannot be read: {error}") from None
 
-    def encode(self, texts: list[str]) -> np.ndarray:
+    def encode(self, texts: list[str], advance: Advance) -> np.ndarray:
         """In order of their numbers of tokens, so that little is padded."""
         most = self._model.max_seq_length
         if most and np.isfinite(most):
@@ -134,10 +136,11 @@ class TorchRuntime:
         order = np.argsort(lengths, kind="stable")
         batch_of = np.cumsum(lengths[order]) // (2 * _TOKENS_AT_ONCE)
         batches = np.split(order, np.flatnonzero(np.diff(batch_of)) + 1)
-        answers = [
-            self._model.encode([texts[row] for row in batch], batch_size=len(batch), show_progress_bar=False)
-            for batch in progress("Running the transformer", batches, len(batches))
-        ]
+        answers = []
+        for batch in batches:
+            asked = [texts[row] for row in batch]
+            answers.append(self._model.encode(asked, batch_size=len(asked), show_progress_bar=False))
+            advance(len(asked))
         return np.vstack(answers).astype(np.float32)[np.argsort(order)]
 
 

@@ -10,10 +10,11 @@ import numpy as np
 
 from .. import cache
 from ..errors import InputError, warn
+from ..progress import progress
 from .base import SentenceEncoder
 from .hub import open_repository
 from .model_files import ORIGIN, ModelFiles, digests, model_files
-from .runtimes import OnnxRuntime, TorchRuntime
+from .runtimes import Advance, OnnxRuntime, TorchRuntime
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 
@@ -62,10 +63,14 @@ class Transformer(SentenceEncoder):
         return model_files(open_repository(self.name))
 
     def _encode(self, texts: list[str]) -> np.ndarray:
+        with progress("Running the transformer", total=len(set(texts))) as bar:
+            return self._run(texts, bar.update)
+
+    def _run(self, texts: list[str], advance: Advance) -> np.ndarray:
         """Each text once, for in eight bits a row depends a little on the others of its batch."""
         row_of: dict[str, int] = {}
         rows = [row_of.setdefault(text, len(row_of)) for text in texts]
-        return _runtime(self._files()).encode(list(row_of))[rows]
+        return _runtime(self._files()).encode(list(row_of), advance)[rows]
 
     def _fingerprint(self) -> str:
         return cache.key("transformer", digests(self._files()), revision=0)

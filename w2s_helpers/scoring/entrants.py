@@ -41,7 +41,7 @@ def has_the_answers(model: Any, task: Benchmark) -> bool:
     """Whether the task is made from WordNet, and the model or any part of it has seen WordNet."""
     if not task.from_wordnet:
         return False
-    return any(getattr(part, "knows_wordnet", False) or knows_wordnet(part) for part in parts_of(model))
+    return any(getattr(part, "holds_wordnet", False) or knows_wordnet(part) for part in parts_of(model))
 
 
 def language_of(model: Any) -> str | None:

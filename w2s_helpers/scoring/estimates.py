@@ -4,18 +4,18 @@ The bootstrap gives a standard error. Two corrections come from each item's infl
 a word or a text err together, which widens it. And a score that rests on few items gets Student's t.
 """
 
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-import pandas as pd
-from scipy import stats
+from scipy import special
 
 from ..benchmarks.benchmark import Outcome
 from .metrics import CORRELATIONS, INFLUENCES, METRICS, RESAMPLES, resamples
 
-NORMAL_REACH = stats.norm.ppf(0.975)
+NORMAL_REACH = special.ndtri(0.975)
 _FEWEST_FOR_A_CORRELATION = 3
 
 
@@ -24,6 +24,7 @@ class Estimate:
     draws: np.ndarray  # the value, and then its value on each resample
     influence: np.ndarray  # what each unit adds to the value
     members: np.ndarray  # the two things that make up each unit, as in `Outcome`; 0 for what no other unit has
+    ranked: bool = False  # so no few units can carry most of the variance
 
     @property
     def value(self) -> float:
@@ -46,7 +47,11 @@ def estimate(metric: str, outcome: Outcome, items: np.ndarray) -> Estimate:
         return Estimate(np.full(1 + RESAMPLES, np.nan), np.zeros(len(firsts)), members)
     predicted, gold = outcome.predicted[items], outcome.gold[items]
     influence = np.bincount(unit_of, np.nan_to_num(INFLUENCES[metric](predicted, gold)))
-    return Estimate(METRICS[metric](predicted, gold, resamples(unit_of)), influence, members)
+    draws = METRICS[metric](predicted, gold, resamples(unit_of))
+    if outcome.luck:  # each model has its own, unless their answers are the same
+        noise = np.random.default_rng(zlib.crc32(predicted.tobytes())).standard_normal(RESAMPLES)
+        draws[1:] += np.sqrt(outcome.luck) * noise
+    return Estimate(draws, influence, members, metric == "spearman")
 
 
 def mean_of(estimates: Sequence[Estimate]) -> Estimate:
@@ -55,12 +60,13 @@ def mean_of(estimates: Sequence[Estimate]) -> Estimate:
         return Estimate(np.full(1 + RESAMPLES, np.nan), np.zeros(0), np.zeros((0, 2), np.uint64))
     draws = [np.append(each.value, np.roll(each.draws[1:], shift)) for shift, each in enumerate(estimates)]
     influence = np.concatenate([each.influence for each in estimates]) / len(estimates)
-    return Estimate(np.mean(draws, axis=0), influence, np.vstack([each.members for each in estimates]))
+    members = np.vstack([each.members for each in estimates])
+    return Estimate(np.mean(draws, axis=0), influence, members, all(each.ranked for each in estimates))
 
 
 def gap_interval(gap: Estimate, stretch: float = 1) -> list[float]:
     """The gap and the ends of its 95% interval. A `stretch` above 1 allows for other comparisons."""
-    reach = stretch * _reach(gap) * _spread(gap.draws)
+    reach = stretch * _reach(gap, heavy_tails=not gap.ranked) * _spread(gap.draws)
     return [gap.value, gap.value - reach, gap.value + reach]
 
 
@@ -80,7 +86,7 @@ def _fisher(score: Estimate) -> np.ndarray:
         return np.array([-1.0, 1.0])
     highest = 1 - 6 / (units**3 - units)  # half way from a perfect ranking to one with a single swap
     draws = np.arctanh(score.draws.clip(-highest, highest))
-    reach = _reach(score) * _spread(draws)
+    reach = _reach(score, heavy_tails=not score.ranked) * _spread(draws)
     if abs(score.value) > highest:  # every resample is perfect too, and shows no noise
         reach = NORMAL_REACH / np.sqrt(units - 3)
     low, high = np.tanh([draws[0] - reach, draws[0] + reach])
@@ -91,7 +97,10 @@ def _worth_in_trials(metric: str, outcome: Outcome, items: np.ndarray, score: Es
     """How many tosses of a coin would give a share with this score's noise (Korn and Graubard 1998)."""
     predicted, gold = outcome.predicted[items], outcome.gold[items]
     if 1e-9 < score.value < 1 - 1e-9:
-        variance = np.sum(score.influence**2) * (_reach(score, heavy_tails=False) / NORMAL_REACH) ** 2
+        widening = _reach(score, heavy_tails=False) / NORMAL_REACH
+        if metric == "auc":  # whose variance rests on the rarer class
+            widening *= special.stdtrit(min(gold.sum(), (1 - gold).sum()), 0.975) / NORMAL_REACH
+        variance = (np.sum(score.influence**2) + outcome.luck) * widening**2
         return score.value * (1 - score.value) / variance if variance > 1e-18 else np.inf
     # A score of 0 or 1 shows no noise. Count the units that could have told otherwise, and suppose the worst of
     # those that share members.
@@ -100,7 +109,7 @@ def _worth_in_trials(metric: str, outcome: Outcome, items: np.ndarray, score: Es
         share = np.mean(predicted + gold > 0)
     if metric == "auc":
         share = min(gold.mean(), 1 - gold.mean())
-    sizes = pd.Series(score.members[score.members > 0]).value_counts().to_numpy()
+    sizes = np.unique(score.members[score.members > 0], return_counts=True)[1]
     units = len(score.influence)
     return share * units / (1 + np.sum(sizes * (sizes - 1)) / (2 * units))
 
@@ -117,7 +126,7 @@ def _spread(draws: np.ndarray) -> float:
     return float(defined.std()) if len(defined) else np.nan
 
 
-def _reach(found: Estimate, heavy_tails: bool = True) -> float:
+def _reach(found: Estimate, heavy_tails: bool) -> float:
     """How many of the bootstrap's standard errors a 95% interval reaches to either side."""
     units = len(found.influence)
     own = found.influence**2
@@ -130,23 +139,24 @@ def _reach(found: Estimate, heavy_tails: bool = True) -> float:
     # Satterthwaite's degrees of freedom: the fewer terms carry the variance, the less sure it is.
     wobble = len(shared) * shared.var() + (units * own.var() if heavy_tails else 0)
     freedom = np.clip(2 * variance**2 / wobble if wobble else np.inf, 1, units - 1)
-    return stats.t.ppf(0.975, freedom) * np.sqrt(variance / own.sum() * units / (units - 1))
+    return special.stdtrit(freedom, 0.975) * np.sqrt(variance / own.sum() * units / (units - 1))
 
 
 def _shared_variance(found: Estimate) -> np.ndarray:
     """For each member, the covariance of the units that have it (Aronow, Samii and Assenova 2015)."""
-    first, second = np.sort(found.members, axis=1).T
-    has_members = second > 0
+    has_members = found.members.any(axis=1)
     if not has_members.any():
         return np.zeros(1)
-    units = pd.DataFrame({"first": first, "second": second, "influence": found.influence})[has_members]
+    names, numbers = np.unique(found.members[has_members], return_inverse=True)
+    numbers = np.sort(numbers.reshape(-1, 2), axis=1)
     # A pair that is there twice, in two benchmarks or in both orders, counts as one.
-    pairs = units.groupby(["first", "second"], as_index=False)["influence"].sum()
-    repeated = np.sum(pairs["influence"] ** 2) - np.sum(units["influence"] ** 2)
+    pairs, pair_of = np.unique(numbers @ [len(names), 1], return_inverse=True)
+    of_pairs = np.bincount(pair_of, found.influence[has_members])
+    repeated = np.sum(of_pairs**2) - np.sum(found.influence[has_members] ** 2)
 
-    unlike = pairs[pairs["first"] != pairs["second"]]
-    member_of = pd.factorize(np.concatenate([pairs["first"], unlike["second"]]))[0]
-    influence = np.concatenate([pairs["influence"], unlike["influence"]])
+    first, second = np.divmod(pairs, len(names))
+    member_of = np.concatenate([first, second[first != second]])
+    influence = np.concatenate([of_pairs, of_pairs[first != second]])
     products = np.bincount(member_of, influence) ** 2 - np.bincount(member_of, influence**2)
     # A member pulls the score its own way, and so hides part of its effect. One that is in most pairs is no sample.
     leverage = np.bincount(member_of) / len(pairs)
