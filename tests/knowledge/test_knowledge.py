@@ -8,10 +8,7 @@ import w2s_helpers as w2s
 from w2s_helpers.benchmarks.pair_tasks import RatedPairs
 from w2s_helpers.errors import InputWarning
 from w2s_helpers.knowledge import distil, retrofit
-from w2s_helpers.knowledge.teacher import Teacher, teacher_files
 from w2s_helpers.vectors.lookup import subset, unit
-
-MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 
 
 @pytest.fixture
@@ -76,32 +73,6 @@ def test_the_ridge_solver_agrees_with_scikit_learn():
     targets = np.random.default_rng(0).normal(size=(40, 3)).astype(np.float32)
     expected = Ridge(0.5, fit_intercept=False).fit(table.toarray(), targets).coef_.T
     np.testing.assert_allclose(distil._ridge(table, targets, 0.5), expected, atol=1e-3)
-
-
-def test_a_teacher_that_cannot_be_had_is_named(toy):
-    with pytest.raises(w2s.MissingDataError, match="nobody/nothing cannot be had"):
-        w2s.distil(toy, "nobody/nothing", ["Hot tea is warm."])
-
-
-def test_the_real_minilm_teaches(common, brown, monkeypatch):
-    monkeypatch.setenv("W2S_OFFLINE", "0")
-    try:
-        teacher = Teacher(teacher_files(MINILM))
-    except w2s.MissingDataError:
-        pytest.skip("the model hub cannot be reached")
-    student = subset(common, slice(3000))
-    taught = w2s.distil(student, MINILM, brown, sentences=500)
-    unseen = [text for text in map(" ".join, w2s.load_corpus("brown", 9000, seed=5).sentences()) if len(text) < 90][
-        :120
-    ]
-    wanted = (rows := teacher.encode(unseen)) @ rows.T
-
-    def agreement(vectors):
-        rows, pairs = unit(w2s.Composer(vectors, "sum").transform(unseen)), np.triu_indices(len(unseen), 1)
-        return np.corrcoef((rows @ rows.T)[pairs], wanted[pairs])[0, 1]
-
-    assert agreement(taught) > agreement(student) + 0.1
-    assert (taught.about["track"], taught.index_to_key) == ("with a teacher", student.index_to_key)
 
 
 def test_a_dictionarys_headings_say_which_columns_to_read(tmp_path):

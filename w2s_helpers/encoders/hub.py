@@ -2,6 +2,7 @@
 
 import functools
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -27,6 +28,7 @@ class Repository:
     folder: Path | None = None  # None if files may still have to be downloaded
 
     def fetch(self, file: str) -> Path:
+        """The file's place on this machine, once it is there."""
         if self.folder:
             return self.folder / file
         import huggingface_hub as hub
@@ -38,6 +40,11 @@ class Repository:
             # This fails at once and with the cause, where the download would try again for half a minute.
             hub.get_hf_file_metadata(hub.hf_hub_url(self.name, file), timeout=_SECONDS_TO_ANSWER)
             return Path(hub.hf_hub_download(self.name, file))
+
+
+def is_installed(package: str) -> bool:
+    """Without importing it, which may take seconds."""
+    return sys.modules[package] is not None if package in sys.modules else find_spec(package) is not None
 
 
 def open_repository(name: str | os.PathLike[str]) -> Repository:
@@ -60,7 +67,8 @@ def open_repository(name: str | os.PathLike[str]) -> Repository:
 
 
 def on_hub(name: str) -> Repository:
-    if not find_spec("huggingface_hub"):
+    """The hub's model of exactly that name or, offline, what has been downloaded of it."""
+    if not is_installed("huggingface_hub"):
         raise MissingDataError(f"{name} is no folder, and to fetch it needs `pip install huggingface-hub`.")
     from huggingface_hub import constants
 
@@ -81,7 +89,7 @@ def _listing(name: str) -> Repository:
 
     try:
         with _explained(name):
-            found = hub.model_info(name, timeout=_SECONDS_TO_ANSWER)
+            found = hub.HfApi().model_info(name, timeout=_SECONDS_TO_ANSWER)
     except MissingDataError:
         if stored := _stored_copy(name):
             return stored

@@ -5,13 +5,12 @@ import json
 import mmap
 from contextlib import suppress
 from dataclasses import dataclass
-from importlib.util import find_spec
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from .. import cache
 from ..errors import InputError, MissingDataError
-from .hub import AUTHORS, NoSuchModelError, Repository, on_hub
+from .hub import AUTHORS, NoSuchModelError, Repository, is_installed, on_hub
 
 # Eight bits a weight first, which is quicker and nearly as good.
 _ONNX_NETWORKS = [
@@ -29,6 +28,7 @@ _POOLING_FLAGS = {  # as sentence-transformers wrote them before 5.4, in the ord
     "pooling_mode_weightedmean_tokens": "weightedmean",
     "pooling_mode_lasttoken": "lasttoken",
 }
+_ENGLISH_VOCABULARIES = 30_522, 30_527  # the sizes of BERT's and MPNet's, which English models inherit
 ORIGIN = "origin.json"  # written by `save`
 
 
@@ -44,6 +44,7 @@ class Settings:
     dimensions: int | None = None  # keep only the first so many
     other_steps: tuple[str, ...] = ()  # what only sentence-transformers itself can do, such as a Dense module
     unused_prompts: tuple[str, ...] = ()
+    language: str | None = None
 
 
 @dataclass(frozen=True)
@@ -77,8 +78,8 @@ def _chosen_files(repository: Repository) -> ModelFiles:
     """Settings are fetched before weights, so a download that broke off never runs with some of them missing."""
     paths = {name: repository.fetch(name) for name in _small_files(repository)}
     settings = _read_settings(repository.name, paths)
-    has_torch = bool(find_spec("sentence_transformers"))
-    has_onnx = bool(find_spec("onnxruntime") and find_spec("tokenizers"))
+    has_torch = is_installed("sentence_transformers")
+    has_onnx = is_installed("onnxruntime") and is_installed("tokenizers")
     weights = _torch_weights(repository)
 
     export = None
@@ -202,6 +203,7 @@ def _settings(model: str, paths: dict[str, Path]) -> Settings:
         dimensions=general.get("truncate_dim"),
         other_steps=tuple(other_steps),
         unused_prompts=() if prompt else tuple(prompts),
+        language="en" if read("config.json").get("vocab_size") in _ENGLISH_VOCABULARIES else None,
     )
 
 

@@ -125,7 +125,7 @@ class TorchRuntime:
 
     def encode(self, texts: list[str], advance: Advance) -> np.ndarray:
         """In order of their numbers of tokens, so that little is padded."""
-        most = self._model.max_seq_length
+        most = getattr(self._model, "max_seq_length", None)
         if most and np.isfinite(most):
             texts = [text[: most * _LETTERS_A_TOKEN] for text in texts]
             lengths = np.array([len(self._model.tokenizer.encode(text, verbose=False)) for text in texts])

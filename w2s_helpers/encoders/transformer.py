@@ -35,6 +35,11 @@ class Transformer(SentenceEncoder):
         if files.is_onnx:
             _runtime(files)
 
+    @property
+    def language(self) -> str | None:
+        """The code "en" for a model that is known to be English only."""
+        return self._files().settings.language
+
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Copy the model's files to `folder`, from which `load_encoder` reads it with no network.
 

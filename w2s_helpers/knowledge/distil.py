@@ -2,95 +2,133 @@
 
 import os
 from collections.abc import Iterator
-from itertools import islice, pairwise
+from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from gensim.models import KeyedVectors
 from scipy import sparse
 
-from .. import cache
+from ..compose.known_phrases import phrases_of
 from ..compose.texts import Texts
 from ..corpora.corpus import Corpus
 from ..corpora.load import CorpusLike, load_corpus
-from ..errors import InputError
-from ..vectors.frequency import counts_and_source
-from ..vectors.kinds import about, keyed
+from ..corpora.pipelines import language
+from ..encoders.transformer import MINILM, Transformer
+from ..errors import InputError, warn, whole_number
+from ..user_code import brief
+from ..vectors.deriving import derive
+from ..vectors.kinds import keyed
 from ..vectors.lookalikes import LookalikeVectors
 from ..vectors.lookup import rarity, row_products, rows_of, subset, unit
-from ..vectors.tracks import TEACHER, lineage
-from .teacher import Teacher, teacher_files
+from ..vectors.provenance import TEACHER, phrases_among, record
+from .teacher import SHORT_LENGTHS, USABLE_LENGTHS, answers, common_words, sentences_of, telling_sentences
 
-MOST_WORDS = 150_000  # the commonest
-_SENTENCE_LENGTHS = range(4, 21)  # tokens; short sentences tell most about each word for the teacher's time
+MOST_WORDS, MOST_CORPUS_WORDS = 150_000, 70_000  # the commonest, of given vectors and of a corpus
+_WELL_KNOWN = slice(30_000)  # the teacher knows a rarer word only by its pieces
+_FEWEST_TO_CENTRE = 100
 # Chosen on MEN dev, SimVerb dev, and STS dev and train.
 OWN_SHARE, PENALTY, ROUNDS = 1.0, 1.5, 8
 
 
 def distil(
-    vectors: KeyedVectors,
-    teacher: str | os.PathLike[str] = "sentence-transformers/all-MiniLM-L6-v2",
+    vectors: KeyedVectors | None,
+    teacher: str | os.PathLike[str] | Transformer = MINILM,
     corpus: CorpusLike = "nltk-prose",
     *,
     sentences: int = 100_000,
 ) -> KeyedVectors:
-    """Vectors for the same words, whose sums point where the teacher's vectors of the sentences do.
+    """Word vectors whose sums point where the teacher's vectors of the sentences do.
 
-    `teacher` is a name on Hugging Face or a folder. It reads each word, and up to so many `sentences` of the corpus.
+    They have the words of `vectors`, and start from them. With None, they have the corpus's own 70,000 commonest
+    words, and lie in the teacher's space, so all that one multilingual teacher teaches can be compared.
+    `teacher` is a name on Hugging Face, a folder, or a transformer from `load_encoder`. It reads each word, and up
+    to so many `sentences` of the `corpus`. Its answers are cached as they come, so an interrupted run goes on.
+
+        german = w2s.load_corpus("my-texts", pipeline="blank:de")
+        w2s.distil(None, "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", german)
     """
-    if sparse.issparse(vectors.vectors):
+    if vectors is not None and not isinstance(vectors, KeyedVectors):
+        raise InputError(f"distil takes word vectors first, or None for the corpus's own words, not {brief(vectors)}.")
+    if vectors is not None and sparse.issparse(vectors.vectors):
         raise InputError("Sparse counts are too wide to distil into: train with a reduction or with max_contexts.")
-    if sentences < 1:
-        raise InputError(f"sentences is how many the teacher reads, at least 1, not {sentences}.")
-    files, corpus = teacher_files(teacher), load_corpus(corpus)
-    vectors = subset(vectors, slice(MOST_WORDS))
+    sentences = whole_number("sentences", sentences)
+    if not isinstance(teacher, Transformer):
+        teacher = Transformer(teacher)
+    corpus = load_corpus(corpus)
+    if teacher.language == "en" and language(corpus._pipeline) != "en":
+        warn(
+            f"The teacher {teacher.name} knows only English, and {corpus.name} is in another language: choose a"
+            " multilingual one, such as sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2."
+        )
+    if vectors is None:
+        return _from_corpus(teacher, corpus, sentences)
+    return _from_vectors(subset(vectors, slice(MOST_WORDS)), teacher, corpus, sentences)
+
+
+def _from_vectors(vectors: KeyedVectors, teacher: Transformer, corpus: Corpus, sentences: int) -> KeyedVectors:
+    """A word starts between the teacher's vector and its own."""
     texts = list(islice(_short_sentences(corpus), sentences))
-    if not texts:
-        raise InputError(f"{corpus.name} has no sentences of {_SENTENCE_LENGTHS[0]} to {_SENTENCE_LENGTHS[-1]} tokens.")
-    of_words, of_texts = (
-        _answers(files, asked) for asked in ([word.replace("_", " ") for word in vectors.index_to_key], texts)
-    )
-    counts, source = counts_and_source(vectors)
-    result = keyed(
-        vectors.index_to_key,
-        imitation(vectors, of_words, Texts(texts, corpus._pipeline), of_texts),
-        counts,
-        LookalikeVectors,
-    )
-    result.about = {name: value for name, value in about(vectors).items() if name in ("corpus", "words", "recipe")}
-    result.about |= lineage(vectors) | {"counts": source, "track": TEACHER, "teacher": Path(teacher).name}
-    result.about["weighted"] = True
+    _require_sentences(texts, corpus, SHORT_LENGTHS)
+    of_words = answers(teacher, _with_spaces(vectors.index_to_key), "words")
+    of_words = unit(of_words - of_words[_WELL_KNOWN].mean(axis=0))
+    of_texts = _centred(answers(teacher, texts, "sentences"))
+    own = unit(vectors.vectors)
+    left, _, right = np.linalg.svd(own[_WELL_KNOWN].T @ of_words[_WELL_KNOWN], full_matrices=False)
+    start = unit(of_words + OWN_SHARE * own @ (left @ right))  # a rotation, which keeps all of our cosines
+    rows = imitation(vectors, start, Texts(texts, corpus._pipeline), of_texts)
+    return derive(vectors, rows, kind=LookalikeVectors, **_facts(teacher))
+
+
+def _from_corpus(teacher: Transformer, corpus: Corpus, sentences: int) -> KeyedVectors:
+    """The teacher's vectors of the sentences are the targets just as they are, whatever the corpus: hence one space."""
+    texts = telling_sentences(corpus, sentences)
+    _require_sentences(texts, corpus, USABLE_LENGTHS)
+    words = common_words(corpus, MOST_CORPUS_WORDS)
+    start = _centred(answers(teacher, _with_spaces(words["written"].tolist()), "words"))
+    of_texts = answers(teacher, _with_spaces(texts), "sentences")
+
+    result = keyed(words.index.tolist(), start, words["count"].to_numpy().copy(), LookalikeVectors)
+    record(result, corpus=corpus.name, words=corpus.words, pipeline=str(corpus._pipeline), lowercase=True)
+    record(result, phrases=phrases_among(result.index_to_key), **_facts(teacher))
+    result.vectors = imitation(result, start, Texts(texts, corpus._pipeline, phrases_of(result)), of_texts)
     return result
 
 
 def _short_sentences(corpus: Corpus) -> Iterator[str]:
-    """As they were written, and from all over the corpus."""
-    seen = set()
-    for shard in sorted(corpus._shards, key=lambda shard: shard.key):
-        tokens = shard.types()[shard.tokens()] + np.where(shard.array("spaces")[: shard.length], " ", "").astype(object)
-        for start, end in pairwise(shard.bounds().tolist()):
-            if end - start in _SENTENCE_LENGTHS and (text := "".join(tokens[start:end]).strip()) not in seen:
-                seen.add(text)
-                yield text
+    return (text for text, _ in sentences_of(corpus, SHORT_LENGTHS))
 
 
-def _answers(files: dict[str, Path], texts: list[str]) -> np.ndarray:
-    """Asking the teacher is the slow part, so its answers are kept."""
-    key = cache.digest("teacher", {name: cache.file_digest(file) for name, file in files.items()}, texts)
-
-    def build(folder: Path) -> None:
-        np.save(folder / "rows.npy", Teacher(files).encode(texts).astype(np.float16))
-
-    return np.load(cache.entry("recordings", key, "a teacher's answers", build) / "rows.npy").astype(np.float32)
+def _require_sentences(texts: list[str], corpus: Corpus, lengths: range) -> None:
+    if not texts:
+        raise InputError(f"{corpus.name} has no sentences of {lengths[0]} to {lengths[-1]} tokens.")
 
 
-def imitation(vectors: KeyedVectors, of_words: np.ndarray, texts: Texts, of_texts: np.ndarray) -> np.ndarray:
-    """A word starts between the teacher's vector and our own, and then moves as little as the sentences need."""
-    own, common = unit(vectors.vectors), slice(30_000)  # the teacher knows a rare word only by its pieces
-    of_words = unit(of_words - of_words[common].mean(axis=0))
-    of_texts = unit(of_texts - of_texts.mean(axis=0) * (len(of_texts) > 100))
-    left, _, right = np.linalg.svd(own[common].T @ of_words[common], full_matrices=False)
-    start = unit(of_words + OWN_SHARE * own @ (left @ right))  # a rotation, which keeps all of our cosines
+def _with_spaces(texts: list[str]) -> list[str]:
+    """The teacher does not know phrases such as hot_dog."""
+    return [str(text).replace("_", " ") for text in texts]
+
+
+def _centred(rows: np.ndarray) -> np.ndarray:
+    """Less what they all share. The mean of a few rows is no such thing."""
+    return unit(rows - rows.mean(axis=0)) if len(rows) > _FEWEST_TO_CENTRE else unit(rows)
+
+
+def _facts(teacher: Transformer) -> dict[str, Any]:
+    """A folder has no revision, so its network's checksum stands for one."""
+    origin = teacher._origin()
+    return {
+        "track": TEACHER,
+        "teacher": Path(teacher.name).name,
+        "teacher_file": f"{origin['source']}/{origin['file']}",
+        "teacher_revision": origin["revision"] or f"sha256:{origin['sha256']}",
+        "weighted": True,
+    }
+
+
+def imitation(vectors: KeyedVectors, start: np.ndarray, texts: Texts, of_texts: np.ndarray) -> np.ndarray:
+    """A row for each word of `vectors`, which has moved from `start` as little as the teacher's `of_texts` need."""
     weights = rarity(vectors, vectors.index_to_key).astype(np.float32)  # so that even a plain sum passes over "the"
 
     rows = rows_of(vectors, texts.types)[texts.ids]
@@ -106,8 +144,10 @@ def imitation(vectors: KeyedVectors, of_words: np.ndarray, texts: Texts, of_text
 def _ridge(table: sparse.csr_array, targets: np.ndarray, penalty: float) -> np.ndarray:
     """The x that minimises |table x - targets|² + penalty |x|², by conjugate gradients on all columns at once."""
     scales = 1 / (np.asarray(table.multiply(table).sum(axis=0), np.float32)[:, None] + penalty)
-    residual, turned = table.T @ targets, table.T.tocsr()
-    x, direction = np.zeros_like(residual), scales * residual
+    turned = table.T.tocsr()
+    residual = turned @ targets
+    x = np.zeros_like(residual)
+    direction = scales * residual
     size = np.vdot(residual, direction)
     for _ in range(ROUNDS):
         if size < 1e-12:
@@ -116,6 +156,7 @@ def _ridge(table: sparse.csr_array, targets: np.ndarray, penalty: float) -> np.n
         step = size / np.vdot(direction, pushed)
         x += step * direction
         residual -= step * pushed
-        size, before = np.vdot(residual, scales * residual), size
+        before = size
+        size = np.vdot(residual, scales * residual)
         direction = scales * residual + size / before * direction
     return x

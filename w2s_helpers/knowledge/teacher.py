@@ -1,125 +1,90 @@
-"""A sentence transformer, run by ONNX Runtime, so that neither PyTorch nor a GPU is needed."""
+"""What a teacher is asked about a corpus, and its answers. Asking is the slow part, so the answers are kept."""
 
-import json
-import os
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+import functools
+from collections.abc import Iterator
+from itertools import islice, pairwise
 from pathlib import Path
-from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from ..downloads import is_offline
-from ..errors import InputError, MissingDataError
-from ..parallel import cores
+from .. import cache
+from ..corpora.corpus import Corpus
+from ..corpora.tokens import lower_for
+from ..encoders.model_files import digests
+from ..encoders.runtimes import Advance
+from ..encoders.transformer import Transformer
 from ..progress import progress
 from ..vectors.lookup import unit
 
-# Eight bits a weight first, which is quicker and as good a teacher.
-_NETWORKS = [
-    "onnx/model_quantized.onnx",
-    "onnx/model_quint8_avx2.onnx",
-    "model_quantized.onnx",
-    "onnx/model.onnx",
-    "model.onnx",
-]
-_POOLING = "1_Pooling/config.json"
-_LONGEST, _TOKENS_AT_ONCE = 256, 512
+_TEXTS_AT_ONCE = 4096  # an interrupted run loses no more
+# In tokens. Short sentences tell most about each word for the teacher's time.
+SHORT_LENGTHS = range(4, 21)
+USABLE_LENGTHS, _BEST_LENGTH = range(3, 61), 9
+_CANDIDATES_EACH = 8  # sentences that are looked at for each that is chosen
 
 
-def teacher_files(name: str | os.PathLike[str]) -> dict[str, Path]:
-    """The network, the tokeniser and perhaps the way of pooling, from a folder or from the model hub."""
-    folder = Path(name).expanduser()
-    if not folder.is_dir() and (folder.is_absolute() or str(name).startswith(".") or len(folder.parts) > 2):
-        raise InputError(f"The teacher's folder {name} does not exist.")
-    # Where a copy of the hub lacks the authors' own ONNX export, it may have that of Transformers.js.
-    places = [str(name), *[f"Xenova/{folder.name}"] * (folder.parent.name == "sentence-transformers")]
-
-    def first(files: Sequence[str]) -> Path | None:
-        if folder.is_dir():
-            return next((folder / file for file in files if (folder / file).is_file()), None)
-        found = (
-            _from_hub(place, file, local)
-            for local in (True, False)[: 2 - is_offline()]
-            for place in places
-            for file in files
-        )
-        return next(filter(None, found), None)
-
-    tokenizer = first(["tokenizer.json"])
-    if not tokenizer or not (network := first(_NETWORKS)):
-        raise MissingDataError(
-            f"The teacher {name} cannot be had: it needs tokenizer.json and onnx/model.onnx, in a folder or, when"
-            " online, on Hugging Face. `optimum-cli export onnx` makes both."
-        )
-    pooling = first([_POOLING])
-    return {"network": network, "tokenizer": tokenizer} | ({"pooling": pooling} if pooling else {})
+def sentences_of(corpus: Corpus, lengths: range) -> Iterator[tuple[str, int]]:
+    """Each distinct sentence as it was written, with its number of tokens. They come from all over the corpus."""
+    seen = set()
+    for shard in sorted(corpus._shards, key=lambda shard: shard.key):
+        spaces = np.where(shard.array("spaces")[: shard.length], " ", "").astype(object)
+        tokens = shard.types()[shard.tokens()] + spaces
+        for start, end in pairwise(shard.bounds().tolist()):
+            if end - start in lengths and (text := "".join(tokens[start:end]).strip()) not in seen:
+                seen.add(text)
+                yield text, end - start
 
 
-def _from_hub(repository: str, file: str, local: bool) -> Path | None:
-    try:
-        from huggingface_hub import hf_hub_download
-    except ImportError:
-        raise _not_installed() from None
-    with suppress(OSError, ValueError):
-        return Path(hf_hub_download(repository, file, local_files_only=local))
-    return None
+def telling_sentences(corpus: Corpus, most: int) -> list[str]:
+    """Short ones first, and last those with many digits or marks, which are often headings and references."""
+    candidates = list(islice(sentences_of(corpus, USABLE_LENGTHS), _CANDIDATES_EACH * most))
+
+    def cost(number: int) -> int:
+        text, length = candidates[number]
+        marks = sum(character.isdigit() or character in "=()[]:|/*" for character in text)
+        return abs(length - _BEST_LENGTH) + 2 * marks
+
+    chosen = sorted(range(len(candidates)), key=cost)[:most]
+    return [candidates[number][0] for number in sorted(chosen)]
 
 
-def _not_installed() -> MissingDataError:
-    return MissingDataError("A teacher needs `pip install onnxruntime tokenizers huggingface-hub`.")
+def common_words(corpus: Corpus, most: int) -> pd.DataFrame:
+    """The commonest words in lower case, each with its `count` and the way in which it is usually `written`."""
+    counts = corpus.counts()
+    table = pd.DataFrame({"written": counts.index, "count": counts.to_numpy()})
+    by_word = table.groupby(list(map(lower_for(corpus._pipeline), counts.index)), sort=False)
+    words = by_word.agg({"written": "first", "count": "sum"})
+    return words.sort_values("count", ascending=False, kind="stable").head(most)
 
 
-class Teacher:
-    def __init__(self, files: dict[str, Path]) -> None:
-        try:
-            import onnxruntime
-            from tokenizers import Tokenizer
-        except ImportError:
-            raise _not_installed() from None
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # batches side by side use the cores better
-        try:
-            self._session = onnxruntime.InferenceSession(str(files["network"]), options, ["CPUExecutionProvider"])
-            self._tokenizer = Tokenizer.from_file(str(files["tokenizer"]))
-        except Exception as error:  # both raise their own kinds
-            raise InputError(f"The teacher in {files['tokenizer'].parent} cannot be read: {error}") from None
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(_LONGEST)
-        self._by_first_token = "pooling" in files and json.loads(files["pooling"].read_bytes()).get(
-            "pooling_mode_cls_token"
-        )
+def answers(teacher: Transformer, texts: list[str], what: str) -> np.ndarray:
+    """A unit vector for each text. They are kept in parts, so an interrupted run goes on where it stopped."""
+    if whole := _kept_whole(teacher, texts):
+        return cache.read_array(whole / "rows.npy").astype(np.float32)
+    parts = []
+    with progress(f"The teacher reads {what}", total=len(texts)) as bar:
+        for start in range(0, len(texts), _TEXTS_AT_ONCE):
+            asked = texts[start : start + _TEXTS_AT_ONCE]
+            key = cache.key("teacher", teacher._fingerprint(), asked, revision=0)
+            build = functools.partial(_ask, teacher, asked, bar.update)
+            parts.append(cache.read_array(cache.entry("recordings", key, "a teacher's answers", build) / "rows.npy"))
+            bar.update(start + len(asked) - bar.n)
+    return np.concatenate(parts, dtype=np.float32)
 
-    def encode(self, texts: Sequence[str]) -> np.ndarray:
-        """Unit vectors. Texts of one length go together, so nothing is padded."""
-        tokens = [
-            each.ids
-            for start in range(0, len(texts), 10_000)
-            for each in self._tokenizer.encode_batch(list(texts[start : start + 10_000]))
-        ]
-        lengths = np.array(list(map(len, tokens)))
-        batches = []
-        for length in np.unique(lengths):
-            alike = np.flatnonzero(lengths == length)
-            batches += np.array_split(alike, -(-len(alike) * length // _TOKENS_AT_ONCE))
-        threads = ThreadPoolExecutor(cores())
-        try:
-            answers = threads.map(
-                lambda batch: self._pooled(np.array([tokens[row] for row in batch], np.int64)), batches
-            )
-            rows = np.vstack(list(progress("Asking the teacher", answers, len(batches))))
-        finally:
-            threads.shutdown(cancel_futures=True)
-        return unit(rows[np.argsort(np.concatenate(batches))])
 
-    def _pooled(self, ids: np.ndarray) -> np.ndarray:
-        given: dict[str, Any] = {
-            "input_ids": ids,
-            "attention_mask": np.ones_like(ids),
-            "token_type_ids": np.zeros_like(ids),
-        }
-        outputs = self._session.run(None, {wanted.name: given[wanted.name] for wanted in self._session.get_inputs()})
-        named = dict(zip((output.name for output in self._session.get_outputs()), outputs, strict=True))
-        states = named.get("sentence_embedding", outputs[0])
-        return states if states.ndim == 2 else states[:, 0].copy() if self._by_first_token else states.mean(axis=1)
+def _ask(teacher: Transformer, texts: list[str], advance: Advance, folder: Path) -> None:
+    np.save(folder / "rows.npy", unit(teacher._run(texts, advance)).astype(np.float16))
+
+
+def _kept_whole(teacher: Transformer, texts: list[str]) -> Path | None:
+    """The second release's entry, for the teachers that it ran rightly: one ONNX file, and a plain mean."""
+    files = teacher._files()
+    settings = files.settings
+    weights = [name for name, _ in files.paths if not name.endswith((".json", ".txt", ".model"))]
+    is_plain = not (settings.prompt or settings.lower_case or settings.other_steps or settings.dimensions)
+    if not (files.is_onnx and len(weights) == 1 and settings.pooling == ("mean",) and is_plain):
+        return None
+    names = {"network": files.network, "tokenizer": "tokenizer.json", "pooling": "1_Pooling/config.json"}
+    contents = {role: digests(files)[name] for role, name in names.items() if name in digests(files)}
+    return cache.find("recordings", cache.key("teacher", contents, texts, revision=0))

@@ -1,0 +1,76 @@
+import numpy as np
+import pytest
+
+import w2s_helpers as w2s
+from w2s_helpers import cache
+from w2s_helpers.encoders.transformer import Transformer
+from w2s_helpers.errors import InputWarning
+from w2s_helpers.knowledge import teacher as asking
+from w2s_helpers.vectors.kinds import keyed
+from w2s_helpers.vectors.lookup import cosines, unit
+
+
+def sentences(words, count, seed):
+    """Each word is half as common as the one five places before it."""
+    odds = 0.87 ** np.arange(len(words))
+    return [" ".join(row) for row in np.random.default_rng(seed).choice(words, (count, 5), p=odds / odds.sum())]
+
+
+def test_distilled_sums_point_where_the_teachers_sentences_do(tiny):
+    model = tiny(pooling={"pooling_mode": "weightedmean"})
+    words = model.languages["en"]
+    student = keyed(words, np.random.default_rng(1).normal(size=(15, 8)), np.arange(30, 15, -1))
+    taught = w2s.distil(student, model.folder, sentences(words, 400, 0), sentences=np.int64(300))
+    unseen = sentences(words, 100, 1)
+    wanted = Transformer(model.folder).transform(unseen)
+    assert cosines(w2s.Composer(taught, "sum").transform(unseen), wanted - wanted.mean(axis=0)).mean() > 0.7
+    assert (taught.about["track"], taught.index_to_key) == ("with a teacher", words)
+    assert taught.about["teacher_file"] == "tiny/onnx/model.onnx"
+    assert taught.about["teacher_revision"] == "sha256:" + cache.file_digest(model.folder / "onnx/model.onnx")
+
+
+def test_an_interrupted_run_asks_only_what_is_left(tiny, monkeypatch, empty_cache):
+    model = tiny()
+    teacher, texts = Transformer(model.folder), list(dict.fromkeys(sentences(model.languages["en"], 60, 0)))[:50]
+    asked, run = [], Transformer._run
+
+    def interrupted_once(self, part, advance):
+        asked.append(len(part))
+        if len(asked) == 2:
+            raise KeyboardInterrupt
+        return run(self, part, advance)
+
+    monkeypatch.setattr(asking, "_TEXTS_AT_ONCE", 20)
+    monkeypatch.setattr(Transformer, "_run", interrupted_once)
+    with pytest.raises(KeyboardInterrupt):
+        asking.answers(teacher, texts, "sentences")
+    rows = asking.answers(teacher, texts, "sentences")
+    assert asked == [20, 20, 20, 10]
+    np.testing.assert_allclose(rows, unit(np.array([model.rows(text).sum(axis=0) for text in texts])), atol=1e-3)
+
+
+@pytest.mark.parametrize(("pooling", "serves"), [("mean", True), ("max", False)])
+def test_the_second_releases_answers_serve_only_where_they_were_right(tiny, empty_cache, pooling, serves):
+    folder = tiny(pooling={"pooling_mode": pooling}).folder
+    files = {"network": "onnx/model.onnx", "tokenizer": "tokenizer.json", "pooling": "1_Pooling/config.json"}
+    key = cache.digest("teacher", {role: cache.file_digest(folder / file) for role, file in files.items()}, ["dog"])
+    cache.entry("recordings", key, "old", lambda entry: np.save(entry / "rows.npy", np.full((1, 16), 0.25)))
+    assert (asking.answers(Transformer(folder), ["dog"], "words") == 0.25).all() == serves
+
+
+def test_an_english_teacher_of_another_language_says_so(tiny):
+    folder = tiny(config={"vocab_size": 30522}).folder
+    with pytest.warns(InputWarning, match="only English"):
+        w2s.distil(None, folder, w2s.load_corpus(["Der Hund sieht Brot."], pipeline="blank:de"))
+
+
+def test_bad_input_is_named_before_the_teacher_reads(tiny):
+    folder, text = tiny().folder, ["The dog sees bread."]
+    with pytest.raises(w2s.MissingDataError, match="nobody/nothing cannot be had"):
+        w2s.distil(None, "nobody/nothing", text)
+    with pytest.raises(w2s.InputError, match="word vectors first"):
+        w2s.distil(text, folder)
+    with pytest.raises(w2s.InputError, match="whole number"):
+        w2s.distil(None, folder, text, sentences=0.5)
+    with pytest.raises(w2s.InputError, match="no sentences"):
+        w2s.distil(None, folder, ["dog"])
