@@ -23,6 +23,7 @@ from .benchmark import Benchmark
 from .everyday import everyday_pairs
 from .fillers import slot_fillers
 from .own import read_benchmark
+from .own_search import read_judgments
 from .pair_tasks import Choices, LabelledPairs, RatedPairs
 from .plain import plain_pairs
 from .text_tasks import FewExamples, LabelledTexts, Retrieval, Translations
@@ -32,7 +33,16 @@ BenchmarkLike = str | os.PathLike | Benchmark
 
 
 def load_benchmark(benchmark: BenchmarkLike, **options: Any) -> Benchmark:
-    """A benchmark by name, a part of one such as "simlex999/verbs", or a user's own file."""
+    """A benchmark, with its `name` and its `items`.
+
+    Args:
+        benchmark: a name from data/README.md, a part such as "simlex999/verbs", or a file of your own.
+        options: for a file of pairs or analogies, `columns`, `level`, `encoding`, `format`, `header` and `sheet`.
+            With `documents`, and perhaps `queries`, the file holds judgments for search: see docs/own-data.md.
+
+    >>> load_benchmark("simlex999/verbs")
+    Benchmark('simlex999/verbs', 222 items)
+    """
     if isinstance(benchmark, Benchmark) and not options:
         return benchmark
     name, _, part = str(benchmark).partition("/")
@@ -41,7 +51,8 @@ def load_benchmark(benchmark: BenchmarkLike, **options: Any) -> Benchmark:
             if part or Path(str(benchmark)).suffix:
                 raise InputError(f"The benchmark file {benchmark} does not exist.")
             raise unknown("benchmark", name, CATALOGUE)
-        own = _call(read_benchmark, Path(str(benchmark)).expanduser(), options)
+        read = read_judgments if "documents" in options else read_benchmark
+        own = _call(read, Path(str(benchmark)).expanduser(), options)
         return replace(own, name=Path(str(benchmark)).name) if own.name in CATALOGUE else own
     whole = _without_test_items(_call(CATALOGUE[name], name, options))
     whole = replace(whole, language=LANGUAGES.get(name, "en"), from_wordnet=name.startswith(_FROM_WORDNET))

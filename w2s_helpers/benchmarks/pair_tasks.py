@@ -70,7 +70,7 @@ class PairTask(Benchmark):
         if self.level != "sentence":
             return super().baseline_models()
         return {
-            "word overlap": WordOverlap(),
+            "word overlap": WordOverlap(self._pipeline),
             "tf-idf": self.entrant(TfIdf(pipeline=self._pipeline)),
             "character tf-idf": self.entrant(TfIdf(characters=True)),
         }
