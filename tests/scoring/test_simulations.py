@@ -16,6 +16,8 @@ from w2s_helpers.scoring.gaps import difference
 from w2s_helpers.scoring.verdicts import paired_tests, verdict
 from w2s_helpers.vectors.kinds import keyed
 
+pytestmark = pytest.mark.slow
+
 RUNS = 200
 # Three standard errors from 5%, in so many runs.
 MOST_MISSES = 0.05 + 3 * np.sqrt(0.05 * 0.95 / RUNS)
@@ -195,7 +197,7 @@ def test_a_mean_over_benchmarks_allows_for_the_pairs_that_they_share(overlap):
 
 
 if __name__ == "__main__":
-    figures = {name: misses(name, 1000) for name in WORLDS}
+    figures = {name: misses(name, 500) for name in WORLDS}
     print(pd.DataFrame(figures, ["interval misses", "false alarms", "relative width"]).T.round(3))
-    print("best of 2, 6, 12:", [best_of(models, 1000)[0] for models in (2, 6, 12)], best_of(6, 300, handicap=1.5))
-    print("mean gap, 0, 30 or 60 pairs in common:", [mean_gap(overlap, 1000) for overlap in (0, 30, 60)])
+    print("best of 2, 6, 12:", [best_of(models, 500)[0] for models in (2, 6, 12)], best_of(6, 300, handicap=1.5))
+    print("mean gap, 0, 30 or 60 pairs in common:", [mean_gap(overlap, 500) for overlap in (0, 30, 60)])
