@@ -179,7 +179,7 @@ def test_a_word_that_word2vec_cut_inside_a_letter_is_left_out(tmp_path, numbers)
     assert vectors.index_to_key == ["cat", "dog"]
 
 
-@pytest.mark.parametrize("name", ["a.tsv", "a.tsv.gz", "a.TSV.xz", "a.txt.bz2", "a.bin.xz", "a.w2s.gz", "a.csv", "a"])
+@pytest.mark.parametrize("name", "a.tsv a.tsv.gz a.TSV.GZ a.tsv.xz a.txt.bz2 a.bin.xz a.w2s.gz a.csv a.kv a".split())
 def test_whatever_is_saved_loads_again(tmp_path, some, name):
     w2s.save_vectors(some, tmp_path / name)
     back = w2s.load_vectors(tmp_path / name, np.int64(2))

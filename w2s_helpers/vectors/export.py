@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+import smart_open
 from gensim.models import KeyedVectors
 from scipy import sparse
 
@@ -74,6 +75,7 @@ def _binary(vectors: KeyedVectors, path: Path) -> None:
 
 
 def _projector(vectors: KeyedVectors, path: Path) -> None:
-    np.savetxt(path, vectors.vectors, fmt="%.9g", delimiter="\t")
+    with smart_open.open(path, "wb") as file:
+        np.savetxt(file, vectors.vectors, fmt="%.9g", delimiter="\t")
     # With a single column, the projector wants no header.
     path.with_suffix(".metadata.tsv").write_text("".join(f"{word}\n" for word in vectors.index_to_key), "utf-8")

@@ -2,6 +2,7 @@
 
 import functools
 import os
+import pickle
 import shutil
 import struct
 import tempfile
@@ -75,7 +76,7 @@ def load_vectors(source: str | os.PathLike[str], limit: int | None = None, *, en
         vectors = archive.read(path)
         record(vectors, corpus=about(vectors).get("corpus", name), recipe=about(vectors).get("recipe", "off-the-shelf"))
         return subset(vectors, slice(limit)) if limit else vectors
-    if uncompressed(path).suffix.lower() in _PICKLES:
+    if _is_named_pickle(path, options):
         vectors = _unpickled(path, limit)
     else:
         vectors = _cached(path, name, limit, options)
@@ -87,6 +88,13 @@ def load_vectors(source: str | os.PathLike[str], limit: int | None = None, *, en
         record(vectors, counts=how)
     record(vectors, corpus=name, recipe="off-the-shelf")
     return vectors
+
+
+def _is_named_pickle(path: Path, options: Options) -> bool:
+    """Only a name that says so lets a pickle run. A file of text may have such a name too."""
+    if uncompressed(path).suffix.lower() not in _PICKLES:
+        return False
+    return any(member.head.startswith(pickle.PROTO) for member in members(path, options, Notes()))
 
 
 def _cached(path: Path, name: str, limit: int | None, options: Options) -> KeyedVectors:
