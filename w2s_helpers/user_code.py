@@ -27,6 +27,17 @@ def brief(value: object) -> str:
     return shortener.repr(value)
 
 
+def returned(value: object) -> str:
+    """The end of a sentence about a wrong result, with the usual cause if it shows."""
+    if value is None:
+        return "None. Is a return missing?"
+    if callable(value):
+        return "a function, and not its result. Are the brackets () missing?"
+    if shape := getattr(value, "shape", None):
+        return f"an array of shape {shape}."
+    return f"{brief(value)}."
+
+
 @contextmanager
 def blaming(kind: str, step: Any, given: object) -> Iterator[None]:
     """`given` is what the step was working on."""

@@ -105,6 +105,8 @@ def only_long_texts(rows):
         (as_advised, "weighting", "Right"),
         (lambda counts: counts * 0, "weighting", "zero"),
         (lambda words: [(word, "the same") for word in words], "context", "zero"),
+        (lambda counts: counts.sqrt, "weighting", "brackets"),
+        (lambda word: word.lower, "pool", "brackets"),
         (lambda word: word[:2], "pool", "pools too much"),
         (lambda word, known: np.mean([], axis=0), "spell", "empty list"),
         (lambda word, known: np.mean([known["the"]]), "spell", "axis=0"),

@@ -10,7 +10,7 @@ from scipy import sparse
 
 from .. import cache
 from ..errors import InputError, choose
-from ..user_code import blaming, brief, name_of
+from ..user_code import blaming, name_of, returned
 from ..vectors.kinds import Matrix
 
 Weighting: TypeAlias = str | Callable[[sparse.csr_array], Matrix]
@@ -76,8 +76,9 @@ def _by_function(counts: sparse.csr_array, function: Callable[[sparse.csr_array]
     with blaming("weighting", function, f"{shape[0]:,} words by {shape[1]:,} contexts"):
         result = function(counts)
     if getattr(result, "shape", None) != shape:
-        found = f"one of shape {result.shape}" if hasattr(result, "shape") else brief(result)
-        raise InputError(f"The weighting {name_of(function)} must return a table of shape {shape}, not {found}.")
+        raise InputError(
+            f"The weighting {name_of(function)} must return a table of shape {shape}, but it gave {returned(result)}"
+        )
     table = sparse.csr_array(result, dtype=np.float32)
     if not np.isfinite(table.data).all():
         raise InputError(

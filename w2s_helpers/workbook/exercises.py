@@ -143,7 +143,8 @@ class Built(NamedTuple):
             return f"This exercise cannot be checked here. {error}"
         except InputError as error:
             advice = self.advice if error.__cause__ else ""
-            return f"Not yet. {str(error).rstrip('.')}. {advice}".strip()
+            stop = "" if str(error).endswith((".", "?")) else "."
+            return f"Not yet. {error}{stop} {advice}".strip()
         except Exception as error:  # a result so odd that it failed further on
             return f"Not yet: what it returns cannot be scored ({type(error).__name__}: {error}). Hint: {self.hint}"
         found = f"{self.measure}: yours {own:.3f}, {self.rival} {rival:.3f}. {note}".strip()

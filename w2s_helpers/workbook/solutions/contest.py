@@ -8,7 +8,7 @@ import numpy as np
 from ...compose.pair_model import PairModel
 from ...errors import InputError
 from ...scoring.comparing import compare
-from ...user_code import blaming, brief
+from ...user_code import blaming, brief, returned
 from ..exercises import Scored
 
 Function = Callable[..., Any]
@@ -17,14 +17,14 @@ _LEAST_ANSWERED = 0.5  # of the items that the rival answers
 
 def called(function: Function, kind: type, *arguments: Any) -> Any:
     """Its result, which must be of this `kind`: str or float."""
-    with blaming("function", function, arguments):
+    given = arguments[0] if len(arguments) == 1 else arguments
+    with blaming("function", function, given):
         result = function(*arguments)
     if isinstance(result, np.ndarray) and result.size == 1:  # as `similarity` gives for one pair
         result = result.item()
     if not isinstance(result, str if kind is str else int | float | np.integer | np.floating | np.bool_):
         wanted = "a string" if kind is str else "a number"
-        question = " Is a return missing?" if result is None else ""
-        raise InputError(f"It should return {wanted}, but on {brief(arguments)} it gave {brief(result)}.{question}")
+        raise InputError(f"It should return {wanted}, but on {brief(given)} it gave {returned(result)}")
     return result
 
 

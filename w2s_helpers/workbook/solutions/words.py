@@ -57,6 +57,8 @@ def _one_vector(guess: Any, word: str, size: int) -> np.ndarray:
         raise InputError(f"{wanted} None. If it has no idea, return np.zeros({size}).")
     if vector.ndim == 0 and np.isnan(vector):
         raise InputError(f"{wanted} nan, the mean of an empty list. If it has no idea, return np.zeros({size}).")
+    if not vector.size:
+        raise InputError(f"{wanted} an empty list. If it has no idea, return np.zeros({size}).")
     if vector.shape != (size,):
         raise InputError(f"{wanted} {brief(guess)}. A mean of vectors needs axis=0.")
     return vector
@@ -177,7 +179,8 @@ EXERCISES: dict[str, Exercise] = {
         _context,
         "Share of synonym questions right",
         "a window of ten",
-        "use the three words to each side, and cut each to its first five letters so that its forms count together.",
+        "use the three words to each side. Keep the word whole, but cut each context to its first five letters, so that"
+        " its forms count together.",
     ),
     "rho": Number(
         0.8,
