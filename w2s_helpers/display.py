@@ -14,6 +14,7 @@ PLAIN = ["tex2jax_ignore", "mathjax_ignore"]
 
 
 def table_html(table: pd.DataFrame, **options: object) -> str:
+    """A table whose cells stay text. `options` are those of `DataFrame.to_html`."""
     return table.to_html(escape=True, classes=PLAIN, border=0, **options)
 
 
@@ -33,15 +34,18 @@ def _joined(name: Any) -> str:
 
 
 def facts_html(facts: pd.Series) -> str:
+    """Names and values, as a table of one column."""
     return table_html(facts.to_frame())
 
 
 def text_html(paragraphs: Iterable[str]) -> str:
+    """Paragraphs that stay text."""
     body = "".join(f"<p>{html.escape(paragraph, quote=False)}</p>" for paragraph in paragraphs)
     return f'<div class="{" ".join(PLAIN)}">{body}</div>'
 
 
 def note_html(message: str) -> str:
+    """A warning in a coloured box."""
     return f'<div class="alert alert-warning">{text_html([message])}</div>'
 
 

@@ -17,7 +17,8 @@ from .errors import InputError, MissingDataError
 from .paths import REGISTRY, cache_folders, data_folders
 from .progress import progress
 
-_SECONDS_TO_CONNECT, _SECONDS_TO_ANSWER = 3, 30
+_SECONDS_TO_CONNECT = 3
+_SECONDS_TO_ANSWER = 30
 _PAUSES, _LONGEST_PAUSE = (0.5, 1, 2, 4, None), 60  # seconds after each failed try; None after the last
 _unreachable: set[str] = set()  # hosts, so that being offline costs one wait and not one per file
 
@@ -29,10 +30,12 @@ def registry() -> dict[str, dict[str, str]]:
 
 
 def is_offline() -> bool:
+    """Whether W2S_OFFLINE forbids downloads."""
     return os.environ.get("W2S_OFFLINE", "") not in ("", "0")
 
 
 def fetch(name: str) -> Path:
+    """A file of the registry, downloaded with its licence if no data folder has it."""
     for folder in data_folders():
         if (folder / name).exists():
             return folder / name
@@ -50,8 +53,10 @@ def _download(name: str) -> Path:
     import requests
     import urllib3
 
-    url, checksum = registry()[name]["url"], registry()[name].get("sha256")
-    host, target = urlsplit(url).netloc, data_folders()[-1] / name
+    url = registry()[name]["url"]
+    checksum = registry()[name].get("sha256")
+    host = urlsplit(url).netloc
+    target = data_folders()[-1] / name
     advice = f"save {url} as {name} in the folder that W2S_DATA names"
     offline = MissingDataError(f"{name} is not here and there is no network: {advice}.")
     if is_offline() or host in _unreachable:
@@ -143,6 +148,7 @@ def nltk_path(resource: str) -> Any:
 
 
 def nltk_corpus(name: str) -> Any:
+    """NLTK's reader for one of its corpora, which must be at hand."""
     import nltk.corpus
 
     nltk_path(f"corpora/{name}")

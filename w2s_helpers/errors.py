@@ -63,5 +63,6 @@ def validated(fields: type[Fields], values: Mapping[str, Any], kind: str) -> Fie
         first = error.errors()[0]
         if isinstance(cause := first.get("ctx", {}).get("error"), InputError):
             raise cause from None
-        name, reason = str(first["loc"][0]), first["msg"][0].lower() + first["msg"][1:]
+        name = str(first["loc"][0])
+        reason = first["msg"][0].lower() + first["msg"][1:]
         raise InputError(f"The {kind} {name} cannot be {values.get(name)!r}: {reason}.") from None

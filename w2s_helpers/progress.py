@@ -50,6 +50,7 @@ def is_interactive() -> bool:
 
 
 def progress(description: str, items: Iterable[Any] | None = None, total: float | None = None) -> tqdm.tqdm:
+    """A bar for wherever we are: a notebook, a terminal, a log or a worker."""
     style = {"iterable": items, "desc": description, "total": total, **_STYLE}
     if report_to:
         return _Reporter(leave=False, mininterval=0.5, **style)

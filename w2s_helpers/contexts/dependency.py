@@ -28,12 +28,14 @@ class Dependency(Context):
 
     def links(self, shard: Shard) -> Links:
         parse = parse_of(shard)
-        heads, labels = parse.heads.copy(), parse.labels.copy()
+        heads = parse.heads.copy()
+        labels = parse.labels.copy()
         prepositions, objects, governors = _prepositional_phrases(parse)
 
         types = shard.types()
         kinds, kind_of = np.unique(shard.tokens()[prepositions], return_inverse=True)
-        heads[objects], labels[objects] = governors, len(parse.names) + kind_of
+        heads[objects] = governors
+        labels[objects] = len(parse.names) + kind_of
         heads[prepositions] = prepositions  # as its own head, a preposition gets no link upwards
         names = parse.names + [f"prep_{types[kind].lower()}" for kind in kinds]
 

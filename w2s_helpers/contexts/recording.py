@@ -33,7 +33,8 @@ class Recording:
 
     def links(self, shard: Shard) -> Links | SpelledLinks:
         folder = self.folders[shard.key, shard.length]
-        rows, names = cache.read_array(folder / "rows.npy"), cache.read_json(folder / "names.json")
+        rows = cache.read_array(folder / "rows.npy")
+        names = cache.read_json(folder / "names.json")
         return SpelledLinks(*names, rows) if len(names) == 2 else Links(*rows.T, *names)  # type: ignore[call-arg]
 
     def __repr__(self) -> str:

@@ -25,8 +25,11 @@ class Vocabulary:
     """
 
     def __init__(self, corpus: Corpus, min_count: int, spellings: Spellings, given: Mapping[str, int] = {}) -> None:
-        self.corpus, self.min_count, self.spellings = corpus, min_count, spellings
-        names, counts = spellings.names, corpus._counts(spellings)
+        self.corpus = corpus
+        self.min_count = min_count
+        self.spellings = spellings
+        names = spellings.names
+        counts = corpus._counts(spellings)
         if made := [word for word in given.keys() - set(names[counts > 0] if given else ()) if is_word(word)]:
             made.sort()
             names, counts = np.append(names, np.array(made, object)), np.append(counts, [given[word] for word in made])
@@ -70,7 +73,8 @@ class Pairs:
     """
 
     def __init__(self, vocabulary: Vocabulary, context: Settled) -> None:
-        self.vocabulary, self._context = vocabulary, context
+        self.vocabulary = vocabulary
+        self._context = context
         self._suffixes: dict[str, int] = {}
         self.word_counts = np.zeros(len(vocabulary), np.int64)  # in pairs, which is not the same as in text
         self.is_paired = np.zeros(len(vocabulary), bool)  # with a context that is kept; filled in by `of`
@@ -94,7 +98,8 @@ class Pairs:
                 f"No context in {vocabulary.corpus.name} reaches min_count={vocabulary.min_count}:"
                 f" the highest count is {counts.max()}."
             )
-        self._keys, self.context_counts = pd.Index(distinct[kept]), counts[kept]
+        self._keys = pd.Index(distinct[kept])
+        self.context_counts = counts[kept]
         self._keys.get_indexer(distinct[:1])  # pandas builds its hash table on first use, not thread-safely
 
     def of(self, shard: Shard) -> tuple[np.ndarray, np.ndarray]:

@@ -71,7 +71,8 @@ def _write(folder: Path, source: Source, pipeline: str) -> None:
     start = 0
     for number, key in enumerate(_tokenised(_saving_lemmas(batches(source.read()), folder), source.name, pipeline)):
         shard = Shard(key, _folder_of(key), pipeline, 0)
-        names, tokens = shard.types(), shard.array("tokens")
+        names = shard.types()
+        tokens = shard.array("tokens")
         numbers.append(np.array([types.setdefault(name, len(types)) for name in names], np.int32))
         if len(types) > MOST_TYPES:
             raise InputError(f"{source.name} has over {MOST_TYPES:,} different tokens, so it is hardly text.")

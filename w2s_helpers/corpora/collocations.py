@@ -15,7 +15,8 @@ from .lemmas import lemmas_of
 from .source import Sentence, Source
 from .tokens import is_word, lower_for, tokens_of
 
-_FEWEST_OCCURRENCES, _LEAST_NPMI = 10, 0.4
+_FEWEST_OCCURRENCES = 10
+_LEAST_NPMI = 0.4
 
 
 def listed_phrases(phrases: Any) -> bool | list[str]:

@@ -126,7 +126,8 @@ def _words_so_far(shard: Shard) -> np.ndarray:
 
 
 def _whole_shards(shards: list[Shard], words: int) -> tuple[list[Shard], int]:
-    taken, total = [], 0
+    taken = []
+    total = 0
     for shard in shards:
         so_far = total + _words_so_far(shard)
         last = min(int(np.searchsorted(so_far, words)), len(so_far) - 1)

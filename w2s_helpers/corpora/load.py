@@ -109,7 +109,8 @@ def parse_texts(texts: Sequence[Sequence[str]], pipeline: str = ENGLISH) -> Iter
         return
     parse_shards(shards := build(_from_memory(texts, tidy=False), pipeline, quietly=True)._shards)
     for shard in shards:
-        parse, tokens = parse_of(shard), shard.types()[shard.tokens()].tolist()
+        parse = parse_of(shard)
+        tokens = shard.types()[shard.tokens()].tolist()
         labels, tags = np.array(parse.names, object)[[parse.labels, parse.tags]].tolist()
         for start, end in pairwise(shard.bounds().tolist()):
             yield Sentence(

@@ -27,12 +27,15 @@ MOST_WORD_PAIRS_TO_ALIGN = 100_000_000  # NLTK's aligner is plain Python
 
 def comtrans() -> Iterator[Sentence]:
     """Each English sentence once, with its French and its German translation where it has them."""
-    corpus, english = nltk_corpus("comtrans"), dict[tuple[str, int], list[tuple[int, str, str]]]()
+    corpus = nltk_corpus("comtrans")
+    english = dict[tuple[str, int], list[tuple[int, str, str]]]()
     for file, language, side in (("alignment-en-fr.txt", "fr", 1), ("alignment-de-en.txt", "de", -1)):
-        lines, repeats = corpus.raw(file).split("\n"), dict[str, int]()
+        lines = corpus.raw(file).split("\n")
+        repeats = dict[str, int]()
         for *texts, links in zip(lines[::3], lines[1::3], lines[2::3], strict=False):
             own, foreign = texts[::side]
-            words, other = own.split(), foreign.split()
+            words = own.split()
+            other = foreign.split()
             repeats[own] = repeats.get(own, 0) + 1
             pairs = (tuple(map(int, link.split("-")))[::side] for link in links.split())
             english.setdefault((own, repeats[own]), []).extend(
@@ -112,7 +115,8 @@ def _given(rows: Iterator[list[str]], file: Path) -> Iterator[tuple[list[str], l
 def _by_ibm_model(rows: Iterator[list[str]], pipeline: str) -> Iterator[tuple[list[str], list[str], Aligned]]:
     from nltk.translate import AlignedSent, IBMModel1
 
-    sentences, work = [], 0
+    sentences = []
+    work = 0
     for row in rows:
         words, foreign = (list(tokens_of(line, pipeline)) for line in row)
         sentences.append((words, foreign))

@@ -14,10 +14,12 @@ _BATCH_TOKENS = 10_000
 
 
 def parse_shards(shards: Sequence[Shard]) -> None:
+    """Parse, side by side, those that have no parse yet."""
     parallel.run(_parse, [shard for shard in shards if not _stored(shard)], "Parsing")
 
 
 def parse_of(shard: Shard) -> Parse:
+    """A shard's own parse, or the cached one, or a new one."""
     return read_parse(_stored(shard) or _parse(shard), shard.length)
 
 
@@ -29,6 +31,7 @@ def parse_key(shard: Shard) -> str:
 
 
 def brings_parse(shard: Shard) -> bool:
+    """Whether it came from a treebank."""
     return (shard.folder / "parse.npy").exists()
 
 
@@ -45,7 +48,8 @@ def _parse(shard: Shard) -> Path:
 
 def words_and_spaces(shard: Shard) -> Iterator[tuple[list[str], list[bool]]]:
     """Of all the shard's sentences, even if a sample ends within it, so that a larger sample can reuse the parse."""
-    words, spaces = shard.types()[shard.array("tokens")].tolist(), shard.array("spaces").tolist()
+    words = shard.types()[shard.array("tokens")].tolist()
+    spaces = shard.array("spaces").tolist()
     return ((words[start:end], spaces[start:end]) for start, end in pairwise(shard.array("bounds").tolist()))
 
 

@@ -18,6 +18,8 @@ SHARD_CHARACTERS = 600_000
 
 
 class Parse(NamedTuple):
+    """A shard's dependency trees, with an entry for each token."""
+
     heads: np.ndarray  # each token's head, as a position in the shard; a root is its own head
     labels: np.ndarray  # dependency labels, as indices into `names`
     tags: np.ndarray  # parts of speech, likewise
@@ -85,7 +87,8 @@ def batches(passages: Iterable[Passage]) -> Iterator[list[Passage]]:
             # A shard brings a parse or lemmas for all its sentences, or for none.
             if size >= SHARD_CHARACTERS or (batch and _brings(piece) != _brings(batch[0])):
                 yield batch
-                batch, size = [], 0
+                batch = []
+                size = 0
             batch.append(piece)
             size += len(piece) if isinstance(piece, str) else sum(map(len, piece.tokens)) + len(piece.tokens)
     if batch:
@@ -112,6 +115,7 @@ def tokenise(batch: list[Passage], pipeline: str, label: str) -> str:
 
 
 def write_shard(folder: Path, batch: list[Passage], pipeline: str) -> None:
+    """Tokenise the passages, and store them as arrays."""
     types: dict[str, int] = {}
     tokens, spaces, starts, translations, size = [], [], [], [], 0  # the parser reads the spaces
     for is_text, group in groupby(batch, key=lambda passage: isinstance(passage, str)):
@@ -152,6 +156,7 @@ def _numbered(names: Iterable[str], numbers: dict[str, int]) -> np.ndarray:
 
 
 def write_parse(folder: Path, sentences: Sequence[Sentence]) -> None:
+    """Store the sentences' heads, labels and tags."""
     names: dict[str, int] = {}
     # Heads are stored as distances, which fit 16 bits.
     distances = [head - at for sentence in sentences for at, head in enumerate(sentence.heads)]
@@ -162,5 +167,6 @@ def write_parse(folder: Path, sentences: Sequence[Sentence]) -> None:
 
 
 def read_parse(folder: Path, length: int) -> Parse:
+    """The parse of the first `length` tokens."""
     distances, labels, tags = cache.read_array(folder / "parse.npy")[:, :length].astype(np.int32)
     return Parse(np.arange(length, dtype=np.int32) + distances, labels, tags, cache.read_json(folder / "parse.json"))

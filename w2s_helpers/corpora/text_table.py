@@ -44,7 +44,8 @@ def _speeches() -> pd.DataFrame:
 
 
 def _headlines() -> pd.DataFrame:
-    corpus, rows = nltk_corpus("reuters"), []
+    corpus = nltk_corpus("reuters")
+    rows = []
     for file in corpus.fileids():
         headline, _, body = without_markup(corpus.raw(file)).partition("\n")
         if len(topics := corpus.categories(file)) == 1 and headline.isupper() and len(body.split()) >= 30:

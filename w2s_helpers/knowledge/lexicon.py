@@ -53,11 +53,16 @@ def _synsets() -> dict[tuple[str, str], _Synset]:
 
 def wordnet_lexicon() -> Lexicon:
     """A sense weighs more the more often it was met in WordNet's tagged text, and the earlier it is listed."""
-    synsets, kinds = _synsets(), dict(zip("12345", "nvara", strict=True))
-    definitions, synonyms, hypernyms, antonyms = [], [], [], []
+    synsets = _synsets()
+    kinds = dict(zip("12345", "nvara", strict=True))
+    definitions = []
+    synonyms = []
+    hypernyms = []
+    antonyms = []
     for key, offset, rank, count in map(str.split, _lines("index.sense")):
         word, _, kind = key.partition("%")
-        sense, weight = synsets[kinds[kind[0]], offset], (int(count) + 1 / int(rank)) ** 0.5
+        sense = synsets[kinds[kind[0]], offset]
+        weight = (int(count) + 1 / int(rank)) ** 0.5
         definitions.append((word, sense.definition, weight))
         synonyms += [(word, other, weight) for other in sense.words if other != word]
         for symbol, target, part, ends in sense.pointers:
@@ -71,7 +76,8 @@ def wordnet_lexicon() -> Lexicon:
 
 def base_forms(words: Iterable[str]) -> dict[str, str]:
     """By WordNet's rules. Where they allow several, another word comes before the word itself, and a verb first."""
-    reader, found = wordnet(), {}
+    reader = wordnet()
+    found = {}
     for word in words:
         forms = [form for part in "vna" for form in reader._morphy(word.lower(), part)]
         if forms:

@@ -109,7 +109,8 @@ def _wordnet_moves(vectors: KeyedVectors, withheld: np.ndarray, pipeline: str) -
     def build(folder: Path) -> None:
         moves = _moves(vectors, wordnet_lexicon(), withheld, pipeline)
         bases = base_forms(vectors.index_to_key[row] for row in np.flatnonzero(~moves.any(axis=1)))
-        forms, rows = rows_of(vectors, list(bases)), rows_of(vectors, list(bases.values()))
+        forms = rows_of(vectors, list(bases))
+        rows = rows_of(vectors, list(bases.values()))
         moves[forms[rows >= 0]] = moves[rows[rows >= 0]]  # "walked" moves as "walk" does
         np.save(folder / "rows.npy", moves)
 

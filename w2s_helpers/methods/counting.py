@@ -27,6 +27,8 @@ _WIDEST_DENSE = 5000
 
 
 class CountSettings(Settings):
+    """Those of the method "count"."""
+
     weighting: Annotated[Any, AfterValidator(checked_weighting)] = "ppmi"
     smoothing: Annotated[float, Field(gt=0, le=1)] = 1.0  # the power to which context counts are raised
     shift: Annotated[float, Field(ge=1)] = 1.0  # PMI is lowered by log(shift)

@@ -25,12 +25,16 @@ _BUCKETS = 2_000_000  # gensim's default, which the thesis kept
 
 
 class GensimSettings(SkipGramSettings):
+    """Skip-gram's, and gensim's switches for CBOW and hierarchical softmax."""
+
     sg: Annotated[int, Field(ge=0, le=1)] = 1
     hs: Annotated[int, Field(ge=0, le=1)] = 0
     negative: Annotated[int, Field(ge=0, le=100)] = 5
 
 
 class CbowSettings(GensimSettings):
+    """gensim's, with CBOW switched on."""
+
     sg: int = 0
 
 

@@ -18,21 +18,27 @@ _CELLS_PER_CALL = 500_000  # compiled code cannot be interrupted
 
 
 class GloveSettings(Settings):
+    """Those of the method "glove"."""
+
     epochs: PositiveInt = 15
     alpha: Rate = 0.05
     x_max: PositiveFloat = 100  # counts above this all get full weight
 
 
 def train_glove(vocabulary: Vocabulary, context: Settled, settings: GloveSettings) -> KeyedVectors:
+    """Fit each pair's dot product to the logarithm of its count."""
     pairs = Pairs(vocabulary, context)
     table = count_pairs(pairs).tocoo()
-    size, random = settings.vector_size, np.random.default_rng(settings.seed)
+    size = settings.vector_size
+    random = np.random.default_rng(settings.seed)
     require_memory(2 * sum(table.shape) * size, "GloVe")
     # Words, then contexts. The last column holds the biases.
     rows = (random.random((sum(table.shape), size + 1), np.float32) - 0.5) / size
     squares = np.ones_like(rows)
-    words, contexts = table.coords[0], table.coords[1] + len(vocabulary)
-    weights, targets = np.minimum(1, table.data / settings.x_max) ** 0.75, np.log(table.data)
+    words = table.coords[0]
+    contexts = table.coords[1] + len(vocabulary)
+    weights = np.minimum(1, table.data / settings.x_max) ** 0.75
+    targets = np.log(table.data)
 
     losses = np.zeros(settings.epochs)
     with progress("Training GloVe", total=settings.epochs * table.nnz) as bar:
@@ -61,10 +67,13 @@ def descend(
     rate: float,
 ) -> float:
     """One AdaGrad step per cell on `weight * (w . c + bias of w + bias of c - target) ** 2 / 2`."""
-    size, loss = rows.shape[1] - 1, 0.0
+    size = rows.shape[1] - 1
+    loss = 0.0
     for cell in range(len(words)):
-        word, context = rows[words[cell]], rows[contexts[cell]]
-        word_squares, context_squares = squares[words[cell]], squares[contexts[cell]]
+        word = rows[words[cell]]
+        context = rows[contexts[cell]]
+        word_squares = squares[words[cell]]
+        context_squares = squares[contexts[cell]]
         error = word[size] + context[size] - targets[cell]
         for k in range(size):
             error += word[k] * context[k]

@@ -21,11 +21,13 @@ _EVIDENCE = 20  # occurrences at which a form takes half of the step
 
 
 def with_inflections(of_lemmas: KeyedVectors, vocabulary: Vocabulary, written: Spellings) -> KeyedVectors:
+    """From vectors of lemmas to vectors of all the forms in which they were written."""
     counts = vocabulary.corpus._counts(written)
     lemma_rows = np.array([of_lemmas.key_to_index.get(name, -1) for name in vocabulary.spellings.names])
     lemma_rows = lemma_rows[vocabulary.spellings.merged]  # of each written form
     forms = np.flatnonzero((lemma_rows >= 0) & (counts > 0))
-    words, rows = written.names[forms], lemma_rows[forms]
+    words = written.names[forms]
+    rows = lemma_rows[forms]
     matrix = of_lemmas.vectors[rows]
     if not sparse.issparse(matrix):  # sparse counts name their columns, so a form can only share its lemma's row
         inflected = np.flatnonzero(words != np.array(of_lemmas.index_to_key, object)[rows])
@@ -36,7 +38,8 @@ def with_inflections(of_lemmas: KeyedVectors, vocabulary: Vocabulary, written: S
         is_base = ~np.isin(related, inflected)
         usual[rows[related[is_base]]] = company[is_base]
         steps = unit(company[~is_base] - usual[rows[inflected]])
-        seen, lengths = counts[forms[inflected]], np.sqrt(row_products(matrix[inflected], matrix[inflected]))
+        seen = counts[forms[inflected]]
+        lengths = np.sqrt(row_products(matrix[inflected], matrix[inflected]))
         matrix[inflected] += steps * (STEP * lengths * seen / (seen + _EVIDENCE))[:, None]
 
     # Lemmas that are never written as such, and the words of a function's own making, keep their rows.
@@ -44,7 +47,8 @@ def with_inflections(of_lemmas: KeyedVectors, vocabulary: Vocabulary, written: S
     words = np.append(words, np.array(of_lemmas.index_to_key, object)[unwritten])
     counts = np.append(counts[forms], np.ones(len(unwritten), int))
     matrix = (sparse.vstack if sparse.issparse(matrix) else np.vstack)([matrix, of_lemmas.vectors[unwritten]])
-    order, result = np.argsort(-counts, kind="stable"), copy.copy(of_lemmas)
+    order = np.argsort(-counts, kind="stable")
+    result = copy.copy(of_lemmas)
     vars(result).update(vars(keyed(words[order].tolist(), matrix[order], counts[order])), about=of_lemmas.about)
     return result
 
@@ -55,11 +59,13 @@ def _company(
     """How often each of some forms stands next to each lemma."""
     place = np.full(len(written.names), -1, np.int32)
     place[forms] = np.arange(len(forms))
-    total, shards = sparse.csr_array((len(forms), width), dtype=np.float32), vocabulary.corpus._shards
+    total = sparse.csr_array((len(forms), width), dtype=np.float32)
+    shards = vocabulary.corpus._shards
     for start in range(0, len(shards), 50):
         found = []
         for shard in shards[start : start + 50]:
-            numbers, sentences = written.of(shard)[shard.tokens()], shard.sentence_numbers()
+            numbers = written.of(shard)[shard.tokens()]
+            sentences = shard.sentence_numbers()
             left = np.flatnonzero(sentences[1:] == sentences[:-1])
             cells = np.array(
                 [place[numbers[np.append(left, left + 1)]], lemma_rows[numbers[np.append(left + 1, left)]]]

@@ -27,6 +27,8 @@ _BATCH = 512
 
 
 class NetworkSettings(Settings):
+    """Those of both networks."""
+
     vector_size: PositiveInt = 50
     hidden: PositiveInt = 64
     epochs: PositiveInt = 2
@@ -34,6 +36,7 @@ class NetworkSettings(Settings):
 
 
 def initial_weights(words: int, size: int, span: int, hidden: int, outputs: int, seed: int) -> Weights:
+    """Small random weights, for a network that reads `span` vectors of `size` numbers at a time."""
     random = np.random.default_rng(seed)
     return {
         "vectors": random.normal(0, 0.02, (words, size)),
@@ -77,7 +80,8 @@ def next_word_loss(weights: Weights, examples: np.ndarray) -> tuple[float, Weigh
 
 def ranking_loss(weights: Weights, examples: np.ndarray) -> tuple[float, Weights]:
     """Each row is a true window and then a word to put in its middle. The true one should win by 1."""
-    true, corrupted = examples[:, :-1], examples[:, :-1].copy()
+    true = examples[:, :-1]
+    corrupted = examples[:, :-1].copy()
     corrupted[:, true.shape[1] // 2] = examples[:, -1]
     scores, backward = _forward(weights, np.vstack([true, corrupted]))
     shortfall = (1 - scores[: len(true)] + scores[len(true) :]).clip(0)
@@ -86,11 +90,13 @@ def ranking_loss(weights: Weights, examples: np.ndarray) -> tuple[float, Weights
 
 
 def train_bengio(vocabulary: Vocabulary, context: Settled, settings: NetworkSettings) -> KeyedVectors:
+    """Predict each word from those before it."""
     span = _window(context)
     return _fit(next_word_loss, _windows(vocabulary, span, 0), span, len(vocabulary) + 2, vocabulary, settings)
 
 
 def train_collobert(vocabulary: Vocabulary, context: Settled, settings: NetworkSettings) -> KeyedVectors:
+    """Score a true window above one whose middle word is replaced."""
     windows = _windows(vocabulary, _window(context), _window(context))
     return _fit(ranking_loss, windows, windows.shape[1], 1, vocabulary, settings, corrupt=True)
 
@@ -104,11 +110,14 @@ def _window(context: Settled) -> int:
 def _windows(vocabulary: Vocabulary, before: int, after: int) -> np.ndarray:
     """Around each known word. Two extra rows stand for a rare word and for the space beyond the sentence."""
     require_memory(2 * vocabulary.corpus.words * (before + after + 1), "This network", "take a smaller sample")
-    rare, beyond, windows = len(vocabulary), len(vocabulary) + 1, []
+    rare = len(vocabulary)
+    beyond = len(vocabulary) + 1
+    windows = []
     for shard in vocabulary.corpus._shards:
         is_word = shard.is_word()
         rows = vocabulary.rows[vocabulary.spellings.of(shard)][shard.tokens()[is_word]]
-        sentences, centres = shard.sentence_numbers()[is_word], np.flatnonzero(rows >= 0)[:, None]
+        sentences = shard.sentence_numbers()[is_word]
+        centres = np.flatnonzero(rows >= 0)[:, None]
         wanted = centres + np.arange(-before, after + 1)
         near = wanted.clip(0, len(rows) - 1)
         inside = (near == wanted) & (sentences[near] == sentences[centres])
@@ -120,7 +129,8 @@ class Adam:
     """Gradient descent that scales each weight's step by the size of its recent gradients."""
 
     def __init__(self, weights: Weights) -> None:
-        self.weights, self.steps = weights, 0
+        self.weights = weights
+        self.steps = 0
         self.means = {name: np.zeros_like(array) for name, array in weights.items()}
         self.squares = {name: np.zeros_like(array) for name, array in weights.items()}
 
@@ -143,13 +153,16 @@ def _fit(
     settings: NetworkSettings,
     corrupt: bool = False,
 ) -> KeyedVectors:
-    size, hidden = settings.vector_size, settings.hidden
+    size = settings.vector_size
+    hidden = settings.hidden
     count = (len(vocabulary) + 2) * size + (span * size + outputs) * hidden
     require_memory(8 * count + 6 * _BATCH * (span * size + hidden + outputs), "This network")  # with Adam's moments
     start = initial_weights(len(vocabulary) + 2, size, span, hidden, outputs, settings.seed)
     weights = {name: array.astype(np.float32) for name, array in start.items()}
-    optimiser, random = Adam(weights), np.random.default_rng(settings.seed)
-    batches, losses = len(windows) // _BATCH + 1, np.zeros(settings.epochs)
+    optimiser = Adam(weights)
+    random = np.random.default_rng(settings.seed)
+    batches = len(windows) // _BATCH + 1
+    losses = np.zeros(settings.epochs)
     with progress("Training the network", total=settings.epochs * batches) as bar:
         for epoch in range(settings.epochs):
             for rows in np.array_split(random.permutation(len(windows)), batches):

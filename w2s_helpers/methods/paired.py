@@ -11,5 +11,6 @@ from ..vectors.kinds import Matrix, keyed
 
 
 def of_paired_words(vocabulary: Vocabulary, matrix: Matrix, is_paired: np.ndarray, kind: type = KeyedVectors) -> Any:
+    """Vectors for the words that had a context. The others' rows were never trained."""
     rows = np.flatnonzero(is_paired)
     return keyed(list(compress(vocabulary.words, is_paired)), matrix[rows], vocabulary.counts[rows], kind)

@@ -21,14 +21,18 @@ from .settings import Rate, SkipGramSettings
 
 
 class SentenceSettings(SkipGramSettings):
+    """Skip-gram's, with other defaults."""
+
     negative: Annotated[int, Field(ge=1, le=100)] = 11  # with the true word, two full groups of the kernel
     ns_exponent: Annotated[float, Field(ge=-1, le=2)] = 0.5
     alpha: Rate = 0.2
 
 
 def train_sent2vec(vocabulary: Vocabulary, _: object, settings: SentenceSettings) -> KeyedVectors:
+    """Predict each word from the mean of the rest of its sentence."""
     require_memory(3 * len(vocabulary) * settings.vector_size, "Sent2Vec")
-    words, contexts = random_table(len(vocabulary), settings), aligned_table(len(vocabulary), settings.vector_size)
+    words = random_table(len(vocabulary), settings)
+    contexts = aligned_table(len(vocabulary), settings.vector_size)
     sentences = SentenceSteps(vocabulary, settings.sample)
 
     def lesson(shard: Shard, random: np.random.Generator, planner: Planner) -> tuple[float, float]:

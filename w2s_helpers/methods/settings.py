@@ -33,6 +33,8 @@ class Settings(BaseModel):
 
 
 class SkipGramSettings(Settings):
+    """Those of all the methods that learn by negative sampling."""
+
     epochs: PositiveInt = 5
     negative: Annotated[int, Field(ge=1, le=100)] = 5
     ns_exponent: Annotated[float, Field(ge=-1, le=2)] = 0.75

@@ -22,6 +22,8 @@ from .settings import SkipGramSettings
 
 
 class KernelSettings(SkipGramSettings):
+    """Those of our own skip-gram, which can do more than gensim's."""
+
     add_contexts: bool = False  # add each word's vector as a context to its vector as a word
     start: Any = None  # vectors to adapt; a `Start` by the time that training begins
     keep_words: bool | None = None  # those of `start` that are not trained; None drops them with a warning

@@ -21,7 +21,8 @@ def _tfidf(table: sparse.csr_array, *_: float) -> np.ndarray:
 
 
 def _pmi(table: sparse.csr_array, smoothing: float, shift: float) -> np.ndarray:
-    of_word, of_context = table.sum(axis=1, dtype=float), table.sum(axis=0, dtype=float) ** smoothing
+    of_word = table.sum(axis=1, dtype=float)
+    of_context = table.sum(axis=0, dtype=float) ** smoothing
     expected = np.repeat(of_word.astype(np.float32), np.diff(table.indptr))
     expected *= (shift * of_context / of_context.sum()).astype(np.float32)[table.indices]
     return np.log(np.divide(table.data, expected, out=expected), out=expected)
@@ -88,6 +89,8 @@ def _by_function(counts: sparse.csr_array, function: Callable[[sparse.csr_array]
 
 
 class Table(NamedTuple):
+    """Weighted counts, with a row for each word and a column for each context."""
+
     weights: sparse.csr_array
     contexts: list[str]
     is_paired: np.ndarray  # for each word

@@ -148,4 +148,5 @@ def _without_repeats(cues: Iterator[tuple[float, float, list[str]]], notes: Note
             again = 0
         notes.add("Left out lines that rolling captions repeat ({count}). tidy=False keeps them.", again)
         yield from lines[again:]
-        shown, shown_until = said, end
+        shown = said
+        shown_until = end

@@ -141,8 +141,10 @@ def _joined(block: list[str], joins: list[bool], notes: Notes) -> list[str]:
         if not join:
             lines.append(line)
             continue
-        before, after = lines[-1].rstrip(), line.lstrip()
-        start, end = _BROKEN_WORD.search(before[-100:]), _WORD.match(after)
+        before = lines[-1].rstrip()
+        after = line.lstrip()
+        start = _BROKEN_WORD.search(before[-100:])
+        end = _WORD.match(after)
         if not (start and end):
             lines[-1] = f"{before} {after}"
         elif start[2] in "-‐" and _is_compound(start[1], end[0], words):

@@ -11,11 +11,13 @@ from gensim.models import KeyedVectors
 from ..corpora.builtin import brown_tagged
 from .provenance import about, provenance
 
-BY_ORDER, BY_BROWN = "estimated from word order by Zipf's law", "from the Brown corpus"
+BY_ORDER = "estimated from word order by Zipf's law"
+BY_BROWN = "from the Brown corpus"
 UNKNOWN = "unknown, since the words are not in order of frequency"
 
 _COMMONEST_ENGLISH = "the of and to in is that for it was with on as be by at this not are from but have".split()
-_FEWEST_TO_JUDGE, _ENGLISH_SHARE = 20, 0.15
+_FEWEST_TO_JUDGE = 20
+_ENGLISH_SHARE = 0.15
 
 
 def zipf_counts(words: int) -> np.ndarray:

@@ -42,7 +42,8 @@ def subword_parts(words: Sequence[str], context: Subword) -> tuple[list[str], sp
     Every n-gram gets a row to itself. That takes less memory than fastText's two million hash buckets.
     """
     rows: dict[str, int] = {}
-    parts, bounds = [], [0]
+    parts = []
+    bounds = [0]
     for row, word in enumerate(words):
         parts += [row, *(rows.setdefault(ngram, len(words) + len(rows)) for ngram in context.ngrams(word))]
         bounds.append(len(parts))

@@ -98,6 +98,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command, and return its exit status."""
     options = _parser().parse_args(arguments)
     try:
         return options.command(options)

@@ -20,5 +20,6 @@ def copy_notebooks(folder: Path, answers: bool) -> None:
         notebook.cells = [cell for cell in notebook.cells if answers or "answer" not in cell.metadata.get("tags", [])]
         for cell in notebook.cells:
             if cell.cell_type == "code":
-                cell.outputs, cell.execution_count = [], None
+                cell.outputs = []
+                cell.execution_count = None
         nbformat.write(notebook, folder / original)

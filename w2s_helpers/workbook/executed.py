@@ -12,6 +12,7 @@ from ..errors import InputError
 
 
 def cells_of(notebook: Path) -> list[dict[str, Any]]:
+    """A notebook's cells, as its JSON has them."""
     return cache.read_json(notebook)["cells"]
 
 
@@ -20,6 +21,7 @@ def _sources(content: dict[str, Any]) -> str:
 
 
 def seal(executed: Path) -> None:
+    """Note a digest of the cells in the notebook itself, so that a later edit shows."""
     with suppress(OSError, ValueError):
         content = json.loads(executed.read_bytes())
         content["metadata"]["w2s"] = {"sources": _sources(content)}
@@ -40,6 +42,7 @@ def _is_untouched(executed: Path) -> bool:
 
 
 def require_nothing_lost(notebooks: Sequence[Path], folder: Path) -> None:
+    """Refuse a run that would overwrite someone's work in `folder`."""
     for name, count in Counter(path.name for path in notebooks).items():
         if count > 1:
             raise InputError(

@@ -57,6 +57,7 @@ def flat(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def write_csv(path: Path, table: pd.DataFrame) -> None:
+    """No text in it can be taken for a formula by a spreadsheet."""
     texts = table.apply(lambda column: column if pd.api.types.is_numeric_dtype(column) else column.map(_as_text))
     # With only four decimals, one score in twenty would round to other three than the notebook shows.
     write_text(path, texts.rename(columns=_as_text).to_csv(index=False, float_format="%.6f", lineterminator="\n"))
@@ -88,6 +89,7 @@ def _latex(cell: Any) -> str:
 
 
 def write_table(out: Path, name: str, table: pd.DataFrame) -> list[str]:
+    """As CSV and as LaTeX. Returns the files' names."""
     table = flat(table)
     write_csv(out / f"{name}.csv", with_numbers(table))
     unique = table.set_axis(range(table.shape[1]), axis=1).reset_index(drop=True)
@@ -97,6 +99,7 @@ def write_table(out: Path, name: str, table: pd.DataFrame) -> list[str]:
 
 
 def write_figure(out: Path, name: str, figure: Figure) -> list[str]:
+    """As PNG and as PDF. Returns the files' names."""
     (out / "figures").mkdir(parents=True, exist_ok=True)
     figure.savefig(out / "figures" / f"{name}.png", dpi=150)
     figure.set_layout_engine("none")  # once is enough, and it is the slower half of drawing
@@ -119,10 +122,12 @@ def environment() -> dict[str, Any]:
 
 
 def record_path(out: Path, chapter: str) -> Path:
+    """Where a notebook's record is kept."""
     return out / "records" / f"{chapter}.json"
 
 
 def read_record(path: Path) -> dict[str, Any]:
+    """A record of any earlier format, in today's."""
     try:
         record = json.loads(path.read_text(encoding="utf-8"))
     except ValueError:
@@ -138,6 +143,7 @@ def read_record(path: Path) -> dict[str, Any]:
 
 
 def records(out: Path) -> list[dict[str, Any]]:
+    """Those of all the notebooks that have run into a folder."""
     return [read_record(path) for path in sorted((out / "records").glob("*.json"))]
 
 
@@ -179,11 +185,13 @@ def scores(out: Path) -> pd.DataFrame:
 
 
 def write_scores(out: Path) -> None:
+    """Make scores.csv anew from the records."""
     write_csv(out / "scores.csv", scores(out))
 
 
 @contextmanager
 def claimed(out: Path) -> Iterator[None]:
+    """Keep other runs out of the folder meanwhile."""
     out.mkdir(parents=True, exist_ok=True)
     lock = FileLock(out / ".lock", timeout=0)
     try:

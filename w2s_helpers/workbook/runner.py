@@ -92,7 +92,8 @@ def run(notebooks: Sequence[Path], given: Mapping[str, Any], out: Path) -> None:
         with outputs.claimed(out):
             (out / "notebooks").mkdir(exist_ok=True)
             for number, (notebook, kernel) in enumerate(zip(notebooks, kernels, strict=True)):
-                started, takes = time.monotonic(), declared(notebook)
+                started = time.monotonic()
+                takes = declared(notebook)
                 # Written first, since a run that is killed can write nothing after.
                 problem = _unfinished(notebooks[number:])
                 write_run_report(out, TITLE, problem)

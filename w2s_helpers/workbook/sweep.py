@@ -81,7 +81,8 @@ def sweep(path: Path, out: Path) -> int:
 
 
 def _run_all(notebooks: list[Path], grid: Grid, combinations: list[dict[str, Any]], out: Path, title: str) -> int:
-    tables, states = [], []
+    tables = []
+    states = []
     for number, varied in enumerate(combinations, 1):
         folder, state = _run_once(notebooks, grid.parameters | varied, varied, out)
         print(f"[{number}/{len(combinations)}] {folder.name}: {state}", file=sys.stderr)

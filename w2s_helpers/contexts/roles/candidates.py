@@ -50,7 +50,9 @@ class Forest:
         A verb with no subject of its own borrows from above: "She tried *to leave*", "She came and *left*",
         "the letter *sent* today".
         """
-        labels, node, path = self.labels, verb, ""
+        labels = self.labels
+        node = verb
+        path = ""
         for _ in range(4):
             for child in self.children[node]:
                 label = labels[child]
@@ -60,8 +62,10 @@ class Forest:
                     else label in _SUBJECTS or label == "dobj" or label == "aux"
                 ):
                     referent = self.referent(child)
-                    yield referent, f"{path}{label}{'*' * (referent != child)}", node
-            label, head = labels[node], self.heads[node]
+                    mark = "*" if referent != child else ""
+                    yield referent, f"{path}{label}{mark}", node
+            label = labels[node]
+            head = self.heads[node]
             if label in _MODIFIES_NOUN or (node == verb and label == "parataxis"):
                 yield head, f"{path}{label}^", head
                 return
@@ -78,7 +82,8 @@ def hashed(names: Sequence[str]) -> np.ndarray:
 
 def describe(forest: Forest, verbs: list[int]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """For every candidate of every verb: the verb, the candidate, and the slots of its features."""
-    rows, paths = [], []
+    rows = []
+    paths = []
     for verb in verbs:
         seen = {verb}
         for word, path, above in forest.candidates(verb):
@@ -91,13 +96,17 @@ def describe(forest: Forest, verbs: list[int]) -> tuple[np.ndarray, np.ndarray, 
 
 
 def _features(forest: Forest, verb: np.ndarray, word: np.ndarray, above: np.ndarray, path: np.ndarray) -> np.ndarray:
-    parse, everyone = forest.parse, np.arange(len(forest.words))
-    form, stem = hashed(forest.words), hashed([name[:4] for name in forest.words])
-    tag, label = hashed(parse.names)[parse.tags], hashed(parse.names)[parse.labels]
+    parse = forest.parse
+    everyone = np.arange(len(forest.words))
+    form = hashed(forest.words)
+    stem = hashed([name[:4] for name in forest.words])
+    tag = hashed(parse.names)[parse.tags]
+    label = hashed(parse.names)[parse.labels]
 
     def child(*labels: str) -> np.ndarray:
         """Each word's child with one of these labels, or the word itself."""
-        found, children = everyone.copy(), np.flatnonzero(marked_as(parse, parse.labels, labels))
+        found = everyone.copy()
+        children = np.flatnonzero(marked_as(parse, parse.labels, labels))
         found[parse.heads[children]] = children
         return found
 
@@ -108,8 +117,10 @@ def _features(forest: Forest, verb: np.ndarray, word: np.ndarray, above: np.ndar
     passive = (has("auxpass") | (marked_as(parse, parse.tags, {"VBN"}) & ~has("aux")))[verb]
     has_object = has("dobj", "ccomp")
     frame = has("nsubj", "nsubjpass")[verb] + 2 * has_object[verb] + 4 * has("xcomp", "oprd", "acomp")[verb]
-    inner, opener = child("pobj", "pcomp")[word], child("mark", "aux")[word]
-    side, distance = word < verb, np.log2(np.abs(word - verb)).astype(int)
+    inner = child("pobj", "pcomp")[word]
+    opener = child("mark", "aux")[word]
+    side = word < verb
+    distance = np.log2(np.abs(word - verb)).astype(int)
     templates = [
         (path,),
         (path, passive),

@@ -62,10 +62,12 @@ def _labelled(shard: Shard) -> Path:
 
 def label_shard(shard: Shard) -> np.ndarray:
     """Rows of (verb, word of an argument, role)."""
-    types, stop_words = shard.types(lowercase=True), {*nltk_corpus("stopwords").words("english"), "'s", "n't"}
+    types = shard.types(lowercase=True)
+    stop_words = {*nltk_corpus("stopwords").words("english"), "'s", "n't"}
     forest = Forest(types[shard.tokens()], parse_of(shard))
     is_content = (np.array([name not in stop_words for name in types])[shard.tokens()] & shard.is_word()).tolist()
-    found, rows = trained().label(forest, forest.verbs()), []
+    found = trained().label(forest, forest.verbs())
+    rows = []
     for verb, head, role in zip(found["verb"].tolist(), found["word"].tolist(), found["role"].tolist(), strict=True):
         words = sorted(word for word in _phrase(forest, head, verb) if is_content[word])
         rows += [(verb, word, ROLES.index(role)) for word in words[:_WORDS_PER_ARGUMENT]]

@@ -20,6 +20,8 @@ _LAST_UNIQUE = ROLES.index("A4")  # a verb has each numbered role once at most
 
 
 class Labeller(NamedTuple):
+    """A linear model that gives each candidate argument of a verb a role, or none."""
+
     weights: np.ndarray  # feature slots by roles
 
     def label(self, forest: Forest, verbs: list[int]) -> pd.DataFrame:
@@ -38,6 +40,7 @@ def _one_hot(slots: np.ndarray) -> sparse.csr_array:
 
 
 def fit(forest: Forest, gold: pd.DataFrame) -> Labeller:
+    """Learn from parsed sentences, and rows of (verb, word, role) that people marked in them."""
     verb, word, slots = describe(forest, gold["verb"].unique().tolist())
     roles = pd.DataFrame({"verb": verb, "word": word}).merge(gold, "left")["role"]
     targets = pd.Index(ROLES).get_indexer(roles).clip(0)
@@ -49,10 +52,13 @@ def fit(forest: Forest, gold: pd.DataFrame) -> Labeller:
 
 
 def labeller_key() -> str:
+    """It changes with the parser, whose trees the labeller learns from."""
     return cache.key("labeller", pipelines.version(pipelines.ENGLISH), revision=0)
 
 
 def labeller_folder() -> Path:
+    """The labeller's entry in the cache. It is trained first if it is not there."""
+
     def build(folder: Path) -> None:
         np.save(folder / "weights.npy", fit(*annotated()).weights)
 
@@ -61,4 +67,5 @@ def labeller_folder() -> Path:
 
 @functools.cache
 def trained() -> Labeller:
+    """The labeller that has learned from NLTK's sample of PropBank."""
     return Labeller(np.load(labeller_folder() / "weights.npy"))

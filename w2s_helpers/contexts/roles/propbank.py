@@ -21,7 +21,10 @@ _SPELLED_OUT = {"``": '"', "''": '"', "-LRB-": "(", "-RRB-": ")", "-LCB-": "{", 
 
 def annotated() -> tuple[Forest, pd.DataFrame]:
     """The parsed sentences, and rows of (file, verb, word, role). The role "V" marks the verb itself."""
-    treebank, trees, sentences, start = nltk_corpus("treebank"), {}, [], 0
+    treebank = nltk_corpus("treebank")
+    trees = {}
+    sentences = []
+    start = 0
     for file in treebank.fileids():
         for number, tree in enumerate(treebank.parsed_sents(file)):
             # One leaf may be no token (a trace) or several (spaCy splits at hyphens).
@@ -32,7 +35,8 @@ def annotated() -> tuple[Forest, pd.DataFrame]:
             trees[file, number] = tree.treepositions("leaves"), bounds
             sentences.append([token for leaf in leaves for token in leaf])
             start = bounds[-1]
-    forest, rows = _parsed(sentences), []
+    forest = _parsed(sentences)
+    rows = []
     for line in nltk_corpus("propbank").raw("prop.txt").splitlines():
         path, number, leaf, _, _, _, *arguments = line.split()
         if (found := trees.get((file := path.rpartition("/")[2], int(number)))) is None:
