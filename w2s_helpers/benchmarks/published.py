@@ -56,7 +56,13 @@ _TABLES = {
 
 
 def published(topic: str) -> pd.DataFrame:
-    """The published scores for "words", "phrases" (Mitchell and Lapata's task) or "msrp"."""
+    """The published scores for "words", "phrases" (Mitchell and Lapata's task) or "msrp".
+
+    `topic` is one of those three.
+
+    Example:
+        w2s.tables.published("words")
+    """
     rows, columns = choose("published table", topic, _TABLES)
     table = pd.DataFrame(rows, columns=columns).set_index(columns[:2])
     return table.assign(source="Hashempour (2018), " + table["source"])

@@ -33,6 +33,11 @@ def claims(evidence: Mapping[str, tuple[str, pd.Series | float]]) -> pd.DataFram
     """For each claim, give what was measured and the result: a row of `gap`, which is above zero if the claim holds.
 
     A claim about time takes a ratio instead, which is above one if it holds.
+
+    `evidence` maps each claim to those two.
+
+    Example:
+        w2s.tables.claims({"BOW is the fastest to build": ("FastText's time over BOW's", 2.5)})
     """
     rows = {}
     for claim, (measure, found) in evidence.items():

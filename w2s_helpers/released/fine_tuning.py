@@ -20,8 +20,14 @@ _EPOCHS, _BATCH, _RATES = 20, 256, {"vectors": 0.003, "classifier": 0.05}
 
 
 def fine_tuning(vectors: KeyedVectors, seed: int = 0) -> pd.DataFrame:
-    """Rows like `compare`'s, for a logistic regression on mean vectors that start and move in four ways."""
-    key = cache.digest("fine-tuning", fingerprint(vectors), seed)
+    """Rows like `compare`'s, for a logistic regression on mean vectors that start and move in four ways.
+
+    `vectors` are the pretrained start, and `seed` draws the random one.
+
+    Example:
+        w2s.tables.fine_tuning(w2s.load_vectors("wiki"))
+    """
+    key = cache.key("fine-tuning", fingerprint(vectors), seed, revision=0)
     table = cache.table(key, "fine-tuning", lambda: _predictions(vectors, seed)).assign(**{"always positive": 1.0})
     gold = table.pop("gold").to_numpy()
     answers = {name: {"accuracy": Outcome(table[name].to_numpy(), gold)} for name in table}

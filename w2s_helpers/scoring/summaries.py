@@ -50,6 +50,11 @@ def wide(
     """Each score as "0.72 [0.64, 0.79] 98%": its interval, then its coverage. A star marks a best or a tie with it.
 
     No score is dropped: where several would share a cell, the table gains the headings that tell them apart.
+
+    `scores` are `compare`'s rows. `rows` and `columns` name those of their columns that head the table.
+
+    Example:
+        w2s.tables.wide(w2s.compare(models, ["simlex999", "wordsim353"]))
     """
     rows, columns = ([names] if isinstance(names, str) else list(names) for names in (rows, columns))
     starred = ("best", "tied") if "best" in set(scores.get("verdict", ())) else ()
@@ -103,7 +108,13 @@ def labels(rows: pd.DataFrame) -> pd.Series:
 
 
 def summary(scores: pd.DataFrame) -> list[str]:
-    """A sentence for each benchmark and metric in `compare`'s rows: who leads, and who cannot be told from them."""
+    """A sentence for each benchmark and metric in `compare`'s rows: who leads, and who cannot be told from them.
+
+    Those rows are `scores`.
+
+    Example:
+        w2s.tables.summary(w2s.compare(models, "simlex999"))
+    """
     sentences = []
     keys = ["benchmark", "metric", *["track"] * _has_tracks(scores)]
     for (benchmark, metric, *track), rows in scores.groupby(keys, sort=False):
@@ -136,7 +147,14 @@ def summary(scores: pd.DataFrame) -> list[str]:
 def coverage(
     corpus: Corpus, benchmarks: Iterable[Benchmark], min_counts: Sequence[int], lowercase: bool = True
 ) -> pd.DataFrame:
-    """The share of each benchmark's items whose words all occur at least so many times."""
+    """The share of each benchmark's items whose words all occur at least so many times.
+
+    There is a row for each of `min_counts` in the `corpus`, and a column for each of the `benchmarks`. With
+    `lowercase`, case is ignored.
+
+    Example:
+        w2s.tables.coverage(w2s.load_corpus("brown"), [w2s.load_benchmark("simlex999")], [1, 10, 100])
+    """
     counts, shares = corpus.counts(lowercase).to_dict(), {}
     lower = lower_for(corpus._pipeline) if lowercase else str
 
@@ -157,6 +175,11 @@ def thresholds(models: Mapping[str, Scorable], benchmark: Benchmark) -> pd.DataF
 
     The thesis takes the best of its three by F1. A search takes the best of all by accuracy. The last column
     is the paired gap in F1 to always saying yes.
+
+    `models` are by name, and the `benchmark` has labelled pairs.
+
+    Example:
+        w2s.tables.thresholds({"wiki": w2s.load_vectors("wiki")}, w2s.load_benchmark("msrp"))
     """
     if not isinstance(benchmark, LabelledPairs) or benchmark.train is None:
         raise InputError(f"The benchmark {benchmark.name} has no labelled training pairs to choose a threshold on.")

@@ -12,7 +12,7 @@ from gensim.models.fasttext import FastTextKeyedVectors
 from scipy import sparse
 
 from ..contexts.window import Subword
-from .provenance import COUNTED, about, provenance  # noqa: F401
+from .provenance import COUNTED, provenance
 
 Matrix = Any  # a NumPy array or a SciPy sparse array
 

@@ -4,11 +4,9 @@ from typing import Any
 
 from gensim.models import KeyedVectors
 
-from .provenance import DICTIONARY, TEACHER, TEXT, TRACKS, inherited, provenance
+from .provenance import DICTIONARY, TEACHER, TEXT, TRACKS, provenance
 
-__all__ = ["DICTIONARY", "TEACHER", "TEXT", "TRACKS", "knows_wordnet", "lineage", "track_of"]
-
-lineage = inherited
+__all__ = ["DICTIONARY", "TEACHER", "TEXT", "TRACKS", "knows_wordnet", "track_of"]
 
 
 def track_of(model: Any) -> str:

@@ -20,7 +20,9 @@ def measures_of(scores: pd.DataFrame) -> str:
 
 
 def quote(scores: pd.DataFrame, *models: str) -> str:
-    """A sentence that gives the scores of these `models`, from `compare`'s rows, by each benchmark's first measure.
+    """A sentence that gives the scores of these `models`, by each benchmark's first measure.
+
+    `scores` are rows from `compare`.
 
     Example:
         run.answer("PPMI helps.", run.quote(scores, "raw", "PPMI"))

@@ -71,7 +71,8 @@ class Recorder:
     ) -> None:
         """Record `scores`, which are rows from `compare`, and show them as a table whose caption names the measure.
 
-        `rows` and `columns` name the columns of `scores` that head the table. The other arguments are `table`'s.
+        `rows` and `columns` name the columns of `scores` that head the table. `name`, `caption` and `thesis` are as
+        in `table`.
 
         Example:
             run.scores("words", w2s.compare(models, "simlex999"), "Agreement with people.")
@@ -101,7 +102,9 @@ class Recorder:
         self._show_table("tables", name, table, caption)
 
     def timing(self, name: str, table: pd.DataFrame, caption: str) -> None:
-        """As `table`, for one that rests on the clock. It is saved in timings/, so that tables/ repeats exactly.
+        """Show a `table` that rests on the clock under its `caption`, and save it as timings/`name`.csv and .tex.
+
+        It is kept apart so that tables/ repeats exactly.
 
         Example:
             run.timing("training", pd.DataFrame({"seconds": [1.5]}, ["BOW5"]), "Time to train.")
