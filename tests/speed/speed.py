@@ -6,7 +6,6 @@ a slow minute on the machine hurts both.
 
 import argparse
 import os
-import shutil
 import sys
 import tempfile
 import time
@@ -57,6 +56,25 @@ def timed(function, *arguments, **options):
     started = time.perf_counter()
     result = function(*arguments, **options)
     return time.perf_counter() - started, result
+
+
+def processor_seconds():
+    """Of this process and its workers."""
+    workers = psutil.Process().children(recursive=True)
+    return time.process_time() + sum(sum(worker.cpu_times()[:2]) for worker in workers)
+
+
+def rates_of(work):
+    """`work` returns how many items it did. The rate for a core-second holds on a busy machine too."""
+    started = processor_seconds()
+    seconds, items = timed(work)
+    return {"a second": items / seconds, "a core-second": items / (processor_seconds() - started)}
+
+
+def show_rates(title, rates):
+    """A row for each side. The first is the peer."""
+    ratios = (rates / rates.iloc[0]).set_axis(["times the first", "core for core"], axis=1)
+    show(title, rates.join(ratios).T)
 
 
 def alone(function, *arguments):
@@ -191,16 +209,18 @@ def spacy_tokenising(texts):
 
     nlp = spacy.blank("en")
     nlp.add_pipe("sentencizer")
-    seconds, tokens = timed(lambda: sum(map(len, nlp.pipe(texts))))
-    return tokens / seconds
+    return rates_of(lambda: sum(map(len, nlp.pipe(texts))))
+
+
+def tokens_in(corpus):
+    return sum(shard.length for shard in corpus._shards)
 
 
 def our_tokenising(texts, workers):
     """From text to a stored corpus, with starting the workers included."""
     with tempfile.TemporaryDirectory() as folder:
         os.environ.update(W2S_WORKERS=str(workers), W2S_CACHE=folder)
-        seconds, corpus = timed(w2s.load_corpus, texts)
-        return sum(shard.length for shard in corpus._shards) / seconds
+        return rates_of(lambda: tokens_in(w2s.load_corpus(texts)))
 
 
 def tokenising(corpus, _):
@@ -208,8 +228,7 @@ def tokenising(corpus, _):
     texts = [" ".join(sentences[start : start + 10]) for start in range(0, len(sentences), 10)]
     rates = {"spaCy, with its sentencizer": alone(spacy_tokenising, texts)}
     rates |= {f"ours on {workers}": alone(our_tokenising, texts, workers) for workers in (1, 2)}
-    rates = pd.Series(rates)
-    show("tokenising", {"tokens a second": rates, "times spaCy": rates / rates.iloc[0]})
+    show_rates(f"tokens, of {len(sentences):,} sentences", pd.DataFrame(rates).T)
 
 
 def encoding_rate(name, texts):
@@ -221,9 +240,7 @@ def encoding_rate(name, texts):
     else:
         encoder = w2s.load_encoder(name)
     encoder.transform(WARM_UP)
-    started = time.process_time()
-    seconds, _ = timed(encoder.transform, texts)
-    return {"a second": len(texts) / seconds, "a core-second": len(texts) / (time.process_time() - started)}
+    return rates_of(lambda: len(encoder.transform(texts)))
 
 
 def encoding(corpus, options):
@@ -238,13 +255,9 @@ def encoding(corpus, options):
     sides |= dict.fromkeys(["mean", "sif", "whitened"], texts)
     turns = list(sides) * options.rounds
     rates = pd.DataFrame([alone(encoding_rate, name, sides[name]) for name in turns], turns)
-    rates = rates.groupby(level=0, sort=False).median()
-    ratios = (rates / rates.loc[MINILM]).set_axis(["times the transformer", "core for core"], axis=1)
     words = np.mean([len(text.split()) for text in texts])
-    show(
-        f"{len(texts):,} raw sentences of {words:.0f} words, against {network} with {cores()} cores",
-        rates.add_prefix("sentences ").join(ratios).T,
-    )
+    title = f"sentences, of {len(texts):,} with {words:.0f} words each, against {network} with {cores()} cores"
+    show_rates(title, rates.groupby(level=0, sort=False).median())
 
 
 def spacy_by_default(texts):
@@ -252,24 +265,21 @@ def spacy_by_default(texts):
 
     nlp = spacy.load("en_core_web_sm")
     with threadpool_limits(1):
-        seconds, tokens = timed(lambda: sum(map(len, nlp.pipe(texts))))
-    return tokens / seconds
+        return rates_of(lambda: sum(map(len, nlp.pipe(texts))))
 
 
 def our_parser(texts, workers):
     """From text to a stored parse, with starting the workers included."""
-    os.environ.update(W2S_WORKERS=str(workers), W2S_CACHE=tempfile.mkdtemp())
-    seconds, corpus = timed(lambda: w2s.load_corpus(texts).parse())
-    shutil.rmtree(os.environ["W2S_CACHE"])
-    return sum(shard.length for shard in corpus._shards) / seconds
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ.update(W2S_WORKERS=str(workers), W2S_CACHE=folder)
+        return rates_of(lambda: tokens_in(w2s.load_corpus(texts).parse()))
 
 
 def parsing(corpus, _):
     texts = [" ".join(words) + "." for words in corpus.sample(3_000_000).sentences()]
     rates = {"spaCy by default": alone(spacy_by_default, texts[: len(texts) // 30])}
     rates |= {f"ours on {workers}": alone(our_parser, texts, workers) for workers in (1, 2)}
-    rates = pd.Series(rates)
-    show("parsing", {"tokens a second": rates, "times the one before": rates / rates.shift()})
+    show_rates("tokens parsed", pd.DataFrame(rates).T)
 
 
 def roles(corpus, _):
