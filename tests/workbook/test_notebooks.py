@@ -20,7 +20,7 @@ from w2s_helpers.workbook.solutions import EXERCISES
 PATHS = sorted(NOTEBOOKS.glob("*.ipynb"))
 EVERY_PATH = PATHS + sorted(APPENDICES.glob("*.ipynb"))
 LESSONS = tomllib.loads(Path(__file__).with_name("lessons.toml").read_text("utf-8"))
-NEAR = "near = lambda vectors, word, n: set(w2s.neighbours(vectors, word, n)['neighbour'])"
+NEAR = "near = lambda vectors, word, n: set(w2s.neighbours(vectors, word, n, guess=True)['neighbour'])"
 
 
 def tagged(notebook, tag):

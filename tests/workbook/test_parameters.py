@@ -151,3 +151,13 @@ def test_parameters_override_the_guesses_about_a_file(tmp_path, given, texts):
     assert run.load_table()["text"].tolist() == texts
     assert list(run.load_corpus().sentences()) == list(w2s.load_corpus(texts, tidy=False).sentences())
     assert given.keys() <= declared(NOTEBOOKS / "01_corpora.ipynb")
+
+
+def test_a_quotation_gives_each_models_figure_and_names_each_measure_once():
+    rows = [("a", "men", "spearman", 0.5), ("b", "men", "spearman", 0.254), ("a", "simlex", "spearman", 0.1)]
+    rows += [("b", "msrp", "accuracy", 0.7), ("a", "msrp", "accuracy", 0.6), ("a", "msrp", "f1", 0.9)]
+    scores = pd.DataFrame(rows, columns=["model", "benchmark", "metric", "score"])
+    assert w2s.start("own", {}).quote(scores, "a", "b") == (
+        "a and b score 0.50 and 0.25 on men; 0.10 and nothing on simlex (both Spearman's ρ); 0.60 and 0.70 on msrp"
+        " (accuracy)."
+    )

@@ -74,7 +74,7 @@ def neighbours(
     if guess is None and "guessed_from" in table:
         spelled = table.loc[table["guessed_from"] != "", "word"].unique().tolist()
         warn(
-            f"{len(spelled):,} of the words were never seen, and are spelled from their n-grams: {brief(spelled)}."
+            f"Words that were never seen ({len(spelled):,}) are spelled from their n-grams: {brief(spelled)}."
             " guess=False leaves them out."
         )
     if counts:

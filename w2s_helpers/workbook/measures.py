@@ -29,13 +29,18 @@ def quote(scores: pd.DataFrame, *models: str) -> str:
     """
     if absent := [model for model in models if model not in set(scores["model"])]:
         raise unknown("model", absent[0], scores["model"])
-    clauses = []
+    clauses: dict[str, list[str]] = {}  # by their measure
     for benchmark, rows in scores.groupby("benchmark", sort=False):
         metric = rows["metric"].iloc[0]
         found = rows[rows["metric"] == metric].groupby("model")["score"].first().reindex(models)
         figures = ["nothing" if pd.isna(score) else f"{score:.2f}" for score in found]
-        clauses.append(f"{_listed(figures)} on {benchmark} ({measure_name(metric)})")
-    return f"{_listed(list(models))} {'scores' if len(models) == 1 else 'score'} {'; '.join(clauses)}."
+        clauses.setdefault(measure_name(metric), []).append(f"{_listed(figures)} on {benchmark}")
+    said = "; ".join(f"{'; '.join(parts)} ({_all(parts)}{measure})" for measure, parts in clauses.items())
+    return f"{_listed(list(models))} {'scores' if len(models) == 1 else 'score'} {said}."
+
+
+def _all(parts: list[str]) -> str:
+    return {1: "", 2: "both "}.get(len(parts), "all ")
 
 
 def _listed(names: list[str]) -> str:
