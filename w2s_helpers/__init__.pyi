@@ -39,3 +39,5 @@ from .vectors.export import save_vectors as save_vectors
 from .vectors.joining import join_vectors as join_vectors
 from .vectors.loading import load_vectors as load_vectors
 from .workbook.chapter import start as start
+
+__version__: str

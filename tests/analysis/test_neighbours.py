@@ -33,7 +33,7 @@ def test_a_guess_that_is_asked_for_is_marked(wiki):
 
 
 def test_ngrams_spell_an_unseen_word_and_say_so(subwords):
-    with pytest.warns(InputWarning, match=r"never seen \(1\) are spelled"):
+    with pytest.warns(InputWarning, match=r"never seen \(1\) .* n-grams: .'a123'.*guess=False"):
         table = w2s.neighbours(subwords, ["a123", "a1"], 2)
     assert table["neighbour"][:2].tolist() == list(dict(subwords.most_similar("a123", topn=2)))
     assert table["guessed_from"].tolist() == ["its n-grams", "its n-grams", "", ""]

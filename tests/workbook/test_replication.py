@@ -3,6 +3,8 @@
 import pandas as pd
 import pytest
 
+pytestmark = pytest.mark.slow
+
 AS_IN_THE_THESIS = "-p second_recipe thesis -p second_models BOW2,DEPS -p seeds 1 -p replicas DEPS,BOW2".split()
 
 

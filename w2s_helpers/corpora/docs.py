@@ -14,7 +14,7 @@ from .shard import Parse, Shard
 if TYPE_CHECKING:
     from spacy.tokens import Doc
 
-_ANALYSIS = ["POS", "MORPH", "LEMMA"]
+_ANALYSIS: list[int | str] = ["POS", "MORPH", "LEMMA"]
 
 
 def docs_of(shard: Shard, types: np.ndarray) -> Iterator["Doc"]:

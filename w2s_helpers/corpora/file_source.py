@@ -34,7 +34,7 @@ def from_path(path: Path, options: Options | None = None) -> Source:
 
     # Names count as well as contents, because they choose the reader.
     contents = [(file.name, digest) for file, digest in zip(files, inputs.digests, strict=True)]
-    parts = ["files", contents, options.encoding, None if options.column is None else str(options.column)]
+    parts: list[object] = ["files", contents, options.encoding, None if options.column is None else str(options.column)]
     if options != Options(options.encoding, options.column):
         parts.append([options.format, str(options.header), str(options.sheet), bool(options.tidy)])
     return Source(path.resolve().name, cache.digest(*parts), read, _REVISION, notes)

@@ -37,7 +37,7 @@ def entries(table: Table | None, relation: str, notes: Notes) -> list[tuple[str,
     found = []
     for number, row in rows:
         if places:  # other columns, such as remarks, are passed over; cells past the header are more words
-            row = [row[place] if place < len(row) else None for place in places] + row[len(header) :]
+            row = [row[place] if place < len(row) else "" for place in places] + row[len(header) :]
         word, *others = [_items(cell) for cell in row] or [[]]
         cells = word + [item for other in others for item in other]
         if any(is_number(str(cell)) for cell in cells):

@@ -4,15 +4,13 @@ A base form takes its lemma's vector. Any other form moves away from it by what 
 the lemma's: "walked" follows "he" where "walk" follows "to". That step is much the same for all regular verbs.
 """
 
-import copy
-
 import numpy as np
 from gensim.models import KeyedVectors
 from scipy import sparse
 
 from ..contexts.stream import Vocabulary
 from ..corpora.corpus import Spellings
-from ..vectors.kinds import keyed
+from ..vectors.deriving import derive
 from ..vectors.lookup import row_products, unit
 
 REVISION = 0  # raise it when the results change
@@ -48,9 +46,7 @@ def with_inflections(of_lemmas: KeyedVectors, vocabulary: Vocabulary, written: S
     counts = np.append(counts[forms], np.ones(len(unwritten), int))
     matrix = (sparse.vstack if sparse.issparse(matrix) else np.vstack)([matrix, of_lemmas.vectors[unwritten]])
     order = np.argsort(-counts, kind="stable")
-    result = copy.copy(of_lemmas)
-    vars(result).update(vars(keyed(words[order].tolist(), matrix[order], counts[order])), about=of_lemmas.about)
-    return result
+    return derive(of_lemmas, matrix[order], words[order].tolist(), counts[order])
 
 
 def _company(

@@ -45,7 +45,7 @@ def _find_separator(top: list[str], narrowest: int, heading: str | None) -> tupl
         (number, -len(cells), separator)
         for separator in SEPARATORS
         for number, cells in _split(top[:ROWS_ABOVE_HEADER], separator)
-        if heading in (cell.casefold() for cell in cells)
+        if any(cell.casefold() == heading for cell in cells)
     ]
     if headers:
         _, negative_width, separator = min(headers)
