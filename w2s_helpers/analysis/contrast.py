@@ -1,193 +1,249 @@
 """Is a word used differently between groups of documents? After Rodriguez, Spirling and Stewart (2023)."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from gensim.models import KeyedVectors
-from scipy import sparse, stats
+from scipy import stats
 
-from ..corpora.pipelines import ENGLISH
-from ..errors import InputError, choose, warn
-from ..vectors.loading import load_vectors
-from ..vectors.lookup import row_products, unit
-from .neighbours import highest
-from .uses import Uses
+from ..errors import InputError, warn, whole_number
+from ..vectors.lookup import unit
+from ..vectors.provenance import provenance
+from .comparison import FEWEST_UNITS, FEWEST_USES, Comparison
+from .concordance import Matches, forms_of
+from .distance import Verdict
+from .text_rows import GroupedRows
+from .uses import checked_vectors, checked_window, has_several_forms
 
-FEWEST_USES, FEWEST_DOCUMENTS, MOST_GROUPS = 10, 3, 30  # the first two in each group
-_SHUFFLES, _FOLDS = 999, 50
-_HALF_WEIGHT = 3  # uses; those of one document resemble each other, so its weight levels off
-_NEIGHBOURS, _CANDIDATES = 6, 60
-_COLUMNS = ["word", "uses", "documents", "difference", "low", "high", "chance", "p"]
+_PEERS, _PEERS_OF_A_STEP = 100, 20
+_NEIGHBOURS, _EXAMPLES, _FORMS_SHOWN = 6, 3, 20
+_USES_READ = 200  # of a group, in search of examples
+_LONGEST_EXAMPLE = 60  # tokens to either side
+_FEWEST_TO_RANK, _MOST_ILLUSTRATED = 20, 500  # words
+
+Row = dict[str, Any]
 
 
 def contrast(
     table: pd.DataFrame,
-    words: Sequence[str],
+    words: Iterable[str | Iterable[str]] | None,
     by: str,
     *,
     units_by: str | None = None,
+    within: str | None = None,
     vectors: KeyedVectors | None = None,
     window: int = 6,
     seed: int = 0,
-    pipeline: str = ENGLISH,
+    pipeline: str | None = None,
 ) -> pd.DataFrame:
-    """A row for each word or phrase, from a table with the columns `text` and `by`.
+    """A row for each word, which says how far its use differs between the groups of a table, and how.
 
-    `difference` is the squared distance between the groups' mean uses, as a share of a mean use's squared length.
-    It is corrected for noise, so it centres on zero however unequal the counts, and `low` and `high` give its 95%
-    interval. `p` comes from shuffling the groups' labels among whole rows, or among the values of the column
-    `units_by`, such as authors. One shuffle in twenty exceeds `chance`. `q` corrects `p` for the number of words.
-    The other columns show what sets each group apart.
+    Args:
+        table: A table with a column `text`, as `load_table` gives.
+        words: Words, phrases, stems such as "tax*", or lists of forms to count as one word. With None, every word
+            that is common enough in all the groups, in falling order of `low` less `drift`.
+        by: The column that names the groups.
+        units_by: The column whose values are independent of each other, such as authors, or the documents that the
+            rows were cut from. By default each row is. A unit may have texts in several groups.
+        within: A column to hold fixed, such as the decade: groups are compared only where they share its value.
+        vectors: The word vectors that describe a use. By default `wiki`.
+        window: How many words to either side count. It stops at the ends of the sentence.
+        seed: For dealing units into bundles, where a word occurs in hundreds of them.
+        pipeline: The spaCy pipeline that splits the texts. By default that of the vectors.
+
+    Returns:
+        `uses` and `documents`: how often, and in how many units, the word occurs.
+        `difference`: the squared distance between the groups' mean uses, as a share of the mean use's squared length.
+            It is corrected for noise, so it centres on zero where they are alike. `low` and `high` are its 95%
+            interval.
+        `chance`, `p`, `q`: groups that are alike exceed `chance` one time in twenty. `q` corrects `p` for the number
+            of words.
+        `beyond`: the share of words of like frequency that differ less between the same groups. With enough text
+            nearly every word has a small `q`, and only this says whether one stands out. `drift` is those words'
+            median difference.
+        For each group: its `uses`, the words `near` them, and `examples` with their `rows` in the table. `example`
+            is the first of them. A ranking of all words has these for its first 500.
+        For each of three or more ordered groups, if `words` are given: the word's `path`, which is its difference
+            from the first group, with `low`, `high` and `drift`.
+        `forms`, for stems and lists: what was found, with counts. `note`: the groups that were left out.
+
+    Example:
+        >>> found = w2s.contrast(w2s.load_table("speeches"), ["tax*", ["child", "children"]], "party")
+        >>> found["word"].tolist(), bool(found["beyond"].between(0, 1).all())
+        (['tax*', 'child/children'], True)
     """
-    if not isinstance(window, int) or not 1 <= window <= 100:
-        raise InputError(f"A window is a whole number from 1 to 100, not {window!r}.")
-    rows = _usable_rows(table, by, units_by)
-    group_of, groups = pd.factorize(rows["group"], sort=True)
-    uses = Uses(rows["text"].tolist(), load_vectors("wiki") if vectors is None else vectors, window, pipeline)
-    units, results = pd.factorize(rows["unit"])[0], []
-    for word in [words] if isinstance(words, str) else words:
-        places, found = uses.of(word)
-        owners, labels = units[uses.documents[places]], group_of[uses.documents[places]]
-        spread = np.bincount(np.unique([labels, owners], axis=1)[0], minlength=len(groups))
-        enough = (np.bincount(labels, minlength=len(groups)) >= FEWEST_USES) & (spread >= FEWEST_DOCUMENTS)
-        row: dict[str, Any] = {"word": word, "uses": len(places), "documents": spread.sum(), "note": ""}
-        if not enough.all():
-            row["note"] = f"too rare to judge in {', '.join(map(str, groups[~enough]))}"
-        if enough.sum() > 1:
-            places, found, owners, labels = (each[enough[labels]] for each in (places, found, owners, labels))
-            means, weights, kinds = _by_document(found, owners, labels)
-            row |= _tested(means, weights, kinds, np.random.default_rng(seed))
-            row |= _shown(
-                uses,
-                word,
-                places,
-                found,
-                labels,
-                {label: groups[label] for label in np.unique(kinds)},
-                means * weights[:, None],
-                kinds,
-            )
-        results.append(row)
-    result = pd.DataFrame(
-        results,
-        columns=[*_COLUMNS, "q", *(f"{what} {group}" for what in ("near", "example") for group in groups), "note"],
-    )
+    queries = None if words is None else _queries(words)
+    window = checked_window(window)
+    seed = whole_number("seed", seed, least=0)
+    rows = GroupedRows(table, by, units_by, within)
+    vectors = checked_vectors(vectors)
+    comparison = Comparison(rows, vectors, window, pipeline or provenance(vectors).pipeline, seed)
+    found = _whole_vocabulary(comparison) if queries is None else [_asked(comparison, forms) for forms in queries]
+
+    per_group = ["near", "example", "uses", "examples", "rows"]
+    if queries is not None and _has_paths(rows):
+        per_group += ["path", "low", "high", "drift"]
+    columns = ["word", "uses", "documents", *Verdict._fields, "q", "beyond", "drift"]
+    columns += [f"{what} {group}" for what in per_group for group in rows.names]
+    if any(map(has_several_forms, queries or [])):
+        columns.append("forms")
+    result = pd.DataFrame(found, columns=[*columns, "note"])
     tested = result["p"].notna()
-    result["q"] = pd.Series(
-        stats.false_discovery_control(result["p"][tested].astype(float)), result.index[tested], float
-    )
+    result.loc[tested, "q"] = stats.false_discovery_control(result["p"][tested].astype(float))
     if not tested.all():
+        shared = "" if within is None else f", where they share a {within}"
         warn(
-            f"Too rare to judge: {', '.join(result['word'][~tested][:10])}. A word needs {FEWEST_USES} uses in"
-            f" {FEWEST_DOCUMENTS} documents, in each of two groups."
+            f"Too rare to judge: {', '.join(result['word'][~tested][:10])} ({(~tested).sum():,} of {len(result):,})."
+            f" A word needs {FEWEST_USES} uses in {FEWEST_UNITS} {'rows' if units_by is None else f'of {units_by}'},"
+            f" in each of two groups{shared}."
         )
     return result
 
 
-def _usable_rows(table: pd.DataFrame, by: str, units_by: str | None) -> pd.DataFrame:
-    if not isinstance(table, pd.DataFrame):
-        raise InputError(
-            f"contrast takes a DataFrame with a column text, as load_table gives, not a {type(table).__name__}."
-        )
-    columns = {str(name).strip().casefold(): name for name in table.columns}
-    text, group, units = (
-        table[name if name in table else choose("column", str(name).casefold(), columns)].reset_index(drop=True)
-        if name
-        else pd.Series(range(len(table)))
-        for name in ("text", by, units_by)
-    )
-    rows = pd.DataFrame({"text": text, "group": group, "unit": units})
-    rows = rows.mask(rows.astype(object).map(lambda cell: isinstance(cell, str) and not cell.strip())).dropna()
-    if not all(isinstance(text, str) for text in rows["text"]):
-        raise InputError("The column text holds something other than text, such as numbers or lists.")
-    if len(rows) < len(table):
-        warn(f"Left out {len(table) - len(rows):,} of {len(table):,} rows, in which the text or the {by} is missing.")
-    if empty := [
-        str(name)
-        for name in (group.cat.categories if group.dtype == "category" else group.dropna().unique())
-        if not (rows["group"] == name).any() and str(name).strip()
-    ]:
-        warn(f"These groups have no texts, and are left out: {', '.join(empty[:10])}.")
-    if rows["group"].dtype != "category" and not pd.api.types.is_numeric_dtype(rows["group"]):
-        spelled = rows["group"].astype(str).str.strip()  # "Labour" and "labour " are one group
-        rows["group"] = spelled.groupby(spelled.str.casefold()).transform("first")
-    if not 2 <= (count := rows["group"].nunique()) <= MOST_GROUPS:
-        advice = ": make periods of them first, as with table['year'] // 10 * 10" * (count > 2)
-        raise InputError(f"The column {by} must have 2 to {MOST_GROUPS} groups with texts, and has {count:,}{advice}.")
-    if (rows.groupby("unit")["group"].nunique() > 1).any():
-        raise InputError(f"Each {units_by} must belong to one {by}, or its label cannot be shuffled.")
-    return rows
+def _queries(words: Iterable[str | Iterable[str]]) -> list[list[str]]:
+    if isinstance(words, str | pd.DataFrame) or not isinstance(words, Iterable):
+        return [forms_of(words)]
+    return [forms_of(word) for word in words]
 
 
-def _by_document(
-    found: np.ndarray, owners: np.ndarray, labels: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each document's mean use, its weight and its group."""
-    _, first, number, counts = np.unique(owners, return_index=True, return_inverse=True, return_counts=True)
-    means = sparse.csr_array((1 / counts[number], (number, np.arange(len(number))))) @ found
-    return means, counts / (counts + _HALF_WEIGHT), labels[first]
+def _has_paths(rows: GroupedRows) -> bool:
+    return rows.is_ordered and len(rows.names) > 2
 
 
-def differences(means: np.ndarray, weights: np.ndarray, labellings: np.ndarray) -> np.ndarray:
-    """For each row of labels, the mean squared distance between two groups. A label of -1 leaves a document out.
+def _asked(comparison: Comparison, forms: list[str]) -> Row:
+    """The row of a word that the user named."""
+    every = comparison.concordance.find(forms)
+    matches, groups = comparison.comparable(every, range(len(comparison.rows.names)))
+    row = {"word": "/".join(forms)} | _counts(comparison, every, groups)
+    if has_several_forms(forms):
+        row["forms"] = _tally(comparison.concordance.spellings(every))
+    if groups:
+        scale = comparison.embedding.scale(every)
+        row |= comparison.verdict(matches, scale)._asdict()
+        row |= _among_peers(comparison, matches, groups, row["difference"])
+        row |= _illustrations(comparison, matches, groups)
+        if _has_paths(comparison.rows):
+            row |= _path(comparison, matches, groups, scale)
+    return row
 
-    A noisy mean is too long on average, and the more so the fewer documents it has. All of that excess is in the
-    products of a document with itself, so we leave those out.
+
+def _whole_vocabulary(comparison: Comparison) -> list[Row]:
+    """Ranked by how far the interval clears the drift.
+
+    The largest estimates are those of rare words that were lucky, and the surest are those of *the* and *of*, which
+    register whatever happens to the whole text.
     """
-    groups, rows = np.unique(labellings[labellings >= 0]), means * weights[:, None]
-    own, results = row_products(rows, rows), []
-    for batch in np.array_split(labellings, labellings.size * len(groups) // 5_000_000 + 1):
-        members = (batch[:, None, :] == groups[:, None]).astype(float)
-        sums, totals = (members.reshape(-1, len(rows)) @ rows).reshape(len(batch), len(groups), -1), members @ weights
-        squares = (sums**2).sum(axis=2)
-        within = (squares - members @ own) / (totals**2 - members @ weights**2)
-        between = ((sums / totals[..., None]).sum(axis=1) ** 2).sum(axis=1) - (squares / totals**2).sum(axis=1)
-        results.append(2 * within.mean(axis=1) - 2 * between / (len(groups) * (len(groups) - 1)))
-    return np.concatenate(results)
+    groups = _large_groups(comparison)
+    judged = []
+    for word in comparison.common_words(groups):
+        every = comparison.concordance.of_word(word)
+        matches, comparable = comparison.comparable(every, groups)
+        if comparable == groups:
+            row = {"word": comparison.concordance.vocabulary[word]} | _counts(comparison, every, groups)
+            row |= comparison.verdict(matches, comparison.embedding.scale_of_word(word))._asdict()
+            comparison.remember(word, groups, row["difference"])
+            judged.append((row, matches))
+    if not judged:
+        raise InputError(f"No word has {FEWEST_USES} uses in {FEWEST_UNITS} documents of each group: pool some groups.")
+    for row, matches in judged:
+        row |= _among_peers(comparison, matches, groups, row["difference"])
+    judged.sort(key=lambda pair: np.nan_to_num(pair[0]["drift"]) - pair[0]["low"])
+    for row, matches in judged[:_MOST_ILLUSTRATED]:
+        row |= _illustrations(comparison, matches, groups)
+    return [row for row, _ in judged]
 
 
-def _tested(
-    means: np.ndarray, weights: np.ndarray, labels: np.ndarray, random: np.random.Generator
-) -> dict[str, float]:
-    means = means / (np.linalg.norm(np.average(means, axis=0, weights=weights)) or 1)
-    shuffles = random.permuted(np.tile(labels.astype(np.int8), (_SHUFFLES, 1)), axis=1)
-    found, *by_chance = differences(means, weights, np.vstack([labels.astype(np.int8), shuffles]))
-    # A jackknife, since a bootstrap would multiply a document with its own copy.
-    folds = min(_FOLDS, len(labels))
-    fold_of = np.argsort(np.argsort(labels, kind="stable")) % folds
-    left_out = differences(means, weights, np.where(fold_of == np.arange(folds)[:, None], -1, labels))
-    margin = 1.96 * np.sqrt((folds - 1) * left_out.var())
-    p = (1 + (np.array(by_chance) >= found - 1e-12).sum()) / (1 + _SHUFFLES)
+def _large_groups(comparison: Comparison) -> tuple[int, ...]:
+    """Without any group so small that it would leave hardly a word to rank."""
+    rows = comparison.rows
+    every = tuple(range(len(rows.names)))
+    large = tuple(
+        group
+        for group in every
+        if len(comparison.common_words((group,))) >= _FEWEST_TO_RANK
+        and len(np.unique(rows.units[rows.groups == group])) >= FEWEST_UNITS
+    )
+    if len(large) < 2:
+        return every
+    if small := [str(rows.names[group]) for group in every if group not in large]:
+        warn(f"These groups have too little text, and are left out of the ranking: {', '.join(small)}.")
+    return large
+
+
+def _counts(comparison: Comparison, every: Matches, judged: tuple[int, ...]) -> Row:
+    rows = comparison.rows
+    counts = np.bincount(comparison.groups(every), minlength=len(rows.names))
+    left_out = [str(name) for group, name in enumerate(rows.names) if group not in judged]
     return {
-        "difference": found,
-        "low": found - margin,
-        "high": found + margin,
-        "chance": float(np.quantile(by_chance, 0.95)),
-        "p": p,
+        "uses": len(every.places),
+        "documents": len(np.unique(rows.units[comparison.texts(every)])),
+        "note": f"too rare to judge in {', '.join(left_out)}" if left_out else "",
+        **{f"uses {name}": count for name, count in zip(rows.names, counts, strict=True)},
     }
 
 
-def _shown(
-    uses: Uses,
-    word: str,
-    places: np.ndarray,
-    found: np.ndarray,
-    labels: np.ndarray,
-    groups: dict[int, Any],
-    rows: np.ndarray,
-    kinds: np.ndarray,
-) -> dict[str, str]:
-    """Of the words near a group's mean use, those that are furthest from the others'; and its most typical use."""
-    is_candidate = uses.is_known & (uses.counts >= 5) & ~uses.names.isin(word.lower().split())
-    shown = {}
-    for label, group in groups.items():
-        own, others = unit(np.array([rows[kinds == label].sum(axis=0), rows[kinds != label].sum(axis=0)]))
-        near = highest(np.where(is_candidate, uses.units @ own, -np.inf), _CANDIDATES)
-        shown[f"near {group}"] = ", ".join(
-            uses.names[near[np.argsort(-uses.units[near] @ (own - others))[:_NEIGHBOURS]]]
-        )
-        best = (unit(found[labels == label]) @ (2 * own - others)).argmax()
-        shown[f"example {group}"] = uses.sentence(places[labels == label][best])
-    return shown
+def _tally(spellings: list[str]) -> str:
+    counts = Counter(spellings)
+    shown = [f"{form} ({count:,})" for form, count in counts.most_common(_FORMS_SHOWN)]
+    if len(counts) > _FORMS_SHOWN:
+        shown.append(f"and {len(counts) - _FORMS_SHOWN:,} more")
+    return ", ".join(shown)
+
+
+def _among_peers(comparison: Comparison, matches: Matches, groups: tuple[int, ...], difference: float) -> Row:
+    peers = comparison.peers(matches, groups, _PEERS)
+    if not len(peers):
+        return {"beyond": np.nan, "drift": np.nan}
+    return {"beyond": np.mean(peers < difference), "drift": np.median(peers)}
+
+
+def _path(comparison: Comparison, matches: Matches, groups: tuple[int, ...], scale: float) -> Row:
+    """Each group against the first that can be judged."""
+    names = comparison.rows.names
+    row: Row = {f"{what} {names[groups[0]]}": 0.0 for what in ("path", "low", "high", "drift")}
+    for group in groups[1:]:
+        both, pair = comparison.comparable(matches, (groups[0], group))
+        if pair:
+            step = comparison.verdict(both, scale)
+            peers = comparison.peers(both, pair, _PEERS_OF_A_STEP)
+            row[f"path {names[group]}"] = step.difference
+            row[f"low {names[group]}"] = step.low
+            row[f"high {names[group]}"] = step.high
+            row[f"drift {names[group]}"] = np.median(peers) if len(peers) else np.nan
+    return row
+
+
+def _illustrations(comparison: Comparison, matches: Matches, groups: tuple[int, ...]) -> Row:
+    """The words and the sentences that most set each group apart."""
+    concordance, embedding = comparison.concordance, comparison.embedding
+    labels = np.searchsorted(groups, comparison.groups(matches))
+    sums = embedding.means(matches, labels) * np.bincount(labels)[:, None]
+    own_words = np.unique(concordance.word_at[np.append(matches.places, matches.places + matches.lengths - 1)])
+    row: Row = {}
+    for label, group in enumerate(groups):
+        own, others = unit(np.array([sums[label], sums.sum(axis=0) - sums[label]]))
+        members = np.flatnonzero(labels == label)
+        read = matches.only(members[:: len(members) // _USES_READ + 1])
+        typical = unit(embedding.means(read, np.arange(len(read.places)))) @ (2 * own - others)
+        examples = _examples(comparison, read.places[np.argsort(-typical)])
+        name = comparison.rows.names[group]
+        row[f"near {name}"] = ", ".join(embedding.near(own, others, own_words, _NEIGHBOURS))
+        row[f"example {name}"] = next(iter(examples))
+        row[f"examples {name}"] = list(examples)
+        row[f"rows {name}"] = comparison.rows.labels[list(examples.values())].tolist()
+    return row
+
+
+def _examples(comparison: Comparison, places: np.ndarray) -> dict[str, int]:
+    """The sentences of the first few places that are of different units, each with the number of its text."""
+    texts = comparison.concordance.text_at[places]
+    firsts = np.sort(np.unique(comparison.rows.units[texts], return_index=True)[1])
+    examples: dict[str, int] = {}
+    for at in firsts:
+        examples.setdefault(comparison.concordance.sentence(places[at], _LONGEST_EXAMPLE), texts[at])
+        if len(examples) == _EXAMPLES:
+            break
+    return examples

@@ -4,7 +4,7 @@ With `ax` it draws into your own axes, one for each panel.
 """
 
 from .charts import bars, curves, heatmap, lines, neighbours, scores, similarities
-from .findings import axis, contrast
+from .findings import axis, contrast, paths
 from .maps import offsets, snapshots, word_map
 
 __all__ = [
@@ -16,6 +16,7 @@ __all__ = [
     "lines",
     "neighbours",
     "offsets",
+    "paths",
     "scores",
     "similarities",
     "snapshots",
