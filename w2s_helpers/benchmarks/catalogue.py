@@ -17,9 +17,11 @@ from gensim.test.utils import datapath
 from ..corpora.load import CorpusLike, load_corpus
 from ..corpora.pipelines import language
 from ..downloads import fetch, nltk_corpus
-from ..errors import InputError, MissingDataError, choose, unknown
+from ..errors import InputError, MissingDataError, choose, unknown, whole_number
+from ..vectors.surroundings import WINDOW
 from . import generated, wordnet
 from .benchmark import Benchmark
+from .context_tasks import RatedInContext, SameSense
 from .everyday import everyday_pairs
 from .fillers import slot_fillers
 from .own import read_benchmark
@@ -279,6 +281,34 @@ def _paws(name: str) -> Benchmark:
     return LabelledPairs(name, items, "sentence", dev if name == "paws-test" else None)
 
 
+def _wic(name: str) -> Benchmark:
+    """The test's threshold comes from the development set, which is drawn as the test is."""
+
+    def marked(text: str, place: str) -> str:
+        words, at = text.split(), int(place)
+        return " ".join([*words[:at], "<b>", words[at], "</b>", *words[at + 1 :]])
+
+    def split(which: str) -> pd.DataFrame:
+        items = _fields(fetch(f"wic/{which}.data.txt"), first=0, second=0, part=1, at=2, first_text=3, second_text=4)
+        places = items.pop("at").str.split("-")
+        return items.assign(
+            part=items["part"].map({"N": "nouns", "V": "verbs"}),
+            first_text=list(map(marked, items["first_text"], places.str[0])),
+            second_text=list(map(marked, items["second_text"], places.str[1])),
+            gold=_fields(fetch(f"wic/{which}.gold.txt"), same=0)["same"].eq("T").astype(float),
+        )
+
+    if name == "wic-dev":
+        return SameSense(name, split("dev"), train=split("train"))
+    return SameSense(name, split("test"), train=split("dev"))
+
+
+def _scws(name: str, window: int = WINDOW) -> Benchmark:
+    window = whole_number("window", window, least=0)
+    items = _fields(fetch("scws/ratings.txt"), first=1, second=3, first_text=5, second_text=6, gold=7)
+    return RatedInContext(name if window == WINDOW else f"{name}:window {window}", items, window=min(window, 1000))
+
+
 def _rte(name: str) -> Benchmark:
     """Does the first text entail the second? The three challenges' development sets are for training."""
     rte = nltk_corpus("rte")
@@ -330,7 +360,7 @@ _TESTS_AFTER = {
     "stsb-dev-de": ["stsb-test-de"],
     "stsb-dev-en-de": ["stsb-test-en-de"],
 }
-_FROM_WORDNET = "wordnet-", "antsynnet"  # how their names begin
+_FROM_WORDNET = "wordnet-", "antsynnet", "wic"  # how their names begin
 _TRANSLATED_WITHIN = {"wordsim353-sim": "wordsim353", "wordsim353-rel": "wordsim353"}
 
 # Any other is in English. A translation is named after its original, with its language at the end.
@@ -354,6 +384,9 @@ CATALOGUE: dict[str, Callable[..., Benchmark]] = {
     "simverb-dev": _word_pairs("simverb3500/SimVerb-500-dev.txt", gold=3),
     "simverb-test": _word_pairs("simverb3500/SimVerb-3000-test.txt", gold=3),
     "rare-words": _word_pairs("rare-words/EN-RW-STANFORD.txt"),
+    "wic": _wic,
+    "wic-dev": _wic,
+    "scws": _scws,
     "antsynnet": _antsynnet,
     "wordnet-synonyms": lambda name: Choices(name, wordnet.synonym_questions()),
     "wordnet-antonyms": lambda name: LabelledPairs(name, wordnet.synonyms_against("antonym")),
