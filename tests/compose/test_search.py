@@ -146,3 +146,14 @@ def test_two_sides_that_were_trained_apart_get_a_message():
     pair = [keyed(words, np.random.default_rng(seed).standard_normal((50, 40)), np.ones(50, int)) for seed in (0, 1)]
     with pytest.warns(InputWarning, match="one space"):
         w2s.search(pair, "w1", words)
+
+
+@pytest.mark.slow
+def test_by_default_the_built_in_encoder_searches_cranfield_as_well_as_bm25(real_data):
+    cranfield = w2s.load_benchmark("cranfield")
+    with pytest.warns(InputWarning, match="Left out 2 of the texts"):  # two abstracts are empty
+        hits = w2s.search(w2s.load_encoder(), cranfield.queries(), cranfield.documents, topn=10)
+    places = np.zeros((len(cranfield.queries()), len(cranfield.documents)))
+    places[hits["query_row"], hits["text_row"]] = 11 - hits["rank"]
+    bm25 = cranfield.baselines()["bm25"]["ndcg@10"][0].mean()
+    assert cranfield.ranking_scores(lambda asked: places[asked]).mean() >= bm25 > 0.33
