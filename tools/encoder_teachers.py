@@ -80,15 +80,16 @@ def meanings(texts: Sequence[str]) -> np.ndarray:
     return _kept("The transformers' answers", texts, answer)
 
 
-def roles(texts: Sequence[str]) -> np.ndarray:
-    """For each token of all the texts: DOER, UNDERGOER or 0."""
+def roles(texts: Sequence[str]) -> list[np.ndarray]:
+    """For each text, and each of its tokens: DOER, UNDERGOER or 0."""
     parser = pipelines.parser(pipelines.ENGLISH)
 
     def answer(batch: list[str]) -> np.ndarray:
         docs = (Doc(parser.vocab, tokens, likely_spaces(tokens)) for tokens in map(tokens_of, batch))
         return np.array([_role(token) for doc in parser.pipe(docs, batch_size=256) for token in doc], np.int8)
 
-    return _kept("The parser's roles", texts, answer)
+    ends = np.cumsum([len(tokens_of(text)) for text in texts])
+    return np.split(_kept("The parser's roles", texts, answer), ends[:-1])
 
 
 def _role(token) -> int:

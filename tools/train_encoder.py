@@ -33,6 +33,8 @@ WORDS_OF_WIKI = 90_000
 # without those, so that the encoder can also be scored as it was before it saw the genres of that benchmark.
 EPOCHS = [(1.0, 0.8, 0), (0.8, 0.55, 0), (0.55, 0.3, 0), (0.3, 0.02, 0), (0.35, 0.0, 3)]
 WITHOUT_STS = 4
+# Only one sentence in eighty is a passive with its agent, so those come up more often.
+PASSIVE, PASSIVE_TIMES = r"\b(?:was|were|is|are|been|be|being) (?:\w+ ){1,2}by\b", 3
 
 
 def vocabulary(texts: list[list[str]], wiki) -> pd.Series:
@@ -71,7 +73,12 @@ def prepared(table: pd.DataFrame) -> tuple[pd.Series, np.ndarray, Lessons]:
     row_of = {word: row for row, word in enumerate(counts.index)}
     ids = [row_of.get(token, row_of[NUMBER if token[0].isdigit() else UNKNOWN]) for text in texts for token in text]
     bounds = np.cumsum([0, *map(len, texts)])
-    return counts, rows, Lessons(np.array(ids), bounds, unit(meanings @ axes), teachers.roles(table["text"].tolist()))
+    # The parser reads capitals, with which a few texts, such as "IT'S", split differently. Those teach no roles.
+    parsed = zip(teachers.roles(table["text"].tolist()), texts, strict=True)
+    roles = np.concatenate(
+        [found if len(found) == len(text) else np.zeros(len(text), np.int8) for found, text in parsed]
+    )
+    return counts, rows, Lessons(np.array(ids), bounds, unit(meanings @ axes), roles)
 
 
 def write(student: Student, counts: pd.Series, folder: Path) -> None:
@@ -87,18 +94,18 @@ def train(table: pd.DataFrame) -> list[Path]:
     torch.manual_seed(0)
     student = Student(rows, (1e-3 / (1e-3 + counts / counts.sum())).to_numpy())  # SIF's weights
     key = cache.key("encoder", cache.array_digest(rows, *arrays), cache.file_digest(Student.SOURCE), revision=0)
-    is_sts, folders = (table["source"] == "sts").to_numpy(), []
+    times = np.where(table["text"].str.contains(PASSIVE), PASSIVE_TIMES, 1)
+    folders = []
     for number, (first_rate, last_rate, sts_times) in enumerate(EPOCHS, 1):
-        order = np.random.default_rng(number).permutation(
-            np.repeat(np.arange(len(table)), np.where(is_sts, sts_times, 1))
-        )
+        repeated = np.repeat(np.arange(len(table)), np.where(table["source"] == "sts", sts_times, times))
+        order = np.random.default_rng(number).permutation(repeated)
 
         def build(folder: Path, order=order, rates=(first_rate, last_rate)) -> None:
             student.learn(arrays, order, *rates)
             torch.save(student.checkpoint(), folder / "checkpoint.pt")
             write(student, counts, folder)
 
-        key = cache.key(key, EPOCHS[number - 1], revision=0)
+        key = cache.key(key, cache.array_digest(order), first_rate, last_rate, revision=0)
         folders.append(cache.entry("recordings", key, f"the encoder after epoch {number}", build))
         student.resume(torch.load(folders[-1] / "checkpoint.pt"))
         score = w2s.evaluate(BuiltInEncoder(folders[-1]), "stsb-dev")["score"].iloc[0]

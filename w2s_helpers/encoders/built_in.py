@@ -28,14 +28,13 @@ from ..vectors.lookup import listed_words, unit
 from . import weights
 from .base import SentenceEncoder
 from .network import Network
+from .saving import replacing
 from .words import NUMBER, UNKNOWN, passages
 
-# Chosen on STS dev, PAWS dev and model-written sentences with swapped roles.
-IDENTITY = 0.9  # how much of its code a number or an unknown word adds to the meaning
-ROLES, NEIGHBOURS = 0.5, 0.3  # the lengths of these parts, where the meaning's is 1
-ROLE_CODE, NEIGHBOUR_CODE = 0.5, 1.0  # a word's code beside its direction, which keeps similar names apart
-FAINT_ROLES = 0.25  # a sum of roles this much shorter than the meaning is mostly noise, and is not made full length
-NEIGHBOUR_POWER = 0.5
+# Chosen on STS dev, PAWS dev, Banking77 train and model-written sentences with swapped roles. Format 1 fixes them.
+IDENTITY = 1.2  # how much of its code a number or an unknown word adds to the meaning
+ROLES, NEIGHBOURS = 0.36, 0.22  # the lengths of these parts, where the meaning's is 1
+FAINT_ROLES = 0.3  # a sum of roles this much shorter than the meaning is mostly noise, and is not made full length
 _TOKENS_AT_ONCE = 4096
 
 
@@ -106,10 +105,11 @@ class BuiltInEncoder(SentenceEncoder):
 
         encoder.save("my-encoder")
         """
-        folder = Path(folder).expanduser()
-        folder.mkdir(parents=True, exist_ok=True)
-        for name in (*weights.PARTS, weights.ABOUT):
-            shutil.copyfile(self._folder() / name, folder / name)
+        folder = Path(folder).expanduser().resolve()
+        names = (*weights.PARTS, weights.ABOUT)
+        with replacing(folder, names if (folder / weights.ABOUT).exists() else ()) as new:
+            for name in names:
+                shutil.copyfile(self._folder() / name, new / name)
 
     def _folder(self) -> Path:
         return weights.SHIPPED if self.folder is None else Path(self.folder).expanduser().resolve()
@@ -156,9 +156,13 @@ def _words(tokens: Sequence[str], vectors: KeyedVectors) -> _Words:
     is_number = np.array([token[:1].isdigit() for token in tokens], bool)
     found = np.array([row_of.get(token, -1) for token in tokens], int)
     rows = vectors.vectors[np.where(found >= 0, found, np.where(is_number, row_of[NUMBER], row_of[UNKNOWN]))]
-    for at in np.flatnonzero((found < 0) & ~is_number).tolist():
-        if (guess := vectors.spell(tokens[at])) is not None:
-            rows[at] = guess
+    if len(unknown := np.flatnonzero((found < 0) & ~is_number)):
+        alike = vectors.stand_ins([tokens[at] for at in unknown])
+        shares = sparse.csr_array(
+            (alike.weights.astype(np.float32), alike.rows, alike.bounds), (len(unknown), len(vectors))
+        )
+        totals = shares.sum(axis=1)
+        rows[unknown[totals > 0]] = (shares @ vectors.vectors)[totals > 0] / totals[totals > 0, None]
     lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))
     return _Words(rows / lengths[:, None], lengths, _codes(tokens), is_number | (found < 0))
 
@@ -188,14 +192,15 @@ def _sums(block: list[list[str]], owners: np.ndarray, vectors: KeyedVectors, net
     meaning += total(np.ones(len(which)), reading.features, np.arange(len(which))) @ network.correction
     meaning += total(IDENTITY * weight * words.is_label[which], words.codes)
 
-    roles = total(weight * reading.roles, words.directions + ROLE_CODE * words.codes)
+    marked = words.directions + words.codes  # the code keeps similar names apart
+    roles = total(weight * reading.roles, marked)
 
     # The product of two rows of signs is unlike either. Turning the second by one place makes the pair ordered.
     at = np.flatnonzero(np.array(list(map(is_word, numbers)))[which])
-    signs = np.sign(words.directions + NEIGHBOUR_CODE * words.codes)
+    signs = np.sign(marked)
     first, second = at[:-1], at[1:]
     pairs = signs[which[first]] * np.roll(signs, 1, axis=1)[which[second]]
-    strength = (weight[first] * weight[second]) ** NEIGHBOUR_POWER * (passage[first] == passage[second])
+    strength = weight[first] * weight[second] * (passage[first] == passage[second])
     return np.stack([meaning, roles, total(strength, pairs, np.arange(len(pairs)), text[first])])
 
 

@@ -3,18 +3,18 @@
 import functools
 import os
 import shutil
-import tempfile
 from pathlib import Path
 
 import numpy as np
 
 from .. import cache
-from ..errors import InputError, warn
+from ..errors import warn
 from ..progress import progress
 from .base import SentenceEncoder
 from .hub import open_repository
 from .model_files import ORIGIN, ModelFiles, digests, model_files
 from .runtimes import Advance, OnnxRuntime, TorchRuntime
+from .saving import replacing
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 
@@ -46,23 +46,12 @@ class Transformer(SentenceEncoder):
         encoder.save("my-transformer")
         """
         files, folder = self._files(), Path(folder).expanduser().resolve()
-        if folder.exists() and not _may_replace(folder):
-            raise InputError(f"{folder} already holds something else: choose a new folder for the transformer.")
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-            new = Path(scratch, "new")
+        saved = cache.read_json(folder / ORIGIN).get("files", []) if (folder / ORIGIN).is_file() else []
+        with replacing(folder, {ORIGIN, *saved}) as new:
             for name, path in files.paths:
                 (new / name).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(path, new / name)
             cache.write_json(new / ORIGIN, {"format": 1, **self._origin(), "files": list(digests(files))})
-            old = Path(scratch, "old")
-            try:
-                if folder.exists():
-                    folder.rename(old)
-                new.rename(folder)
-            finally:
-                if old.exists() and not folder.exists():
-                    old.rename(folder)
 
     def _files(self) -> ModelFiles:
         return model_files(open_repository(self.name))
@@ -100,12 +89,3 @@ def _runtime(files: ModelFiles) -> OnnxRuntime | TorchRuntime:
             " used: write the one that you want before each text."
         )
     return OnnxRuntime(files) if files.is_onnx else TorchRuntime(files)
-
-
-def _may_replace(folder: Path) -> bool:
-    """Only a folder that is empty, or holds nothing but what `save` wrote."""
-    if not folder.is_dir():
-        return False
-    saved = cache.read_json(folder / ORIGIN).get("files", []) if (folder / ORIGIN).is_file() else []
-    present = (path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
-    return all(name == ORIGIN or name in saved for name in present)
