@@ -25,6 +25,16 @@ EXERCISES: dict[str, Exercise] = {
         {0.001 / 6.001: "p is a share, so 6% is 0.06.", 0.06 / 0.061: "That is p / (a + p)."},
         decimals=3,
     ),
+    "reach": Number(
+        8,
+        "each layer reads states that have already read their own neighbours.",
+        {
+            4: "That is one layer's reach. The next reads states that have already looked that far.",
+            16: "That counts both sides. How far is it on one?",
+            17: "That is the whole width, with the word itself. How far is it on one side?",
+        },
+        decimals=0,
+    ),
     "composition": Built(
         _composition,
         "Pearson's r on Lee's news items",
