@@ -8,8 +8,11 @@ from ..benchmarks.benchmark import members_of
 from ..benchmarks.wordnet import RELATIONS, relation
 from ..contexts.dependency import Dependency
 from ..corpora.corpus import Corpus
+from ..corpora.docs import docs_of
 from ..corpora.load import load_corpus
 from ..corpora.parsing import parse_of
+from ..corpora.pipelines import language
+from ..corpora.shard import Shard
 from ..errors import InputError, choose, warn, whole_number
 from ..scoring.estimates import Estimate
 from ..scoring.gaps import gap_table
@@ -19,6 +22,7 @@ from ..vectors.tracks import knows_wordnet
 from .neighbours import Models, named_models
 
 _PROBES, _POOL, _WORDS_TO_TAG = 500, 20_000, 5_000_000
+_FOREIGN_WORDS_TO_TAG = 500_000  # fewer, for they are read once more
 _FUNCTIONAL = ["synonym", "antonym", "hypernym", "co-hyponym"]
 _SAME_PART = "same part of speech"
 _CHANCE = "random words"
@@ -27,21 +31,31 @@ _PARTS |= dict.fromkeys(["VB", "VBD", "VBG", "VBN", "VBP", "VBZ", "VERB"], "verb
 _PARTS |= dict.fromkeys(["JJ", "JJR", "JJS", "ADJ"], "adjective") | dict.fromkeys(["RB", "RBR", "RBS", "ADV"], "adverb")
 
 
+def _is_english(corpus: Corpus) -> bool:
+    return language(corpus._pipeline) == "en"
+
+
+def _parts_in(shard: Shard) -> np.ndarray:
+    """Each token's part of speech. Other languages have tags of their own, so the pipeline gives the universal ones."""
+    if language(shard.pipeline) != "en":
+        return np.array([_PARTS.get(token.pos_, "other") for doc in docs_of(shard, shard.types()) for token in doc])
+    parse = parse_of(shard)
+    return np.array([_PARTS.get(name, "other") for name in parse.names], object)[parse.tags]
+
+
 def _parts_of_speech(corpus: Corpus) -> pd.Series:
     """The commonest part of speech of each lower-cased word."""
 
     def count() -> pd.DataFrame:
         found = []
         for shard in corpus._shards:
-            parse = parse_of(shard)
-            parts = np.array([_PARTS.get(name, "other") for name in parse.names], object)[parse.tags]
-            found.append(
-                pd.DataFrame({"word": shard.types(lowercase=True)[shard.tokens()], "part": parts}).value_counts()
-            )
+            words = shard.types(lowercase=True)[shard.tokens()]
+            found.append(pd.DataFrame({"word": words, "part": _parts_in(shard)}).value_counts())
         totals = pd.concat(found).groupby(["word", "part"]).sum().sort_values(ascending=False, kind="stable")
         return totals.reset_index().drop_duplicates("word")
 
-    key = cache.key("parts of speech", corpus._fingerprint, Dependency().prepare(corpus), revision=0)
+    revision = 0 if _is_english(corpus) else 1
+    key = cache.key("parts of speech", corpus._fingerprint, Dependency().prepare(corpus), revision=revision)
     return cache.table(key, f"{corpus.name}: parts of speech", count).set_index("word")["part"]
 
 
@@ -50,9 +64,11 @@ def _neighbour_lists(models: Models, corpus: Corpus, topn: int) -> pd.DataFrame:
     topn = whole_number("topn", topn)
     if _CHANCE in models:
         raise InputError(f"The name {_CHANCE!r} is kept for the baseline: call your model something else.")
-    sample = load_corpus(corpus).sample(_WORDS_TO_TAG)
+    corpus = load_corpus(corpus)
+    sample = corpus.sample(_WORDS_TO_TAG if _is_english(corpus) else _FOREIGN_WORDS_TO_TAG)
     contents = [fingerprint(vectors) for vectors in models.values()]
-    key = cache.key("neighbours", contents, sample._fingerprint, Dependency().prepare(sample), topn, revision=0)
+    revision = 0 if _is_english(corpus) else 1
+    key = cache.key("neighbours", contents, sample._fingerprint, Dependency().prepare(sample), topn, revision=revision)
     table = cache.table(key, "neighbours", lambda: _find_neighbours(models, _parts_of_speech(sample), topn))
     return table.assign(model=table["model"].map(dict(enumerate([*models, _CHANCE]))))
 
@@ -85,6 +101,10 @@ def _marks(models: Models, corpus: Corpus, topn: int) -> pd.DataFrame:
     if informed := [str(name) for name, vectors in models.items() if knows_wordnet(vectors)]:
         warn(f"{', '.join(informed)} learned from WordNet, so WordNet's relations flatter their neighbours.")
     table = _neighbour_lists(models, corpus, topn)
+    rows = pd.MultiIndex.from_frame(table[["model", "word", "neighbour"]])
+    if not _is_english(load_corpus(corpus)):
+        warn("WordNet is English only, so these neighbours are judged by their part of speech alone.")
+        return pd.DataFrame(np.nan, rows, [*RELATIONS, "functional"]).assign(**{_SAME_PART: table["same_part"].array})
     pairs = table[["word", "neighbour"]].to_numpy().tolist()
     found = cache.table(
         cache.key("relations", pairs, revision=0),
@@ -94,7 +114,7 @@ def _marks(models: Models, corpus: Corpus, topn: int) -> pd.DataFrame:
     marks = pd.DataFrame({name: found["relation"] == name for name in RELATIONS})
     marks["functional"] = found["relation"].isin(_FUNCTIONAL)
     marks[_SAME_PART] = table["same_part"]
-    return marks.set_axis(pd.MultiIndex.from_frame(table[["model", "word", "neighbour"]]))
+    return marks.set_axis(rows)
 
 
 def neighbour_profile(models: Models, corpus: Corpus, topn: int = 10) -> pd.DataFrame:
@@ -102,7 +122,8 @@ def neighbour_profile(models: Models, corpus: Corpus, topn: int = 10) -> pd.Data
 
     Args:
         models: Word vectors by name. A row for random words is added.
-        corpus: English text, which is parsed to choose 500 common words and to find parts of speech.
+        corpus: Text that is parsed to choose 500 common words and to find parts of speech. Unless it is English,
+            WordNet's columns are empty.
         topn: How many neighbours of each word count.
 
     Example:

@@ -18,6 +18,9 @@ from .verdicts import has_enough, paired_tests
 
 SCORE = ["benchmark", "metric", "score", "low", "high", "scored", "total"]
 PAIRED = ["shared", "shared_score", "gap", "gap_low", "gap_high", "verdict"]
+# Named, so that a table with no rows has them too, and can be joined to another.
+_NUMBERS = dict.fromkeys(["score", "low", "high", "shared_score", "gap", "gap_low", "gap_high"], "float64")
+_NUMBERS |= {"scored": "int64", "total": "int64", "shared": "int64", "words": "Int64"}
 
 
 def evaluate(model: Any, benchmark: BenchmarkLike, **options: Any) -> pd.DataFrame:
@@ -139,4 +142,4 @@ def tabulate(
             interval = score_interval(metric, outcomes[name], items, own)
             row = [benchmark, metric, *interval, int(items.sum()), len(items), int(shared.sum()), *paired]
             rows.append(origins[name] | dict(zip(SCORE + PAIRED, row, strict=True)))
-    return pd.DataFrame(rows, columns=[*ORIGIN, *SCORE, *PAIRED, "track"]).astype({"words": "Int64"})
+    return pd.DataFrame(rows, columns=[*ORIGIN, *SCORE, *PAIRED, "track"]).astype(_NUMBERS)

@@ -13,9 +13,10 @@ from ..benchmarks.catalogue import for_pipeline, is_file, load_benchmark, load_b
 from ..corpora.builtin import NAMED
 from ..corpora.corpus import Corpus
 from ..corpora.language import is_english
-from ..corpora.pipelines import language
+from ..corpora.pipelines import language, tokenizer
 from ..vectors.loading import load_vectors
 from ..vectors.lookup import rows_of
+from ..vectors.provenance import provenance
 from .choices import Choices
 from .inputs import own_benchmark, own_table, reading_options
 from .recorder import Recorder
@@ -30,11 +31,15 @@ class Loader:
         self.english = choices["corpus"] in NAMED or is_english(choices.corpus._shards)
         if not self.english:
             note = (
-                f"The text of {choices.used['corpus']} does not seem to be English, so all that rests on English"
-                " benchmarks or on WordNet is left out: name your own in the parameter benchmarks."
+                f"The text of {choices.used['corpus']} does not seem to be English, so it is not scored on English"
+                " benchmarks or by WordNet, and the prose describes the English run."
             )
-            if choices.corpus._has_wrong_parser:
-                note += " So is all that needs a parser, until you set pipeline to a spaCy pipeline for its language."
+            if language(choices.parameters.pipeline) != "en":
+                note += (
+                    " Benchmarks in its own language are used if there are any: the parameter benchmarks adds yours."
+                )
+            else:
+                note += " For a parser and for benchmarks in its language, set pipeline to a spaCy pipeline for it."
             recorder.note(note)
 
     def load_corpus(self, words: int | None = None) -> Corpus:
@@ -113,12 +118,17 @@ class Loader:
     def probes_in(self, vectors: KeyedVectors) -> list[str]:
         """The `probes` that these `vectors` know, as they spell them. If they know none, some of their own words.
 
+        A preset's probes are English, so text in another language gets its own words too.
+
         Example:
             probe = run.probes_in(models["BOW5"])[0]
         """
-        rows = [row for row in rows_of(vectors, self._choices["probes"]) if row >= 0]
+        asked = self._choices["probes"] if self.english or self._choices.is_given("probes") else []
+        rows = [row for row in rows_of(vectors, asked) if row >= 0]
         if not rows:
-            first = min(150, len(vectors) / 2)
-            last = min(1500, len(vectors) - 0.5)
-            rows = np.geomspace(first, last, 4).astype(int).tolist()
+            grammar = tokenizer(provenance(vectors).pipeline).Defaults.stop_words
+            words = map(str, vectors.index_to_key[:5000])
+            telling = [row for row, word in enumerate(words) if word.isalpha() and word.lower() not in grammar] or [0]
+            places = np.geomspace(min(50, len(telling) / 2), min(500, len(telling) - 0.5), 4)
+            rows = [telling[int(place)] for place in places]
         return [vectors.index_to_key[row] for row in dict.fromkeys(rows)]
