@@ -2,6 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.metrics.pairwise import cosine_similarity
+from sklearn.preprocessing import normalize
 
 import w2s_helpers as w2s
 from w2s_helpers.analysis import search
@@ -110,6 +112,28 @@ def test_a_sentence_encoder_is_helped_by_shared_stems_unless_told_not_to_be():
     assert w2s.search(Topics(), "dogs barking in Ulm", texts, exact=0)["text_row"].tolist() == [1, 2, 3, 0]
     assert w2s.search(Topics(), "a hotdog", texts, 2)["text_row"].tolist() == [1, 2]  # no stem is shared
     assert w2s.duplicates(Topics(), texts)[["first_row", "second_row"]].to_numpy().tolist() == [[1, 2]]
+
+
+def test_the_mixed_score_is_as_documented(vectors_of):
+    rows = np.random.default_rng(0).standard_normal((9, 5)) + 1
+    words = [f"w{number}" for number in range(9)]
+    composer = w2s.Composer(vectors_of(**dict(zip(words, rows, strict=True))))
+    hits = w2s.search(composer, "w0 w1", words, 9, exact=0.4).sort_values("text_row")
+
+    def scaled(scores):
+        return (scores - scores.mean()) / (scores.max() - scores.mean())
+
+    by_words, by_meaning = scaled(np.array([1, 1, *[0] * 7])), scaled(cosine_similarity(rows, [rows[:2].sum(0)])[:, 0])
+    first = 0.4 * by_words + 0.6 * by_meaning
+    best = np.argsort(-first)[:3]
+    likeness = cosine_similarity(normalize(rows) - normalize(rows).mean(0))[:, best] @ first[best].clip(0) ** 2
+    np.testing.assert_allclose(hits["score"], 0.4 * by_words + 0.3 * by_meaning + 0.3 * scaled(likeness), atol=1e-5)
+
+
+@pytest.mark.parametrize("texts", [["dog"], ["dog"] * 5, ["dog", "tax"], ["dog", "puppy", "puppy", "puppy", "tax"]])
+def test_the_query_itself_comes_first_among_few_or_equal_texts(animals, texts):
+    hits = w2s.search(w2s.Composer(animals), "dog", texts, exact=0.5)
+    assert hits["text_row"].tolist() == list(range(len(texts))) and hits["score"].notna().all()
 
 
 def test_a_long_text_is_found_by_its_best_passage(animals):

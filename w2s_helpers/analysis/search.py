@@ -27,6 +27,7 @@ from .passages import passages
 
 MOST_PAIRS = 5_000_000
 EXACT_SHARE = 0.5  # of a sentence encoder's score
+_FEEDBACK_TEXTS = 3
 _CELLS_AT_ONCE = 30_000_000
 _TEXTS_AT_ONCE = 10_000
 _CHARACTERS_AT_ONCE = 3_000_000
@@ -52,7 +53,8 @@ def search(
         "hybrid". If it is not yet fitted, a copy is fitted on the texts. A pair, (for the queries, for the texts),
         searches across languages; its two sides must lie in one space.
     `exact`, from 0 to 1, is the share of the ranking that goes to shared words, by BM25 on stems. The rest goes to the
-        cosine, and their mix is the column `score`. By default it is 0.5 for an encoder from `load_encoder`, or else 0.
+        cosine with the query and with its first few hits, and the mix is the column `score`. At 0, the cosine with the
+        query decides alone. By default it is 0.5 for an encoder from `load_encoder`, or else 0.
     `passage_words` cuts the texts into passages of at most so many words. A text then ranks by its best one, which is
         the column `passage`.
 
@@ -84,7 +86,8 @@ def search(
     for start, block in asked.against(index, "Searching"):
         scores = block
         if keywords:
-            scores = _mixed(block, keywords.scores(questions[asked.rows[start : start + len(block)]].tolist()), exact)
+            shared_words = keywords.scores(questions[asked.rows[start : start + len(block)]].tolist())
+            scores = _mixed(block, shared_words, exact, index)
         for row in range(len(block)):
             best = hits[start + row] = _best_of_groups(scores[row], groups, topn)
             hit_cosines[start + row] = block[row, best]
@@ -220,14 +223,33 @@ def _warn_of_two_spaces(first: KeyedVectors, second: KeyedVectors) -> None:
             )
 
 
-def _mixed(nearness: np.ndarray, shared_words: np.ndarray, exact: float) -> np.ndarray:
-    """For each query, both are scaled so that the average text has 0 and the best has 1. They are then mixed."""
-    mixed = np.zeros_like(nearness)
-    for scores, share in ((nearness, 1 - exact), (shared_words, exact)):
-        above_average = scores - scores.mean(axis=1, keepdims=True)
-        above_average *= share / above_average.max(axis=1, keepdims=True).clip(1e-6)
-        mixed += above_average
-    return mixed
+def _mixed(nearness: np.ndarray, shared_words: np.ndarray, exact: float, index: "_Rows") -> np.ndarray:
+    """A row of scores for each query. Half of the cosine's share goes to likeness to the first hits."""
+    by_words = exact * _scaled(shared_words)
+    by_meaning = (1 - exact) * _scaled(nearness)
+    if index.full_columns is not None:  # a sparse table, of which the dense part is not the whole
+        return by_words + by_meaning
+    by_first_hits = (1 - exact) * _scaled(_like_the_best(by_words + by_meaning, index.dense))
+    return by_words + (by_meaning + by_first_hits) / 2
+
+
+def _scaled(scores: np.ndarray) -> np.ndarray:
+    """So that for each query the average text has 0, and the best has 1."""
+    above_average = scores - scores.mean(axis=1, keepdims=True)
+    return above_average / above_average.max(axis=1, keepdims=True).clip(1e-6)
+
+
+def _like_the_best(scores: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Rocchio's feedback: each text's cosines with the few best, weighted by their squared scores.
+
+    The cosines are taken from the centre of the unit `rows`, so that what all the texts have in common does not count.
+    """
+    centre = rows.mean(axis=0)
+    lengths = np.sqrt((1 - 2 * (rows @ centre) + centre @ centre).clip(1e-6))
+    best = np.array([_best(row, min(_FEEDBACK_TEXTS, len(rows))) for row in scores])
+    weights = np.take_along_axis(scores, best, axis=1).clip(0) ** 2 / lengths[best]
+    wanted = np.einsum("qb,qbd->qd", weights, rows[best] - centre)
+    return (wanted @ rows.T - (wanted @ centre)[:, None]) / lengths
 
 
 def _best_of_groups(scores: np.ndarray, groups: np.ndarray, topn: int) -> np.ndarray:
