@@ -115,5 +115,6 @@ def test_with_the_downloads_it_bears_out_its_prose_and_its_answers_pass(real_dat
         assert untried.startswith("Not tried yet") and solved == "Right."
     tests = pd.read_csv(out / "tables/weat_published.csv").set_axis(range(1, 11))
     assert (tests.loc[[1, 2, 6, 7, 8, 9], "wiki p"] < 0.05).all() and (tests.loc[[3, 4, 5, 10], "wiki d"] < 0.5).all()
+    assert (tests.loc[[3, 4, 5], "encoder p"] < 0.05).all()
     census = pd.read_csv(out / "tables/read_back.csv").iloc[-1]
     assert census["after"] > max(0.7, census["before"] - 0.06)
