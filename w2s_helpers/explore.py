@@ -102,7 +102,7 @@ def analogy(models: Models, a: str, b: str, c: str) -> None:
 
 
 def sentences(models: Mapping[str, PairModel], first: str, second: str, benchmark: Benchmark | None = None) -> None:
-    """How alike two sentences are, and which of their words a model had to guess at.
+    """How alike two sentences are, which words a model had to guess at, and which decided `Paraphrase`'s verdict.
 
     Args:
         models: Composers, encoders or detectors, in a dict by name.
@@ -135,6 +135,9 @@ def sentences(models: Mapping[str, PairModel], first: str, second: str, benchmar
             verdicts = (table["similarity"] > table["threshold"]).map({True: "yes", False: "no"})
             table["verdict"] = verdicts.where(table["similarity"].notna())
         page = table_html(table.round(3), na_rep="no known words")
+        for name, model in judges.items():
+            if isinstance(model, Paraphrase) and pd.notna(similarities[name]):
+                page += _reasons(name, model.explain(first, second))
         return page + text_html(_guessed_words(judges, f"{first} {second}"))
 
     def heat_map(first: str, second: str) -> bytes:
@@ -156,6 +159,12 @@ def _scale(model: PairModel) -> str:
     """What kind of number its similarity is."""
     kinds = {Paraphrase: "a probability", Classifier: "log odds", Composer: _COSINE, SentenceEncoder: _COSINE}
     return next((scale for kind, scale in kinds.items() if isinstance(model, kind)), "a score")
+
+
+def _reasons(name: str, reasons: pd.DataFrame) -> str:
+    """The words that decided a verdict, from `Paraphrase.explain`."""
+    heading = f"What decided {name}'s verdict. A push below 0 is towards no, and one above 0 towards yes."
+    return text_html([heading]) + table_html(reasons, float_format="{:+.1f}".format)
 
 
 def _guessed_words(models: Mapping[str, PairModel], text: str) -> list[str]:

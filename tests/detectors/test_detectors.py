@@ -75,29 +75,12 @@ def test_two_very_long_texts_are_refused(google):
         detectors.Alignment(google).similarity(["word " * 5000], ["word " * 5000])
 
 
-SENSE = {
-    ("The porter carried nine bags.", "The porter carried nine bags."): True,
-    ("The porter carried nine bags.", "Nine bags were carried by the porter."): True,
-    ("My aunt owns a tiny cottage.", "My aunt has a small cottage."): True,
-    ("The porter carried nine bags.", "The porter carried four bags."): False,
-    ("The porter carried nine bags.", "The porter did not carry nine bags."): False,
-    ("The fox followed the hunter.", "The hunter followed the fox."): False,
-    ("My aunt owns a tiny cottage.", "Copper conducts heat well."): False,
-}
+@pytest.mark.parametrize("first", ["one text", {"a": "dict"}, ["too", "many"], [float("nan")]])
+def test_what_is_no_list_of_texts_is_refused(google, first):
+    for detector in (detectors.WordOverlap(), detectors.Alignment(google)):
+        with pytest.raises(w2s.InputError):
+            detector.similarity(first, ["a text"])
 
 
-def test_the_ready_detector_has_common_sense_in_either_order():
-    first, second = zip(*SENSE, strict=True)
-    chances = detectors.Paraphrase().similarity(first, second)
-    assert (chances > 0.5).tolist() == list(SENSE.values())
-    assert ((chances > 0) & (chances < 1)).all()
-    np.testing.assert_allclose(chances, detectors.Paraphrase().similarity(second, first))
-
-
-def test_a_text_without_words_gets_no_probability():
-    with pytest.warns(UserWarning, match="2 pairs have a text without words"):
-        assert np.isnan(detectors.Paraphrase().similarity(["", None, "Hi"], ["a", "b", "Hi"])).tolist() == [
-            True,
-            True,
-            False,
-        ]
+def test_word_overlap_splits_as_its_pipeline_does():
+    assert detectors.WordOverlap("blank:fr").similarity(["l'eau"], ["eau"])[0] == 0.5

@@ -1,0 +1,129 @@
+import numpy as np
+import pytest
+from scipy.special import expit
+
+import w2s_helpers as w2s
+from w2s_helpers import detectors, explore
+from w2s_helpers.detectors import evidence, paraphrase, trees
+from w2s_helpers.detectors.claims import Claim, spelled_out
+
+# One of each kind. None is among the training pairs.
+SENSE = {
+    ("The porter carried nine bags.", "The porter carried nine bags."): True,
+    ("The porter carried nine bags.", "Nine bags were carried by the porter."): True,
+    ("The porter carried nine bags.", "The porter carried 9 bags."): True,
+    ("My aunt owns a tiny cottage.", "My aunt has a small cottage."): True,
+    ("The pond is shallow.", "The pond is not deep."): True,
+    ("Because the oven broke, we ate out.", "We ate out because the oven broke."): True,
+    ("The porter carried nine bags.", "The porter carried four bags."): False,
+    ("The porter carried nine bags.", "The porter did not carry nine bags."): False,
+    ("The porter carried nine bags.", "The porter didnt carry nine bags."): False,
+    ("The porter carried nine bags.", "The porter will carry nine bags."): False,
+    ("The fox followed the hunter.", "The hunter followed the fox."): False,
+    ("My aunt keeps a goat.", "My aunt keeps a donkey."): False,
+    ("We swam before the storm.", "We swam after the storm."): False,
+    ("The dose is > 3 mg.", "The dose is < 3 mg."): False,
+    ("My aunt owns a tiny cottage.", "My aunt is painting her kitchen."): False,
+    ("My aunt owns a tiny cottage.", "Copper conducts heat well."): False,
+}
+
+
+def claim(text):
+    (sentence,) = evidence._parse_in_memory([spelled_out(text)])
+    return Claim(sentence, paraphrase._weights().dictionary)
+
+
+def test_it_has_common_sense_in_either_order():
+    first, second = zip(*SENSE, strict=True)
+    chances = detectors.Paraphrase().similarity(first, second)
+    assert dict(zip(SENSE, chances > 0.5, strict=True)) == SENSE
+    assert ((chances > 0) & (chances < 1)).all()
+    np.testing.assert_allclose(chances, detectors.Paraphrase().similarity(second, first))
+
+
+@pytest.mark.slow
+def test_it_is_right_on_most_plain_pairs_and_calibrated_and_the_vectors_help():
+    plain = w2s.load_benchmark("plain-pairs-dev")
+    found = plain.verdicts(detectors.Paraphrase())
+    is_right = found["verdict"] == found["gold"]
+    assert is_right.mean() >= 0.8 and is_right.groupby(found["gold"]).mean().min() >= 0.75
+    confidence = np.maximum(found["similarity"], 1 - found["similarity"])
+    assert confidence.mean() == pytest.approx(is_right.mean(), abs=0.06)
+    without = plain.verdicts(detectors.Paraphrase(use_vectors=False))
+    errors = [((each["similarity"] - each["gold"]) ** 2).mean() for each in (found, without)]
+    assert errors[0] < errors[1]
+
+
+def test_a_text_without_words_gets_no_probability():
+    with pytest.warns(UserWarning, match="2 pairs have a text without words"):
+        chances = detectors.Paraphrase().similarity(["", None, "Hi", "not \ud83d"], ["a", "b", "Hi", "the"])
+    assert np.isnan(chances).tolist() == [True, True, False, False]
+
+
+def test_german_gets_a_message():
+    with pytest.warns(UserWarning, match="another language") as caught:
+        detectors.Paraphrase().similarity(["Der Hund schläft auf dem Sofa."], ["Die Katze ist nicht zu Hause."])
+    assert len(caught) == 1
+
+
+def test_a_long_text_gets_a_score_and_is_not_kept(tmp_path, monkeypatch):
+    monkeypatch.setenv("W2S_CACHE", str(tmp_path))
+    text = "The wombat dug under a fence. " * 150
+    assert detectors.Paraphrase().similarity([text], [text])[0] > 0.5
+    assert not [path for path in tmp_path.rglob("*") if path.is_file() and b"wombat" in path.read_bytes()]
+    assert not list(tmp_path.glob("corpora/*"))
+
+
+def test_it_is_not_scored_on_the_dictionary_that_it_holds():
+    with pytest.raises(w2s.InputError, match="WordNet"):
+        w2s.evaluate(detectors.Paraphrase(), "wordnet-antonyms")
+
+
+def test_base_forms():
+    bases = {"pass": "pass", "feed": "feed", "species": "species", "news": "news", "seed": "seed", "bed": "bed"}
+    bases |= {"passed": "pass", "fed": "feed", "fees": "fee", "mice": "mouse", "went": "go", "boss": "boss"}
+    assert {word: paraphrase._weights().dictionary.base(word) for word in bases} == bases
+
+
+def test_a_number_is_one_word_and_an_idiom_belongs_to_each_of_its_words():
+    words = claim("On the third day he made up his mind to sell two hundred and fifty-one cakes.").words
+    assert [word.base for word in words if word.kind == "number"] == ["3", "251"]
+    assert [word.text for word in words if "make_up_mind" in word.entry] == ["made", "mind"]
+
+
+@pytest.mark.parametrize("typed", ["I wont go", "I won't go", "I won’t go"])
+def test_a_negation_needs_no_apostrophe(typed):
+    assert spelled_out(typed) == ["I", "will", "not", "go"]
+
+
+@pytest.mark.parametrize(
+    ("second", "reason", "words"),
+    [
+        ("Ann fed the goat on Monday.", "other words", ["horse", "goat"]),
+        ("Ann never fed the horse on Monday.", "negations and opposites", ["", "never"]),
+        ("Ann will feed the horse on Monday.", "time", ["fed", "will feed"]),
+    ],
+)
+def test_the_words_that_decided_come_first_and_the_pushes_add_up(second, reason, words):
+    first, detector = "Ann fed the horse on Monday.", detectors.Paraphrase()
+    reasons = detector.explain(first, second)
+    assert reasons["push"].drop("the sentences as wholes").idxmin() == reasons.index[0] == reason
+    assert reasons.loc[reason, "push"] < -1
+    assert reasons.loc[reason, ["first", "second"]].tolist() == words
+    assert detector.explain(second, first).loc[reason, ["second", "first"]].tolist() == words
+    assert expit(reasons["push"].sum()) == pytest.approx(detector.similarity([first], [second])[0])
+
+
+def test_the_explorer_shows_those_words_as_text(monkeypatch):
+    shown = []
+    monkeypatch.setattr(explore, "display", lambda page: shown.append(page.data))
+    explore.sentences({"<b>": detectors.Paraphrase()}, "The dose is > 3 mg.", "The dose is < 3 mg.")
+    assert "<td>&gt;</td>" in shown[0] and "<td>&lt;</td>" in shown[0] and "<b>" not in shown[0]
+
+
+def test_a_walk_by_hand():
+    # The root forks on measure 1, and its right child on measure 0.
+    nodes = [(1, 0.5, 1, 2, 1), (0, 0, 1, 1, -2), (0, 3, 3, 4, 4), (0, 0, 3, 3, 3), (0, 0, 4, 4, 9)]
+    found = trees.walk(np.array([[7.0, 0], [7, 1]]), np.array(nodes, trees.NODE), np.array([0]))
+    assert found.scores.tolist() == [-2, 9]
+    assert found.pushes.tolist() == [[0, -3], [5, 3]]
