@@ -1,13 +1,17 @@
 import numpy as np
 import pytest
+from scipy import sparse
 
 import w2s_helpers as w2s
 from w2s_helpers import cache
 from w2s_helpers.encoders.transformer import Transformer
 from w2s_helpers.errors import InputWarning
 from w2s_helpers.knowledge import teacher as asking
+from w2s_helpers.knowledge.student import taught_rows
 from w2s_helpers.vectors.kinds import keyed
+from w2s_helpers.vectors.lookalikes import LookalikeVectors
 from w2s_helpers.vectors.lookup import cosines, unit
+from w2s_helpers.vectors.provenance import record
 
 
 def sentences(words, count, seed):
@@ -27,6 +31,22 @@ def test_distilled_sums_point_where_the_teachers_sentences_do(tiny):
     assert (taught.about["track"], taught.index_to_key) == ("with a teacher", words)
     assert taught.about["teacher_file"] == "tiny/onnx/model.onnx"
     assert taught.about["teacher_revision"] == "sha256:" + cache.file_digest(model.folder / "onnx/model.onnx")
+
+
+def test_two_corpora_with_one_teacher_share_a_space(tiny):
+    model = tiny()
+    english, german = model.languages.values()
+    corpus = w2s.load_corpus([text.title() for text in sentences(german[::-1], 300, 0)], pipeline="blank:de")
+    de = w2s.distil(None, model.folder, corpus)
+    en = w2s.distil(None, Transformer(model.folder), sentences(english, 300, 1))
+    assert sorted(de.index_to_key) == sorted(german)
+    assert (de.about["pipeline"], de.get_vecattr("klein", "count")) == ("blank:de", corpus.counts()["Klein"])
+    assert [en.most_similar([de[word]], topn=1)[0][0] for word in german] == english
+    across = cosines(
+        *(w2s.Composer(v).transform(sentences(words, 50, 2)) for v, words in [(en, english), (de, german)])
+    )
+    assert across.min() > 0.95
+    assert w2s.Composer(de).similarity(["Wasserhund"], ["Wasser Hund"])[0] > 0.5
 
 
 def test_an_interrupted_run_asks_only_what_is_left(tiny, monkeypatch, empty_cache):
@@ -73,4 +93,35 @@ def test_bad_input_is_named_before_the_teacher_reads(tiny):
     with pytest.raises(w2s.InputError, match="whole number"):
         w2s.distil(None, folder, text, sentences=0.5)
     with pytest.raises(w2s.InputError, match="no sentences"):
-        w2s.distil(None, folder, ["dog"])
+        w2s.distil(keyed(["dog"], np.ones((1, 2)), np.ones(1)), folder, ["dog"])
+
+
+def test_the_student_finds_the_rows_and_weights_of_a_teacher_that_is_a_sum():
+    random = np.random.default_rng(0)
+    truth = unit(random.normal(size=(60, 12))) * random.uniform(0.3, 2, (60, 1))
+    bags = sparse.csr_array(random.multinomial(4, np.full(60, 1 / 60), 2200).astype(np.float32))
+    targets = unit(bags @ truth).astype(np.float32)
+    start = unit(unit(truth) + random.normal(0, 0.3, truth.shape)).astype(np.float32)
+    rows = taught_rows(bags[:2000], targets[:2000], start, np.ones(60, np.float32))
+    assert cosines(bags[2000:] @ start, targets[2000:]).mean() < 0.75
+    assert cosines(bags[2000:] @ rows, targets[2000:]).mean() > 0.95
+
+
+def test_rare_words_get_their_turn_in_excerpts():
+    common = sentences(list("abcdefgh"), 2000, 0)
+    corpus = w2s.load_corpus([*common, "one two three four zebra five six seven eight"])
+    counts = corpus.counts().filter([*"abcdefgh", "zebra"])
+    assert "three four zebra five six" in asking.excerpts(corpus, counts, 300)
+
+
+def test_short_rare_words_are_taught_before_long_ones():
+    corpus = w2s.load_corpus(["Haus Haus haus Haus Haustürschlüssel Haustürschlüssel rennt 12"], pipeline="blank:de")
+    assert asking.words_to_teach(corpus, 1, 1).to_numpy().tolist() == [["Haus", 4], ["rennt", 1]]
+
+
+def test_outside_english_a_long_compound_is_read_from_the_words_within_it():
+    vectors = keyed(["arbeit", "markt", "politik"], np.eye(3), np.ones(3), LookalikeVectors)
+    assert not vectors.lookalikes("Arbeitsmarktpolitik")
+    record(vectors, pipeline="blank:de")
+    assert list(vectors.lookalikes("Arbeitsmarktpolitik")) == ["arbeit", "markt", "politik"]
+    assert not vectors.lookalikes("Wochenendflohmarktbesucher")

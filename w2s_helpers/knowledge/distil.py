@@ -1,7 +1,7 @@
 """Static vectors that imitate a sentence transformer, and need none afterwards."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -23,9 +23,12 @@ from ..vectors.kinds import keyed
 from ..vectors.lookalikes import LookalikeVectors
 from ..vectors.lookup import rarity, row_products, rows_of, subset, unit
 from ..vectors.provenance import TEACHER, phrases_among, record
-from .teacher import SHORT_LENGTHS, USABLE_LENGTHS, answers, common_words, sentences_of, telling_sentences
+from .student import taught_rows
+from .teacher import SHORT_LENGTHS, answers, excerpts, sentences_of, telling_sentences, words_to_teach
 
-MOST_WORDS, MOST_CORPUS_WORDS = 150_000, 70_000  # the commonest, of given vectors and of a corpus
+MOST_WORDS = 150_000  # the commonest, of given vectors
+COMMON_WORDS, RARE_WORDS = 98_304, 32_768  # of a corpus, in whole batches for the teacher
+_MOST_TEXT = 30_000_000  # words; a larger corpus is sampled, since the teacher reads far less of it anyway
 _WELL_KNOWN = slice(30_000)  # the teacher knows a rarer word only by its pieces
 _FEWEST_TO_CENTRE = 100
 # Chosen on MEN dev, SimVerb dev, and STS dev and train.
@@ -41,10 +44,11 @@ def distil(
 ) -> KeyedVectors:
     """Word vectors whose sums point where the teacher's vectors of the sentences do.
 
-    They have the words of `vectors`, and start from them. With None, they have the corpus's own 70,000 commonest
+    They have the words of `vectors`, and start from them. With None, they have up to 131,072 of the corpus's own
     words, and lie in the teacher's space, so all that one multilingual teacher teaches can be compared.
     `teacher` is a name on Hugging Face, a folder, or a transformer from `load_encoder`. It reads each word, and up
-    to so many `sentences` of the `corpus`. Its answers are cached as they come, so an interrupted run goes on.
+    to so many `sentences` of the `corpus`, or excerpts of them. Its answers are cached as they come, so an interrupted
+    run goes on.
 
         german = w2s.load_corpus("my-texts", pipeline="blank:de")
         w2s.distil(None, "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", german)
@@ -57,20 +61,23 @@ def distil(
     if not isinstance(teacher, Transformer):
         teacher = Transformer(teacher)
     corpus = load_corpus(corpus)
-    if teacher.language == "en" and language(corpus._pipeline) != "en":
+    if teacher.language == "en" and (language(corpus._pipeline) != "en" or corpus._has_wrong_parser):
         warn(
             f"The teacher {teacher.name} knows only English, and {corpus.name} is in another language: choose a"
             " multilingual one, such as sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2."
         )
+    if corpus._has_wrong_parser:
+        warn(f"{corpus.name} does not seem to be English, but is split as English: give load_corpus its pipeline.")
     if vectors is None:
-        return _from_corpus(teacher, corpus, sentences)
+        return _from_corpus(teacher, corpus.sample(_MOST_TEXT), sentences)
     return _from_vectors(subset(vectors, slice(MOST_WORDS)), teacher, corpus, sentences)
 
 
 def _from_vectors(vectors: KeyedVectors, teacher: Transformer, corpus: Corpus, sentences: int) -> KeyedVectors:
     """A word starts between the teacher's vector and its own."""
     texts = list(islice(_short_sentences(corpus), sentences))
-    _require_sentences(texts, corpus, SHORT_LENGTHS)
+    if not texts:
+        raise InputError(f"{corpus.name} has no sentences of {SHORT_LENGTHS[0]} to {SHORT_LENGTHS[-1]} tokens.")
     of_words = answers(teacher, _with_spaces(vectors.index_to_key), "words")
     of_words = unit(of_words - of_words[_WELL_KNOWN].mean(axis=0))
     of_texts = _centred(answers(teacher, texts, "sentences"))
@@ -81,28 +88,43 @@ def _from_vectors(vectors: KeyedVectors, teacher: Transformer, corpus: Corpus, s
     return derive(vectors, rows, kind=LookalikeVectors, **_facts(teacher))
 
 
-def _from_corpus(teacher: Transformer, corpus: Corpus, sentences: int) -> KeyedVectors:
-    """The teacher's vectors of the sentences are the targets just as they are, whatever the corpus: hence one space."""
-    texts = telling_sentences(corpus, sentences)
-    _require_sentences(texts, corpus, USABLE_LENGTHS)
-    words = common_words(corpus, MOST_CORPUS_WORDS)
+def _from_corpus(
+    teacher: Transformer, corpus: Corpus, sentences: int, is_withheld: Callable[[str], bool] = lambda text: False
+) -> KeyedVectors:
+    """The teacher's space is never turned or stretched to suit the corpus, so all its students share it."""
+    words = words_to_teach(corpus, COMMON_WORDS, RARE_WORDS)
+    whole = telling_sentences(corpus, sentences // 3)
+    parts = excerpts(corpus, words["count"].head(COMMON_WORDS), sentences - len(whole))
+    asked = {
+        what: [text for text in _with_spaces(texts) if not is_withheld(text)]
+        for what, texts in {"sentences": whole, "excerpts": parts}.items()
+    }
     start = _centred(answers(teacher, _with_spaces(words["written"].tolist()), "words"))
-    of_texts = answers(teacher, _with_spaces(texts), "sentences")
+    by_kind = [answers(teacher, texts, what) for what, texts in asked.items() if texts]
+    # Each kind of text has a mean that tells only that it is short or broken off. With few words, it tells the topic.
+    targets = np.vstack(list(map(_centred, by_kind)) if len(words) > _FEWEST_TO_CENTRE else by_kind)
 
     result = keyed(words.index.tolist(), start, words["count"].to_numpy().copy(), LookalikeVectors)
     record(result, corpus=corpus.name, words=corpus.words, pipeline=str(corpus._pipeline), lowercase=True)
     record(result, phrases=phrases_among(result.index_to_key), **_facts(teacher))
-    result.vectors = imitation(result, start, Texts(texts, corpus._pipeline, phrases_of(result)), of_texts)
+    texts = Texts(asked["sentences"] + asked["excerpts"], corpus._pipeline, phrases_of(result))
+    smoothing = max(1e-3, 10 / len(words))  # SIF's, but in a small vocabulary every word has a large share
+    weights = smoothing / (smoothing + words["count"].to_numpy() / words["count"].sum())
+    result.vectors = taught_rows(_bags(result, texts), targets, start, weights.astype(np.float32))
     return result
+
+
+def _bags(vectors: LookalikeVectors, texts: Texts) -> sparse.csr_array:
+    """How often each text has each word. An unseen word is shared among its stand-ins, as it will be in use."""
+    found = vectors.stand_ins(texts.types)
+    stand_ins = sparse.csr_array((found.weights, found.rows, found.bounds), (len(texts.types), len(vectors)))
+    shares = sparse.diags_array(1 / stand_ins.sum(axis=1).clip(1e-30)) @ stand_ins
+    types = sparse.csr_array((np.ones(len(texts.ids)), (texts.owners(), texts.ids)), (len(texts), len(texts.types)))
+    return (types @ shares).astype(np.float32)
 
 
 def _short_sentences(corpus: Corpus) -> Iterator[str]:
     return (text for text, _ in sentences_of(corpus, SHORT_LENGTHS))
-
-
-def _require_sentences(texts: list[str], corpus: Corpus, lengths: range) -> None:
-    if not texts:
-        raise InputError(f"{corpus.name} has no sentences of {lengths[0]} to {lengths[-1]} tokens.")
 
 
 def _with_spaces(texts: list[str]) -> list[str]:

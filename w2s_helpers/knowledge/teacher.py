@@ -1,8 +1,9 @@
 """What a teacher is asked about a corpus, and its answers. Asking is the slow part, so the answers are kept."""
 
 import functools
+import heapq
 from collections.abc import Iterator
-from itertools import islice, pairwise
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ import pandas as pd
 
 from .. import cache
 from ..corpora.corpus import Corpus
+from ..corpora.shard import Shard
 from ..corpora.tokens import lower_for
 from ..encoders.model_files import digests
 from ..encoders.runtimes import Advance
@@ -20,16 +22,22 @@ from ..vectors.lookup import unit
 _TEXTS_AT_ONCE = 4096  # an interrupted run loses no more
 # In tokens. Short sentences tell most about each word for the teacher's time.
 SHORT_LENGTHS = range(4, 21)
-USABLE_LENGTHS, _BEST_LENGTH = range(3, 61), 9
-_CANDIDATES_EACH = 8  # sentences that are looked at for each that is chosen
+_BEST_LENGTH = 9
+_EXCERPT_LENGTH = 5
+_FLATTENING = 0.75  # a word 10,000 times as common as another is the middle of only ten times as many excerpts
+
+
+def _written(shard: Shard) -> np.ndarray:
+    """Each token with the space after it, if it had one."""
+    spaces = np.where(shard.array("spaces")[: shard.length], " ", "").astype(object)
+    return shard.types()[shard.tokens()] + spaces
 
 
 def sentences_of(corpus: Corpus, lengths: range) -> Iterator[tuple[str, int]]:
     """Each distinct sentence as it was written, with its number of tokens. They come from all over the corpus."""
     seen = set()
     for shard in sorted(corpus._shards, key=lambda shard: shard.key):
-        spaces = np.where(shard.array("spaces")[: shard.length], " ", "").astype(object)
-        tokens = shard.types()[shard.tokens()] + spaces
+        tokens = _written(shard)
         for start, end in pairwise(shard.bounds().tolist()):
             if end - start in lengths and (text := "".join(tokens[start:end]).strip()) not in seen:
                 seen.add(text)
@@ -38,24 +46,51 @@ def sentences_of(corpus: Corpus, lengths: range) -> Iterator[tuple[str, int]]:
 
 def telling_sentences(corpus: Corpus, most: int) -> list[str]:
     """Short ones first, and last those with many digits or marks, which are often headings and references."""
-    candidates = list(islice(sentences_of(corpus, USABLE_LENGTHS), _CANDIDATES_EACH * most))
 
-    def cost(number: int) -> int:
-        text, length = candidates[number]
+    def cost(sentence: tuple[str, int]) -> int:
+        text, length = sentence
         marks = sum(character.isdigit() or character in "=()[]:|/*" for character in text)
         return abs(length - _BEST_LENGTH) + 2 * marks
 
-    chosen = sorted(range(len(candidates)), key=cost)[:most]
-    return [candidates[number][0] for number in sorted(chosen)]
+    return [text for text, _ in heapq.nsmallest(most, sentences_of(corpus, SHORT_LENGTHS), cost)]
 
 
-def common_words(corpus: Corpus, most: int) -> pd.DataFrame:
-    """The commonest words in lower case, each with its `count` and the way in which it is usually `written`."""
+def excerpts(corpus: Corpus, counts: pd.Series, most: int) -> list[str]:
+    """A few tokens around some uses of the words in `counts`. Whole sentences alone would miss most rare words."""
+    random = np.random.default_rng(0)
+    odds = counts.astype(float) ** -_FLATTENING
+    waits = []  # each use waits for a random time, which is short for a rare word, and the first to come are taken
+    for shard in corpus._shards:
+        rates = odds.reindex(shard.types(lowercase=True), fill_value=1e-20).to_numpy()[shard.tokens()]
+        waits.append((random.exponential(size=len(rates)) / rates).astype(np.float32))
+    every_wait = np.concatenate(waits)
+    last = min(most, len(every_wait)) - 1
+    longest_wait = np.partition(every_wait, last)[last]
+
+    found = []
+    for shard, wait in zip(corpus._shards, waits, strict=True):
+        tokens, bounds = _written(shard), shard.bounds()
+        places = np.flatnonzero(wait <= longest_wait)
+        for place, sentence in zip(places, shard.sentence_numbers()[places], strict=True):
+            first, end = bounds[sentence : sentence + 2]
+            start = max(first, min(place - _EXCERPT_LENGTH // 2, end - _EXCERPT_LENGTH))
+            found.append((wait[place], "".join(tokens[start : min(start + _EXCERPT_LENGTH, end)]).strip()))
+    return list(dict.fromkeys(text for _, text in sorted(found)))[:most]
+
+
+def words_to_teach(corpus: Corpus, common: int, rare: int) -> pd.DataFrame:
+    """Words in lower case, commonest first, each with its `count` and the way in which it is usually `written`.
+
+    After the `common` ones come `rare` ones that are short, since a long word can be read from its parts.
+    """
     counts = corpus.counts()
     table = pd.DataFrame({"written": counts.index, "count": counts.to_numpy()})
     by_word = table.groupby(list(map(lower_for(corpus._pipeline), counts.index)), sort=False)
-    words = by_word.agg({"written": "first", "count": "sum"})
-    return words.sort_values("count", ascending=False, kind="stable").head(most)
+    words = by_word.agg({"written": "first", "count": "sum"}).sort_values("count", ascending=False, kind="stable")
+    others = words.iloc[common:]
+    others = others[others.index.str.isalpha()]
+    merits = others["count"] / others.index.str.len() ** 2
+    return pd.concat([words.head(common), others[others.index.isin(merits.nlargest(rare).index)]])
 
 
 def answers(teacher: Transformer, texts: list[str], what: str) -> np.ndarray:

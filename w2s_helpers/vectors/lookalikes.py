@@ -7,11 +7,14 @@ from typing import NamedTuple
 import numpy as np
 from gensim.models import KeyedVectors
 
+from ..corpora.pipelines import language
 from . import slips
 from .kinds import SpellingVectors
+from .provenance import provenance
 from .remembered import per_vocabulary
 
 _SHORTEST, _LONGEST = 3, 40  # letters in a word that is worth a guess
+_SHORTEST_PART = 4
 
 
 class StandIns(NamedTuple):
@@ -50,6 +53,11 @@ class LookalikeVectors(SpellingVectors):
         counts = np.asarray(self.expandos["count"], np.int64)
         rows, weights, odds, is_misspelt = slips.readings(*slips.code_points(doubtful), *_spellings(self), counts)
         odds[[len(rows) > 1 for rows in whole]] = counts.sum()  # hyphens leave no doubt where the parts are
+        if language(provenance(self).pipeline) != "en":  # other languages inflect more, and make longer compounds
+            for at in np.flatnonzero(rows[:, 0] < 0).tolist():
+                if parts := self._parts_within(doubtful[at]):
+                    whole[at] = parts
+                    odds[at] = counts[parts].min()
 
         owners, places = np.nonzero(rows >= 0)
         whole_rows = np.array([row for rows in whole for row in rows], np.int64)
@@ -72,6 +80,18 @@ class LookalikeVectors(SpellingVectors):
         if len(parts) < 2:
             return []
         return [known[part] for part in dict.fromkeys(parts) if part in known]
+
+    def _parts_within(self, word: str) -> list[int]:
+        """The rows of the longest known words in it, from left to right, if they make up half of it."""
+        known = self.key_to_index
+        parts = []
+        start = 0
+        while start < len(word):
+            pieces = (word[start:end] for end in range(len(word), start + _SHORTEST_PART - 1, -1))
+            if part := next((piece for piece in pieces if piece in known), ""):
+                parts.append(part)
+            start += len(part) or 1
+        return [known[part] for part in dict.fromkeys(parts)] if 2 * len("".join(parts)) >= len(word) else []
 
 
 @per_vocabulary
