@@ -50,6 +50,7 @@ def test_the_network_is_the_formula_word_by_word(encoder):
 def test_a_text_gets_the_same_row_in_any_company(encoder, monkeypatch, at_once):
     alone = np.vstack([encoder.transform([text]) for text in TEXTS])
     monkeypatch.setattr(built_in, "_TOKENS_AT_ONCE", at_once)
+    monkeypatch.setattr(built_in, "_LETTERS_FOR_THREADS", 10 * at_once)
     order = np.random.default_rng(at_once).integers(len(TEXTS), size=20)
     np.testing.assert_allclose(encoder.transform([TEXTS[at] for at in order]), alone[order], atol=1e-5)
     np.testing.assert_allclose(np.linalg.norm(alone, axis=1), [1, 0, 1, 1, 1], atol=1e-5)
@@ -85,7 +86,8 @@ def test_a_misspelling_stays_near_its_word(encoder):
     assert is_nearer(encoder, "the goverment has resigned", "the government has resigned", "the coach has resigned")
 
 
-def test_a_long_document_takes_little_memory_and_is_read_to_its_end(encoder):
+def test_a_long_document_takes_little_memory_and_is_read_to_its_end(encoder, monkeypatch):
+    monkeypatch.setattr(built_in, "cores", lambda: 2)
     start = "The committee met again to discuss the budget for next year. " * 4_000
     tracemalloc.start()
     rows = encoder.transform([start + "Volcanoes erupt with hot lava. " * 8_000, start, "a volcanic eruption"])

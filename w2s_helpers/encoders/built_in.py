@@ -9,20 +9,24 @@ A text's vector has two halves, and each is a sum over its words:
 import hashlib
 import os
 import shutil
-from collections.abc import Iterable, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
 from gensim.models import KeyedVectors
 from scipy import sparse
+from threadpoolctl import threadpool_limits
 
 from .. import cache
 from ..compose.foreign import common_words, warn_if_foreign
 from ..corpora.tokens import is_word
 from ..errors import InputError
+from ..parallel import cores
 from ..user_code import brief
 from ..vectors.lookup import listed_words, unit
 from . import weights
@@ -36,6 +40,17 @@ IDENTITY = 1.2  # how much of its code a number or an unknown word adds to the m
 ROLES, NEIGHBOURS = 0.36, 0.22  # the lengths of these parts, where the meaning's is 1
 FAINT_ROLES = 0.3  # a sum of roles this much shorter than the meaning is mostly noise, and is not made full length
 _TOKENS_AT_ONCE = 4096
+_LETTERS_FOR_THREADS = 50_000  # fewer are done before the threads have started
+
+Result = TypeVar("Result")
+
+
+class _Block(NamedTuple):
+    """A few thousand tokens."""
+
+    owners: list[int]  # the number of each passage's text
+    passages: list[list[str]]
+    goes_on: bool  # whether the last text has more in the next block
 
 
 class _Words(NamedTuple):
@@ -125,29 +140,43 @@ class BuiltInEncoder(SentenceEncoder):
         warn_if_foreign(texts, common_words(vectors), "the built-in encoder")
         result = np.zeros((len(texts), 2 * vectors.vector_size), np.float32)
         unfinished = np.zeros((3, 1, vectors.vector_size), np.float32)  # the sums of a text that goes on
-        for owners, block, goes_on in _blocks(texts):
-            sums = _sums(block, np.array(owners) - owners[0], vectors, network)
+
+        def read(block: _Block) -> tuple[_Block, np.ndarray]:
+            return block, _sums(block.passages, np.array(block.owners) - block.owners[0], vectors, network)
+
+        is_much = sum(map(len, texts)) > _LETTERS_FOR_THREADS
+        for block, sums in (_on_every_core if is_much else map)(read, _blocks(texts)):
             sums[:, :1] += unfinished
-            unfinished = sums[:, -1:] * goes_on
-            result[owners[0] : owners[-1] + 1] = _joined(*sums)
+            unfinished = sums[:, -1:] * block.goes_on
+            result[block.owners[0] : block.owners[-1] + 1] = _joined(*sums)
         return result
 
 
-def _blocks(texts: Sequence[str]) -> Iterator[tuple[list[int], list[list[str]], bool]]:
-    """A few thousand tokens at a time: each passage's text, the passages, and whether the last text has more."""
+def _on_every_core(function: Callable[[_Block], Result], blocks: Iterable[_Block]) -> Iterator[Result]:
+    """As `map`, a few blocks ahead. Blocks side by side use the cores better than one product of matrices does."""
+    with threadpool_limits(1), ThreadPoolExecutor(cores()) as threads:
+        pending: deque[Future[Result]] = deque()
+        for block in blocks:
+            pending.append(threads.submit(function, block))
+            if len(pending) > cores():
+                yield pending.popleft().result()
+        yield from (future.result() for future in pending)
+
+
+def _blocks(texts: Sequence[str]) -> Iterator[_Block]:
     owners: list[int] = []
     block: list[list[str]] = []
     size = 0
     for number, text in enumerate(texts):
         for tokens in passages(text):
             if size >= _TOKENS_AT_ONCE:
-                yield owners, block, owners[-1] == number
+                yield _Block(owners, block, goes_on=owners[-1] == number)
                 owners, block, size = [], [], 0
             owners.append(number)
             block.append(tokens)
             size += len(tokens)
     if block:
-        yield owners, block, False
+        yield _Block(owners, block, goes_on=False)
 
 
 def _words(tokens: Sequence[str], vectors: KeyedVectors) -> _Words:
