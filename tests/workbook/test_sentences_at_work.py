@@ -78,7 +78,9 @@ def test_only_a_repeat_is_dropped_and_other_near_texts_show_their_differences(ru
         "[<] → [>]",
         "[oslo to lima] → [lima to oslo]",
     ]
-    assert saved(out, "duplicates").groupby("group").size().tolist() == [2] * 5
+    assert saved(out, "duplicates").groupby("group").size().to_dict() == dict.fromkeys([0, 2, 4, 6, 8], 2)
+    toy = saved(out, "verdicts")  # as the prose reads it
+    assert toy["cosine"][:4].min() > 0.7 and (toy["paraphrase"] > 0.5).tolist() == [True, False, False, False, False]
 
 
 def test_a_misspelt_column_is_refused(command, tmp_path):
