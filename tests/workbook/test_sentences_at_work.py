@@ -44,7 +44,7 @@ def test_every_row_of_a_half_labelled_file_is_searched_labelled_and_clustered(ru
     chance = random.Random(0)
     kinds = list(THINGS) * 30
     texts = [chance.choice(FRAMES).format(*chance.sample(THINGS[kind], 2)) for kind in kinds]
-    texts[41] = "=The helicopter and the bicycle were delayed"
+    texts[41] = "@desk The helicopter and the bicycle were delayed"
     labels = [kind if row % 2 == 0 else None for row, kind in enumerate(kinds)]
     labels[0] = "health"  # a slip in the file
     rows = pd.DataFrame({"Id": range(91), "Message": [None, *texts], "Kind": ["food", *labels]})
