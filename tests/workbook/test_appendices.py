@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import w2s_helpers as w2s
+from w2s_helpers.downloads import nltk_corpus
 
 pytestmark = pytest.mark.slow
 
@@ -52,3 +53,18 @@ def test_the_tracks_run_and_a_missing_teacher_is_left_out(run_appendix):
     assert simlex.loc[["wiki-bow5", "wiki", "WordNet, pairs withheld", "WordNet"], "score"].is_monotonic_increasing
     assert set(simlex["track"]) == {"text alone", "with a dictionary"}
     assert "the teacher" in (out / "report.html").read_text("utf-8")
+
+
+def test_a_rotation_translates_and_a_missing_teacher_is_left_out(run_appendix):
+    out = run_appendix("other_languages", "-p", "small_words", "1M", "-p", "teacher", "nobody/nothing")
+    right = pd.read_csv(out / "tables/word_translation.csv", index_col=0)["share right"]
+    assert right["rotation"] > max(0.05, right["rotation to Wikipedia's vectors"]) and "teacher" not in right
+
+
+def test_other_languages_on_ones_own_corpus(run_appendix, tmp_path):
+    french = nltk_corpus("comtrans").raw("alignment-en-fr.txt").split("\n")[1:9000:3]
+    (tmp_path / "fr.txt").write_text("\n".join(french), "utf-8")
+    out = run_appendix("other_languages", "-p", "corpus", tmp_path / "fr.txt", "-p", "pipeline", "blank:fr")
+    pairs = pd.read_csv(out / "tables/translations.csv", dtype=str)
+    assert len(pairs) and pairs["word"].equals(pairs["translation"])  # with no dictionary, those spelt alike
+    assert len(pd.read_csv(out / "tables/search.csv")) == 3

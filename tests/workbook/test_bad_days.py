@@ -5,6 +5,7 @@ import json
 import nbformat
 import pandas as pd
 import pytest
+import spacy
 
 import w2s_helpers as w2s
 from w2s_helpers.workbook import cli, outputs, report
@@ -106,6 +107,29 @@ def test_text_in_another_language_meets_nothing_english(tmp_path, command):
     assert page.index("does not seem to be English") < page.index("set pipeline") < page.index("<h2")
     assert page.count('class="answer"') == 4 and pd.read_csv(tmp_path / "runs/demo/scores.csv").empty
     assert "DEPS" not in pd.read_csv(tmp_path / "runs/demo/tables/table_5_1_neighbours.csv")
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not spacy.util.is_package("de_core_news_sm"), reason="de_core_news_sm is not installed")
+def test_chapters_answer_on_german_text_with_a_german_pipeline(tmp_path, command):
+    from w2s_helpers.downloads import nltk_corpus
+
+    lines = nltk_corpus("comtrans").raw("alignment-de-en.txt").split("\n")[:9000:3]
+    (tmp_path / "de.txt").write_text("\n".join(lines), "utf-8")
+    common = w2s.load_corpus(lines, pipeline="blank:de").counts().index[:60]
+    rated = pd.DataFrame({"word1": common[::2], "word2": common[1::2], "score": range(30)})
+    rated.to_csv(tmp_path / "mine.csv", index=False)
+    given = {"corpus": "de.txt", "pipeline": "de_core_news_sm", "windows": 2, "benchmarks": "mine.csv"}
+    options = [part for name, value in given.items() for part in ("-p", name, value)]
+    result = command("run", "04", "05", "06", "--preset", "demo", *options, cwd=tmp_path)
+    assert result.returncode == 0, result.stderr
+    out = tmp_path / "runs/demo"
+    assert (out / "report.html").read_text("utf-8").count('class="answer"') == 3
+    scores = pd.read_csv(out / "scores.csv")
+    assert {"BOW2", "DEPS", "FastText5"} <= set(scores["model"]) and set(scores["benchmark"]) == {"mine"}
+    probes = pd.read_csv(out / "tables/table_5_1_neighbours.csv")["word"]
+    assert not set(probes) & spacy.blank("de").Defaults.stop_words
+    assert pd.read_csv(out / "tables/parts_of_speech.csv")["same part of speech"].between(0.1, 0.9).all()
 
 
 def test_english_without_its_grammar_is_still_english(tmp_path):

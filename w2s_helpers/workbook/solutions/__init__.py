@@ -1,5 +1,5 @@
 """The book's exercises. They are checked here, so that a student's copy of a chapter gives no answer away."""
 
-from . import bias, composition, paraphrase, words
+from . import bias, composition, languages, paraphrase, words
 
-EXERCISES = words.EXERCISES | composition.EXERCISES | paraphrase.EXERCISES | bias.EXERCISES
+EXERCISES = words.EXERCISES | composition.EXERCISES | paraphrase.EXERCISES | bias.EXERCISES | languages.EXERCISES
