@@ -72,7 +72,7 @@ def browser():
         ("04_contexts", "goverment", "Near spellings: government"),
         ("05_word_similarity", "<i>mann</i>", "“<i>mann</i>” is not in the vocabulary"),
         ("06_composition", "Mary laughed at John.", "structured 1.0"),
-        ("07_paraphrase", "The firm acquired its competitor last year.", "mean 1.0"),
+        ("07_paraphrase", "The firm acquired its garden last year.", "other words garden competitor -"),
     ],
 )
 def test_run_all_and_type_into_the_explorer(lab, browser, name, typed, expected):
