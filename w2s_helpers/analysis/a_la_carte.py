@@ -23,7 +23,8 @@ class ALaCarte:
         counts = concordance.counts
         rows = dense(contributions(vectors, concordance.vocabulary.tolist()))
         self._table = ((rows - counts @ rows / counts.sum()) / (2 * window)).astype(np.float32)
-        self._shown = np.flatnonzero((counts >= _FEWEST_TO_SHOW) & is_known(rows))
+        is_ending = concordance.vocabulary.str.match("n?['’]")  # such as 'd and n't, which tell a reader nothing
+        self._shown = np.flatnonzero((counts >= _FEWEST_TO_SHOW) & is_known(rows) & ~is_ending)
         self._shown_rows = unit(rows[self._shown])
 
         common = np.flatnonzero(counts >= _FEWEST_TO_LEARN_FROM)

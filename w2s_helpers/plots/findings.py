@@ -97,8 +97,9 @@ def paths(table: pd.DataFrame, title: str = "", *, ax: Any = None) -> Figure:
         panel.plot(times, path, "o-", color=OTHERS[0], markersize=4, label="the word, 95% interval")
         panel.plot(times, drift, "--", color=GREY, label="words as common, median")
         panel.set(xticks=times[labelled], xticklabels=periods[labelled], xlabel="period", title=row["word"])
+        panel.set_xlim(times[0] - np.ptp(times) / 15, times[-1] + np.ptp(times) / 15)
     for panel in panels[::across]:
-        panel.set_ylabel("difference from its first period")
+        panel.set_ylabel("difference from the first")
     for panel in panels[len(table) :]:
         panel.remove()
     legend(panels[0], "outside lower center", ncols=2)
