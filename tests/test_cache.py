@@ -80,6 +80,7 @@ def test_a_cache_works_read_only_at_another_path(empty_cache, tmp_path, monkeypa
     assert sorted(handout.rglob("*")) == before
 
 
+@pytest.mark.slow
 def test_listing_and_clearing_touch_only_entries(empty_cache, command):
     w2s.train(["a b c d"] * 20, w2s.Window(1), sample=0)
     (empty_cache / "vectors" / "mine.txt").write_text("keep")

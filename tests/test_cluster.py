@@ -48,6 +48,7 @@ def cluster(tmp_path):
             process.wait()
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_the_local_result_though_a_worker_is_killed(cluster, brown, tmp_path, monkeypatch):
     address, workers = cluster
     monkeypatch.setattr(shard, "SHARD_CHARACTERS", 30_000)

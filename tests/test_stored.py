@@ -37,6 +37,7 @@ def test_a_version_1_run_opens():
     np.testing.assert_allclose(outputs.scores(STORED / "run-v1")["score"], expected["score"], atol=1e-4)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("released", [True, False])
 def test_any_damaged_file_of_an_entry_is_made_again(empty_cache, released):
     def answers():

@@ -36,6 +36,7 @@ def test_counts_and_steadiness_by_hand(vectors_of):
     assert row[["neighbour", "word count", "count", "steadiness"]].tolist() == ["b", 9, 7, 0.75]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["hybrid", "mean", "tf-idf"])
 def test_search_and_duplicates_equal_brute_force(brown, google, kind, monkeypatch):
     monkeypatch.setattr(search, "_CELLS_AT_ONCE", 10_000)

@@ -55,6 +55,7 @@ def verdicts(times, **design):
     return table
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", DESIGNS)
 def test_groups_that_are_alike_give_one_false_alarm_in_twenty(name):
     table = verdicts(800, **DESIGNS[name])

@@ -108,6 +108,7 @@ def test_a_structured_vector_does_not_depend_on_its_company(google):
     assert not together[:2].any()
 
 
+@pytest.mark.slow
 def test_each_learned_composition_fits_the_observed_phrases_better_than_the_last(google, brown):
     rows, observed = observed_phrases(google, brown)
     phrases = np.array(google.index_to_key)[rows].tolist()

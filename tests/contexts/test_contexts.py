@@ -128,6 +128,7 @@ def test_parallel_files_that_do_not_line_up_are_refused(tmp_path):
         w2s.pairs("Just English.", w2s.Translation())
 
 
+@pytest.mark.slow
 def test_comtrans_gives_both_languages_the_right_way_round():
     pairs = w2s.pairs(w2s.load_corpus("comtrans", 50_000), w2s.Translation())
     assert set(pairs.query("word == 'and'")["context"].value_counts().index[:2]) == {"et/fr", "und/de"}

@@ -29,6 +29,7 @@ def test_a_function_counts_what_the_same_built_in_context_does(brown):
     assert cells(w2s.train(sample, next_to, "count", **RAW)) == cells(w2s.train(sample, w2s.Window(1), "count", **RAW))
 
 
+@pytest.mark.slow
 def test_every_method_takes_a_function_and_gives_no_vector_to_a_word_in_no_pair(topics):
     def skipping(words):
         return [(word, context) for word, context in next_to(words) if word != "a1"]

@@ -2,6 +2,8 @@ import pytest
 
 import w2s_helpers as w2s
 
+pytestmark = pytest.mark.slow  # the labeller is trained first
+
 # Fiction, science and everyday English, unlike the news that the labeller learns from. Model-labelled.
 OTHER_GENRES = """\
 The wizard opened the heavy door. | opened wizard/A0 door/A1

@@ -86,6 +86,7 @@ def test_a_misspelling_stays_near_its_word(encoder):
     assert is_nearer(encoder, "the goverment has resigned", "the government has resigned", "the coach has resigned")
 
 
+@pytest.mark.slow
 def test_a_long_document_takes_little_memory_and_is_read_to_its_end(encoder, monkeypatch):
     monkeypatch.setattr(built_in, "cores", lambda: 2)
     start = "The committee met again to discuss the budget for next year. " * 4_000

@@ -51,6 +51,7 @@ def test_a_withheld_pair_is_linked_in_no_way(toy):
     assert w2s.retrofit(toy, **own, withhold=task).similarity("hot", "warm") == 0
 
 
+@pytest.mark.slow
 def test_wordnet_helps_in_a_track_of_its_own(common, informed):
     scores = w2s.compare({"plain": common, "informed": informed}, "simlex999").set_index("model")
     assert scores.loc["informed", "score"] > scores.loc["plain", "score"] + 0.1
@@ -61,6 +62,7 @@ def test_wordnet_helps_in_a_track_of_its_own(common, informed):
     assert informed.similarity("walked", "walk") > 0.8
 
 
+@pytest.mark.slow
 def test_nothing_made_from_wordnet_is_scored_on_it(common, informed):
     with pytest.raises(w2s.InputError, match="WordNet"):
         w2s.evaluate(w2s.Composer(w2s.join_vectors(informed, common)), "wordnet-phrases")

@@ -51,6 +51,7 @@ def test_every_method_finds_the_topics_and_returns_only_words(topics, context, m
         assert 0 < losses[-1] < losses[0]  # per epoch, and not a running total
 
 
+@pytest.mark.slow
 def test_with_equal_settings_our_vectors_agree_with_gensims_as_two_seeds_do(brown):
     settings = {"vector_size": 24, "min_count": 20, "alpha": 0.025, "sample": 1e-3, "epochs": 5, "add_contexts": False}
     designs = {"ours": w2s.Window(5), **{seed: w2s.Model(w2s.Window(5), "gensim", seed=seed) for seed in (1, 2)}}
@@ -155,6 +156,7 @@ def test_one_glove_step_by_hand():
     np.testing.assert_allclose(rows, [[0.85, 2.05, 0.45], [2.95, -1.1, 0.2]], rtol=1e-5)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name == "nt", reason="needs SIGINT")
 def test_an_interrupt_stops_training_and_stores_nothing(empty_cache):
     code = "import w2s_helpers as w; w.train(['a b c d. ' * 20000], w.Window(5), epochs=20000, sample=0, negative=50)"

@@ -69,6 +69,7 @@ def test_the_exact_spelling_wins_and_unknown_words_are_counted(vectors_of):
     assert w2s.evaluate(vectors, task).iloc[0][["score", "scored", "total"]].tolist() == [pytest.approx(1), 3, 4]
 
 
+@pytest.mark.slow
 def test_no_coverage_gives_no_score_and_no_crash(vectors_of):
     for name in ("simlex999", "rte", "google-analogies", "wordnet-categories", "wordnet-synonyms"):
         rows = w2s.compare({"nothing": vectors_of(zzzz=[1, 0])}, name).query("model == 'nothing'")
@@ -110,6 +111,7 @@ def lower(google):
     return keyed(words, google[words], np.ones(len(words)))
 
 
+@pytest.mark.slow
 def test_analogy_accuracy_equals_gensims(lower):
     expected, sections = lower.evaluate_word_analogies(datapath("questions-words.txt"))
     row = w2s.evaluate(lower, "google-analogies").iloc[0]

@@ -24,6 +24,7 @@ def test_wide_shows_every_metric_and_every_name(google, lee):
     assert len(set(table.to_numpy().ravel())) == 4
 
 
+@pytest.mark.slow
 def test_a_text_transformer_is_fitted_on_training_text_or_says_that_it_was_not(lee):
     encoder = TfidfVectorizer().fit([*lee.train["first"], *lee.train["second"]])
     cosines = encoder.transform(lee.items["first"]).multiply(encoder.transform(lee.items["second"])).sum(axis=1).A1
@@ -107,6 +108,7 @@ def test_accuracies_by_hand():
     assert dict(zip(rows["model"], rows["score"], strict=True)) == {"m": 0.75, "majority class": 0.75}
 
 
+@pytest.mark.slow
 def test_labelled_texts_are_scored_by_a_classifier(google):
     task = w2s.load_benchmark("sentence-polarity")
     rows = w2s.compare({"m": google}, type(task)("some", task.items[::20])).set_index("model")["score"]

@@ -134,6 +134,7 @@ def test_gensim_reads_our_files_back_equal(tmp_path, some, name):
         np.testing.assert_array_equal(back.vectors, some.vectors)
 
 
+@pytest.mark.slow
 def test_spacy_accepts_our_text(tmp_path, some):
     w2s.save_vectors(some, tmp_path / "a.txt")
     subprocess.run([sys.executable, "-m", "spacy", "init", "vectors", "en", "a.txt", "model"], cwd=tmp_path, check=True)

@@ -80,6 +80,7 @@ def test_gaps_are_saved_as_numbers_and_cells_stay_text_in_latex(tmp_path):
     assert [row.split(" &")[0] for row in rows] == ["{}[x]", "{}*star", r"\textless{}unk\textgreater{}"]
 
 
+@pytest.mark.slow
 def test_the_second_recipe_is_the_whole_recipe(topics):
     run = w2s.start("x", {"second_recipe": "thesis", "epochs": 1})
     facts = run.train_again(topics, {"m": w2s.Window(1)})["m"].about

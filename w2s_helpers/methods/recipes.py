@@ -6,7 +6,7 @@ from ..contexts.window import Window
 from ..errors import choose
 from .catalogue import METHODS, Method
 
-_SMALL_CORPUS = range(50_000, 8_000_001)  # words; below, no setting helps, and above, "tuned" is as good
+_SMALL_CORPUS = range(50_000, 8_000_001)  # words; below, no setting helps, and above, the epochs cost too much
 
 
 def _thesis(method: Method, context: object, words: int) -> dict[str, Any]:
