@@ -14,7 +14,7 @@ THINGS = {
     "travel": "train flight bus ferry taxi tram airport ticket luggage railway plane journey".split(),
     "health": "doctor nurse hospital fever cough medicine surgery clinic dentist headache vaccine injury".split(),
 }
-FRAMES = ["I have a question about the {} and the {}", "Nobody told us of any {} or {}", "The {} was worse than my {}"]
+FRAME = "I have a question about the {} and the {}"  # only one, or the wording would be a second way to cluster
 NEAR_PAIRS = [
     (
         "The museum opens at nine on weekdays, and entry is free.",
@@ -43,7 +43,7 @@ def saved(out, name):
 def test_every_row_of_a_half_labelled_file_is_searched_labelled_and_clustered(run_appendix, tmp_path):
     chance = random.Random(0)
     kinds = list(THINGS) * 30
-    texts = [chance.choice(FRAMES).format(*chance.sample(THINGS[kind], 2)) for kind in kinds]
+    texts = [FRAME.format(*chance.sample(THINGS[kind], 2)) for kind in kinds]
     texts[41] = "@desk The helicopter and the bicycle were delayed"
     labels = [kind if row % 2 == 0 else None for row, kind in enumerate(kinds)]
     labels[0] = "health"  # a slip in the file

@@ -239,7 +239,7 @@ def _partial_hashes(word: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarra
 @compiled
 def _first_slot(code: np.uint64, slots: int) -> int:
     """Where a hash belongs. If that slot is taken, it is in the next free one. High bits are the well-mixed ones."""
-    return np.int64(code >> np.uint64(36)) & (slots - 1)
+    return int(np.int64(code >> np.uint64(36))) & (slots - 1)
 
 
 @compiled
@@ -248,4 +248,4 @@ def _row(table: Table, code: np.uint64) -> int:
     slot = _first_slot(code, len(slots))
     while slots[slot, 1] != 0 and slots[slot, 0] != code:
         slot = (slot + 1) % len(slots)
-    return np.int64(slots[slot, 1]) - 1
+    return int(np.int64(slots[slot, 1])) - 1
