@@ -31,6 +31,20 @@ HEADLINES = {
     "mitchell-lapata-2010": ("M&L", "0.48"),
     "stsb-test": ("STS", ""),
 }
+SENTENCE_TESTS = {
+    "stsb-test": "STS",
+    "role-swaps": "role swaps",
+    "paws-test": "PAWS",
+    "banking77": "Banking77",
+    "cranfield": "Cranfield",
+}
+SENTENCE_MODELS = {
+    "character tf-idf": "character TF-IDF",
+    "bm25": "BM25",
+    "wiki": "a sum of `wiki`, whitened",
+    "encoder": "`load_encoder()`",
+    "transformer": "all-MiniLM-L6-v2",
+}
 
 
 def copy_run(run: Path) -> None:
@@ -79,6 +93,13 @@ def headline() -> pd.DataFrame:
     return pd.DataFrame(rows, [heading for heading, _ in HEADLINES.values()]).T.reset_index(names="track")
 
 
+def sentences() -> pd.DataFrame:
+    """The encoder beside its rivals."""
+    scores = pd.read_csv(TRACKS / "scores.csv").pivot_table("score", "model", "benchmark")
+    table = scores.loc[list(SENTENCE_MODELS), list(SENTENCE_TESTS)].map("{:.3f}".format, na_action="ignore").fillna("")
+    return table.rename(index=SENTENCE_MODELS, columns=SENTENCE_TESTS).reset_index(names="sentence vectors")
+
+
 def words() -> pd.DataFrame:
     scores = full_size().query("benchmark in @WORD_TESTS").sort_values("recipe", ascending=False, kind="stable")
     return outputs.flat(tables.wide(scores, ["recipe", "model"]))
@@ -94,7 +115,7 @@ def translations() -> pd.DataFrame:
     return outputs.flat(tables.wide(scores))
 
 
-BUILT = {table.__name__: table for table in (headline, words, phrases, translations)}
+BUILT = {table.__name__: table for table in (headline, sentences, words, phrases, translations)}
 
 
 def markdown(name: str) -> str:
