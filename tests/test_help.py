@@ -4,6 +4,8 @@ import doctest
 import inspect
 import re
 
+import numpy as np
+import pandas as pd
 import pytest
 
 import w2s_helpers as w2s
@@ -44,6 +46,6 @@ def test_help_names_each_argument_and_shows_an_example(name):
 @pytest.mark.parametrize("name", [name for name, call in CALLS.items() if ">>> " in (call.__doc__ or "")])
 def test_an_example_gives_what_it_shows(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    names = {"w2s": w2s} | {public: getattr(w2s, public) for public in w2s.__all__}
+    names = {"w2s": w2s, "np": np, "pd": pd} | {public: getattr(w2s, public) for public in w2s.__all__}
     example = doctest.DocTestParser().get_doctest(CALLS[name].__doc__, names, name, None, None)
     assert doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE).run(example).failed == 0
