@@ -14,7 +14,7 @@ _FRACTION = re.compile(r"(\d{1,3})/([1-9]\d?)")
 _PARTS = {"half": 2, "thirds": 3, "quarter": 4, "quarters": 4}
 _CLOCK = re.compile(r"(\d\d?):(\d\d)")
 
-_SIZES = {
+_SIZES: dict[str, dict[str, float]] = {
     "seconds": {"second": 1, "minute": 60, "min": 60, "hour": 3600, "day": 86400, "week": 604800, "fortnight": 1209600},
     "months": {"month": 1, "year": 12, "decade": 120, "century": 1200, "centuries": 1200},
     "metres": {"cm": 0.01, "centimetre": 0.01, "centimeter": 0.01, "metre": 1, "meter": 1, "m": 1}

@@ -4,7 +4,7 @@ Each kind of edit gives the trees a fixed number of measures, and names the word
 """
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations, pairwise, product
 from typing import NamedTuple
 
@@ -24,7 +24,7 @@ _MOST_MOVED = 100  # words among which swaps are sought
 class Edit(NamedTuple):
     """One kind of difference between two sentences."""
 
-    measures: list[float]
+    measures: Sequence[float]
     words: list[tuple[str, str]]  # what the first has, and what the second has in its place; either may be ""
 
 

@@ -99,15 +99,20 @@ def matchings(pairs: Sequence[tuple[Claim, Claim]], knowledge: Knowledge) -> Ite
     for batch in minibatch_by_words(pairs, _WORDS_AT_ONCE, get_length=length):
         new = [(_new_words(a, b), _new_words(b, a)) for a, b in batch]
         entries = [list(dict.fromkeys(word.entry for sides in new for word in sides[side])) for side in (0, 1)]
-        relations = _relations(*entries, knowledge)
+        relations = _relations(entries[0], entries[1], knowledge)
         rows, columns = ({entry: at for at, entry in enumerate(side)} for side in entries)
         for (a, b), (new_in_a, new_in_b) in zip(batch, new, strict=True):
             cells = np.ix_([rows[word.entry] for word in new_in_a], [columns[word.entry] for word in new_in_b])
-            are_words = np.outer(*([word.kind != "number" for word in side] for side in (new_in_a, new_in_b)))
+            are_words = np.outer(_are_words(new_in_a), _are_words(new_in_b))
             tables = {name: table[cells] * are_words for name, table in relations.items()}
             matches = _same_words(a, b) + _other_words(new_in_a, new_in_b, tables)
             best = _best_partners(new_in_a, tables, axis=1), _best_partners(new_in_b, tables, axis=0)
             yield Matching(sorted(matches, key=lambda match: match.first.place), best)
+
+
+def _are_words(words: list[Word]) -> list[bool]:
+    """Numbers are close as vectors, but one never stands for another."""
+    return [word.kind != "number" for word in words]
 
 
 def _new_words(claim: Claim, other: Claim) -> list[Word]:

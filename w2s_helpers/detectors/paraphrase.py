@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Sequence
 from itertools import compress
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -127,7 +127,8 @@ class Paraphrase(PairModel):
 def _blank_if_missing(texts: Sequence[str]) -> Sequence[str]:
     if isinstance(texts, str | set | frozenset):  # refused later, with advice
         return texts
-    return [text if np.iterable(text) else "" for text in as_list(texts)]
+    filled: list[Any] = [text if np.iterable(text) else "" for text in as_list(texts)]
+    return filled
 
 
 def _check(texts: list[str]) -> None:
