@@ -3,7 +3,7 @@ ENV := $(CURDIR)/.conda
 READY := .conda/ready
 IN_ENV := PATH="$(ENV)/bin:$$PATH" PYTHONNOUSERSITE=1
 
-.PHONY: run lab test test-quick lint test-browser test-wheel bench notebooks figures tracks vectors encoder detector
+.PHONY: run lab test test-quick lint test-browser test-wheel bench notebooks figures tracks german vectors encoder detector
 
 run: $(READY)
 	$(IN_ENV) w2s run $(ARGS)
@@ -47,6 +47,10 @@ figures: $(READY)
 tracks: $(READY)
 	$(IN_ENV) w2s run better_vectors $(if $(CORPUS),-p corpus "$(CORPUS)") --out runs/tracks $(ARGS)
 	$(IN_ENV) python tools/publish.py runs/tracks
+
+# The published German tables. CORPUS is a folder of German text.
+german: $(READY)
+	$(IN_ENV) python tools/german.py "$(CORPUS)" $(ARGS)
 
 # The vectors, the encoder and the detector that come with the workbook. CORPUS is a folder of Wikipedia text.
 vectors: $(READY)
