@@ -16,7 +16,7 @@ from w2s_helpers.vectors.lookup import subset
 
 # Each model, how many of its commonest words to keep, and the step of its rounding: .2 is 4.4 bits a number.
 MODELS = {
-    "wiki": (w2s.Model(method="blend"), 135_000, 0.203),
+    "wiki": (w2s.Model(method="blend"), 135_000, 0.205),
     "wiki-bow5": (w2s.Model(w2s.Window(5)), 55_000, 0.33),
     "wiki-deps": (w2s.Model(w2s.Dependency()), 55_000, 0.33),
 }

@@ -29,11 +29,11 @@ from .recipes import suitable_recipe
 from .settings import BlendSettings
 
 BLEND = "blend"
-REVISION = 1
+REVISION = 2
 # Chosen on MEN dev, SimVerb dev, STS dev and the analogies in tests/shipped.
 SHARES = 0.35, 0.42, 0.23  # of a cosine at 100 million words: the window, the sentence and the spelling
 FLATTENING = 0.15  # each direction is divided by its variance to this power
-MARKING = 0.9  # of a form's grammar, beside its meaning; with less, "kings" answers every analogy on "king"
+MARKING = 0.7  # of a form's grammar, beside its meaning; with less, "kings" answers every analogy on "king"
 RARE = 6e-7  # a word's noise is as long as the square of this frequency over its own
 OTHER_FORMS = 15  # what a sighting of another form adds to that: a word that inflects is seldom a one-off name
 _MOST_NOISE = 0.75

@@ -19,6 +19,9 @@ from ..vectors.provenance import provenance
 # A form's agreement with a base form, where base forms have 1 with themselves. These settings were chosen on MEN dev,
 # SimVerb dev, STS dev and the analogies in tests/shipped.
 DISOWNED, ADOPTED, BORNE_OUT = 0.5, 0.75, 1.0
+# Beside its mark, a form steps in a direction of its own, so many marks long. With a longer mark in its place, "walked"
+# would be nearer to any past tense than to "walk".
+OWN_STEP = 1.2
 _WINDOW = 5
 _MOST_USES = 600  # of a word; more would not change their mean
 _FEW_USES = 3  # at so many, a form's contexts count for half
@@ -74,6 +77,8 @@ def with_own_contexts(vectors: KeyedVectors, links: pd.DataFrame, corpus: Corpus
         matrix[:, -size:] = 0
         matrix = unit(matrix)
         matrix[forms, -size:] = marking * _marks(company, place[forms], place[bases[forms]], spellings, size)
+        steps = np.random.default_rng(1).standard_normal((len(forms), matrix.shape[1] - size), np.float32)
+        matrix[forms, :-size] += OWN_STEP * marking * unit(steps)
     return unit(matrix)
 
 
