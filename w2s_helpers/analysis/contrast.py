@@ -117,7 +117,7 @@ def _asked(comparison: Comparison, forms: list[str]) -> Row:
     """The row of a word that the user named."""
     every = comparison.concordance.find(forms)
     matches, groups = comparison.comparable(every, range(len(comparison.rows.names)))
-    row = {"word": "/".join(forms)} | _counts(comparison, every, groups)
+    row: dict[str, Any] = {"word": "/".join(forms)} | _counts(comparison, every, groups)
     if has_several_forms(forms):
         row["forms"] = _tally(comparison.concordance.spellings(every))
     if groups:

@@ -4,6 +4,7 @@ import math
 import os
 import re
 from pathlib import Path
+from typing import TypeAlias
 
 import pandas as pd
 
@@ -15,7 +16,7 @@ from ..reading.rows import is_number, small_tables
 from ..user_code import brief
 from .text_tasks import Retrieval
 
-TextsById = str | os.PathLike | pd.Series | dict
+TextsById: TypeAlias = str | os.PathLike | pd.Series | dict
 
 _ID = re.compile(r"(doc|document|corpus|q|query)?[\W_]*id", re.IGNORECASE)
 _HEADINGS = {

@@ -159,8 +159,8 @@ class Composer(TransformerMixin, PairModel):
     def set_params(self, **parameters: Any) -> Self:
         """Change some of the constructor's `parameters`. What was learned under the old ones is forgotten."""
         if parameters:
-            vars(self).pop("learned_", None)
-            vars(self).pop("fitted_on_", None)
+            self.__dict__.pop("learned_", None)
+            self.__dict__.pop("fitted_on_", None)
         return super().set_params(**parameters)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
@@ -228,7 +228,7 @@ class Composer(TransformerMixin, PairModel):
             return self
         if self._composition().fits_on_corpus:
             raise InputError(f"The composition {self.method} learns from a corpus: call fit(corpus) first.")
-        return clone(self).fit([*first, *second])
+        return clone(self).fit([*listed(first), *listed(second)])
 
     def _without_training_text(self) -> PairModel:
         consequence = self._composition().without_text

@@ -107,7 +107,7 @@ class BuiltInEncoder(SentenceEncoder):
         """
         if not isinstance(text, str):
             raise InputError(f"words takes one text, not {brief(text)}.")
-        rows = []
+        rows: list[tuple] = []
         for tokens in passages(text):
             found = _words(tokens, self.vectors)
             reading = self.network.read(found.directions @ self.network.entry, np.zeros(len(tokens)))
@@ -186,7 +186,7 @@ def _words(tokens: Sequence[str], vectors: KeyedVectors) -> _Words:
     found = np.array([row_of.get(token, -1) for token in tokens], int)
     rows = vectors.vectors[np.where(found >= 0, found, np.where(is_number, row_of[NUMBER], row_of[UNKNOWN]))]
     if len(unknown := np.flatnonzero((found < 0) & ~is_number)):
-        alike = vectors.stand_ins([tokens[at] for at in unknown])
+        alike = vectors.stand_ins([tokens[at] for at in unknown.tolist()])
         shares = sparse.csr_array(
             (alike.weights.astype(np.float32), alike.rows, alike.bounds), (len(unknown), len(vectors))
         )

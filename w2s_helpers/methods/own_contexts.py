@@ -100,7 +100,7 @@ def _company(corpus: Corpus, vectors: KeyedVectors, place: np.ndarray, rows: np.
             kind = np.where((text >= 0) & (text < _LITTLE_WORDS), text, other)
             at = np.flatnonzero(random.random(len(text)) < chance[text])
             for side, step in enumerate((-1, 1)):
-                np.add.at(next_door, (place[text[at]], side, kind[at + step]), np.float32(1))
+                np.add.at(next_door, (place[text[at]], np.full(len(at), side), kind[at + step]), np.float32(1))
             for step in (*range(-_WINDOW, 0), *range(1, _WINDOW + 1)):
                 near = at[(text[at + step] >= 0) & (sentence[at + step] == sentence[at])]
                 pairs.append([place[text[near]], text[near + step]])

@@ -39,7 +39,7 @@ def _draw(draws: np.ndarray, random: np.random.Generator) -> None:
             row[int(random.random() * len(row))] += 1
 
 
-def _ratio(above: np.ndarray, below: np.ndarray) -> np.ndarray:
+def _ratio(above: np.ndarray | np.floating, below: np.ndarray | np.floating) -> np.ndarray:
     return above / np.where(below > 1e-12, below, np.nan)
 
 

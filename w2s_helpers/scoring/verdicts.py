@@ -64,7 +64,7 @@ def _gaps_to_the_best(scores: Mapping[Any, Estimate], best: Hashable) -> dict[An
     Models that are clearly worse then leave, and the rest are tested again (Romano and Wolf 2005). Weak baselines
     therefore cost nothing, and two close rivals meet in a plain paired test.
     """
-    gaps = {}
+    gaps: dict = {}
     remaining = list(scores)
     while True:
         stretch = _stretch([scores[name] for name in remaining])

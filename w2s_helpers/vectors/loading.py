@@ -76,10 +76,7 @@ def load_vectors(source: str | os.PathLike[str], limit: int | None = None, *, en
         vectors = archive.read(path)
         record(vectors, corpus=about(vectors).get("corpus", name), recipe=about(vectors).get("recipe", "off-the-shelf"))
         return subset(vectors, slice(limit)) if limit else vectors
-    if _is_named_pickle(path, options):
-        vectors = _unpickled(path, limit)
-    else:
-        vectors = _cached(path, name, limit, options)
+    vectors = _unpickled(path, limit) if _is_named_pickle(path, options) else _cached(path, name, limit, options)
     if repeated := vectors.about.get("repeated"):
         warn(f"{name} has these words more than once, and the first was kept: {repeated}")
     warn(*vectors.about.get("notes", ()))
