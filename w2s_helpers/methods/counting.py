@@ -65,7 +65,7 @@ def weighted_table(vocabulary: Vocabulary, context: Settled, settings: CountSett
     weights = weigh(table, settings.weighting, settings.smoothing, settings.shift)
     if not weights.nnz:
         raise InputError(
-            f"The weighting {name_of(settings.weighting)} gives every pair a weight of 0, so no word has a vector."
+            f"The weighting {name_of(settings.weighting)} gives every pair a weight of 0, so the table is all zeros."
         )
     return Table(weights, pairs.context_names()[: table.shape[1]], pairs.is_paired)
 

@@ -31,22 +31,26 @@ def _accuracy(vectors: np.ndarray, senses: pd.Series) -> float:
     return cross_val_score(LogisticRegression(C=10, max_iter=1000), vectors, senses.to_numpy(), cv=5).mean()
 
 
+def _is_finite(values: Any) -> bool:
+    return np.asarray(values).dtype.kind in "biuf" and bool(np.isfinite(values).all())
+
+
 def _use(use: Function, _: Any) -> Scored:
     table = _uses_of_hard()
     results = []
     for words, at in zip(table["words"], table["at"], strict=True):
         with blaming("function", use, (words, at)):
             results.append(use(list(words), at))
-        if np.ndim(results[-1]) != 1 or len(results[-1]) != len(results[0]) or not np.isfinite(results[-1]).all():
+        if np.ndim(results[-1]) != 1 or len(results[-1]) != len(results[0]) or not _is_finite(results[-1]):
             raise InputError(
                 f"It should return a vector of one size, but for {brief(words)} it gave {brief(results[-1])}."
             )
-    own = unit(np.array(results, float))
+    own = np.array(results, float)
     if (own == own[0]).all():
         raise InputError("It gives every use the same vector, so there is nothing to learn from.")
     rival = uses(table["words"].str.join(" "), ["hard", "harder", "hardest"]).drop_duplicates("row")
     return Scored(
-        _accuracy(own, table["sense"]),
+        _accuracy(unit(own), table["sense"]),
         _accuracy(np.stack(rival["vector"].tolist()), table["sense"][rival["row"]]),
     )
 
