@@ -34,7 +34,7 @@ LESSONS = {
     ),
     "passes both of our tests": (
         "false.query('q < 0.05 and beyond >= 0.95').index.tolist() == ['operation']"
-        " and 'been' in false['near spoilt']['bad']"
+        " and {'already', 'never'} <= set(false['near spoilt']['bad'].split(', '))"
     ),
 }
 
