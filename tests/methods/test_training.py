@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import w2s_helpers as w2s
+from w2s_helpers.downloads import nltk_corpus
 from w2s_helpers.errors import InputWarning
 from w2s_helpers.methods import glove, networks
 from w2s_helpers.methods.catalogue import METHODS
@@ -289,3 +290,16 @@ def test_the_default_recipe_follows_the_size_of_the_corpus():
     sizes = 10_000, 1_000_000, 2_000_000, 5_000_000, 10_000_000
     assert [suitable_recipe("skipgram", words, False) for words in sizes] == ["tuned", *["small"] * 3, "tuned"]
     assert suitable_recipe("count", 1_000_000, False) == "tuned"
+
+
+@pytest.mark.slow
+@pytest.mark.filterwarnings("ignore:.*under-trained")
+def test_a_recipes_rate_is_halved_if_it_diverges_but_never_the_users():
+    lines = nltk_corpus("comtrans").raw("alignment-de-en.txt").split("\n")[:9000:3]
+    corpus = w2s.load_corpus(lines, pipeline="blank:de")
+    settings = {"recipe": "tuned", "vector_size": 32, "min_count": 5, "workers": 1}
+    with pytest.raises(w2s.InputError, match="diverged"):
+        w2s.train(corpus, w2s.Subword(2), alpha=0.075, **settings)
+    with pytest.warns(UserWarning, match="trained with alpha=0.0375"):
+        lowered = w2s.train(corpus, w2s.Subword(2), **settings)
+    np.testing.assert_array_equal(lowered.vectors, w2s.train(corpus, w2s.Subword(2), alpha=0.0375, **settings).vectors)

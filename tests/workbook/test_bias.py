@@ -90,7 +90,7 @@ def test_offline_it_bears_out_its_prose_and_finds_a_bias_planted_in_ones_own_tex
     assert "Chinedu as chin" in str(nbformat.read(out / "notebooks/bias.ipynb", 4).cells)
     assert int(outputs(out, "def variations").partition("%")[0]) > 15
     machines = table("weat").query("model == 'wiki'").loc["machines/care: male/female"]
-    assert 0 < machines["low"] < 0.8 < 1.5 < machines["high"] and machines["placebos"] < 0.03
+    assert 1.8 < machines["high"] / machines["low"] < 2.2 and machines["low"] > 0 and machines["placebos"] < 0.03
     leads = table("applicants").iloc[:, 0]
     assert leads.min() < 0 < leads.max()
     assert outputs(out, "def without").endswith("0.000.\n")

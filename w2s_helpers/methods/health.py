@@ -35,13 +35,19 @@ def _has_hardly_begun(vectors: KeyedVectors) -> bool:
 
 
 def complaints(models: Mapping[str, KeyedVectors]) -> list[str]:
-    """A warning that names the poor models, if there are any."""
+    """Warnings that name the models whose learning rate was lowered, and the poor ones."""
+    lowered = [
+        f"{name} diverged with the recipe's alpha, so it was trained with alpha={model.about['lowered_alpha']}."
+        for name, model in models.items()
+        if "lowered_alpha" in model.about
+    ]
     trained = {name: model for name, model in models.items() if "epochs" in model.about}
     poor = [name for name, model in trained.items() if _is_collapsed(model) or _has_hardly_begun(model)]
     if not poor:
-        return []
+        return lowered
     return [
+        *lowered,
         f"{', '.join(map(str, poor))}: on {trained[poor[0]].about['words']:,} words the vectors are under-trained"
         " or have collapsed towards one direction, so their neighbours mean little. Raise epochs, add text, or adapt"
-        ' good vectors with start=w2s.load_vectors("wiki").'
+        ' good vectors with start=w2s.load_vectors("wiki").',
     ]

@@ -28,6 +28,7 @@ from ..vectors.sparse_kind import SparseVectors
 from . import adapting, inflections
 from .catalogue import METHODS
 from .counting import CountSettings, weighted_table
+from .kernel.epochs import DivergedError
 from .recipes import RECIPES, recipe_settings, suitable_recipe
 from .weighting import RecordedWeights
 
@@ -93,6 +94,7 @@ class Job:
         if adapts:
             chosen["vector_size"] = self.pretrained.vector_size
         self.recipe = chosen.pop("recipe", None) or suitable_recipe(self.method, corpus.words, adapts)
+        self.has_own_alpha = "alpha" in chosen
         chosen = recipe_settings(self.recipe, self.method, model.context, corpus.words) | chosen
         self.settings: Any = validated(METHODS[self.method].settings, chosen, f"{self.method} setting")
         self.context, context_key = settled(model.context, corpus, self._spellings())
@@ -146,7 +148,7 @@ class Job:
             np.errstate(over="ignore", invalid="ignore"),
             install_listener("numba:compiler_lock", watch),
         ):
-            vectors = METHODS[self.method].train(vocabulary, self.context, settings)
+            vectors = self._trained(vocabulary)
             if not isinstance(vectors, SparseVectors) and not np.isfinite(np.linalg.norm(vectors.vectors)):
                 raise InputError(f"Training on {self.context} diverged: lower alpha.")
         if settings.center:
@@ -155,6 +157,19 @@ class Job:
             if isinstance(vectors, SubwordVectors):
                 vectors.ngram_vectors -= mean
         vectors.about |= self._described() | {"seconds": max(watch.seconds(), 0.001)}
+        return vectors
+
+    def _trained(self, vocabulary: Vocabulary) -> KeyedVectors:
+        """A recipe's learning rate can be too high for an unusual text. One that the user chose is never changed."""
+        train = METHODS[self.method].train
+        try:
+            return train(vocabulary, self.context, self.settings)
+        except DivergedError:
+            if self.has_own_alpha:
+                raise
+        alpha = self.settings.alpha / 2
+        vectors = train(vocabulary, self.context, self.settings.model_copy(update={"alpha": alpha}))
+        vectors.about["lowered_alpha"] = alpha
         return vectors
 
     def _inflected(self) -> Path:

@@ -18,6 +18,10 @@ Planner = Callable[[Steps], Plan]
 Lesson = Callable[[Shard, np.random.Generator, Planner], tuple[float, float]]  # gives its loss, and its number of pairs
 
 
+class DivergedError(InputError):
+    """The learning rate was too high for this text."""
+
+
 def random_table(rows: int, settings: SkipGramSettings) -> np.ndarray:
     table = aligned_table(rows, settings.vector_size)
     np.random.default_rng(settings.seed).random(out=table, dtype=np.float32)
@@ -52,7 +56,7 @@ def run_epochs(
             pairs[epoch] += count
             worse_than_untrained = losses[epoch] > 1.1 * pairs[epoch] * (1 + settings.negative) * np.log(2)
             if worse_than_untrained and place == len(shards) - 1:
-                raise InputError(f"Training diverged with alpha={settings.alpha}: lower alpha, or lower sample.")
+                raise DivergedError(f"Training diverged with alpha={settings.alpha}: lower alpha, or lower sample.")
     finally:
         threads.shutdown(cancel_futures=True)  # an interrupt waits only for the shards in hand
     if not pairs.any():
