@@ -49,7 +49,9 @@ dependencies:
   - tqdm
   # A teacher for distil
   - huggingface_hub
+  - onnx
   - onnxruntime=*=*cpu*
+  - safetensors
   - tokenizers
   # Checks
   - mypy
@@ -59,4 +61,4 @@ dependencies:
   - selenium
   - pip:
       - bm25s
-      - import-linter
+      - import-linter>=2.18

@@ -3,13 +3,15 @@
 import functools
 import json
 import mmap
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from .. import cache
 from ..errors import InputError, MissingDataError
+from . import bert
 from .hub import AUTHORS, NoSuchModelError, Repository, is_installed, on_hub
 
 # Eight bits a weight first, which is quicker and nearly as good.
@@ -45,6 +47,7 @@ class Settings:
     other_steps: tuple[str, ...] = ()  # what only sentence-transformers itself can do, such as a Dense module
     unused_prompts: tuple[str, ...] = ()
     language: str | None = None
+    is_plain_bert: bool = False
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,7 @@ class ModelFiles:
     settings: Settings
     source: str
     revision: str | None
+    needs_torch: bool
 
     def path(self, name: str) -> Path:
         return dict(self.paths)[name]
@@ -62,6 +66,17 @@ class ModelFiles:
     @property
     def is_onnx(self) -> bool:
         return self.network.endswith(".onnx")
+
+
+@contextmanager
+def readable(model: str) -> Iterator[None]:
+    """ONNX Runtime, PyTorch, safetensors and the tokeniser each raise errors of their own kinds."""
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:
+        raise InputError(f"The transformer {model} cannot be read: {error}") from None
 
 
 def model_files(repository: Repository) -> ModelFiles:
@@ -83,6 +98,7 @@ def _chosen_files(repository: Repository) -> ModelFiles:
     weights = _torch_weights(repository)
 
     export = None
+    needs_torch = False
     if not (has_torch and weights and (settings.other_steps or not has_onnx)):
         export = _onnx_export(repository)
     if export and "tokenizer.json" in paths:
@@ -96,15 +112,32 @@ def _chosen_files(repository: Repository) -> ModelFiles:
             f"The transformer {repository.name} cannot be had: its files on this machine or on the hub include neither"
             " model.safetensors nor tokenizer.json with onnx/model.onnx. If a download broke off, load it again online."
         )
-    elif not has_torch:
-        raise MissingDataError(
-            f"The transformer {repository.name} has no ONNX file, so it needs `pip install sentence-transformers`."
-        )
     else:
         network = weights[0]
+        needs_torch = not _can_be_built(repository, settings, weights, has_torch)
+        if needs_torch and not has_torch:
+            raise MissingDataError(
+                f"The transformer {repository.name} has no ONNX file, so it needs `pip install sentence-transformers`."
+            )
     paths |= {name: repository.fetch(name) for name in weights}
     stamps = tuple(map(_stamp, paths.values()))
-    return ModelFiles(tuple(paths.items()), stamps, network, settings, repository.name, repository.revision)
+    return ModelFiles(
+        tuple(paths.items()), stamps, network, settings, repository.name, repository.revision, needs_torch
+    )
+
+
+def _can_be_built(repository: Repository, settings: Settings, weights: list[str], has_torch: bool) -> bool:
+    """Whether `bert` can run it from PyTorch's weights."""
+    has_files = weights == ["model.safetensors"] and "tokenizer.json" in repository.files
+    if not (settings.is_plain_bert and has_files) or settings.other_steps:
+        return False
+    if missing := [package for package in bert.PACKAGES if not is_installed(package)]:
+        if has_torch:
+            return False
+        raise MissingDataError(f"The transformer {repository.name} needs `pip install {' '.join(missing)}`.")
+    path = repository.fetch(weights[0])
+    with readable(repository.name):
+        return bert.has_plain_weights(path)
 
 
 def _stamp(path: Path) -> tuple[int, ...]:
@@ -204,6 +237,7 @@ def _settings(model: str, paths: dict[str, Path]) -> Settings:
         other_steps=tuple(other_steps),
         unused_prompts=() if prompt else tuple(prompts),
         language="en" if read("config.json").get("vocab_size") in _ENGLISH_VOCABULARIES else None,
+        is_plain_bert=bert.is_plain(read("config.json")),
     )
 
 

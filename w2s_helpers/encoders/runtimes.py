@@ -3,13 +3,16 @@
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
+from .. import cache
 from ..errors import InputError, warn
 from ..parallel import cores
 from ..vectors.lookup import unit
-from .model_files import ModelFiles
+from .bert import Bert
+from .model_files import ModelFiles, readable
 
 Advance = Callable[[int], object]  # is told how many more texts are done
 
@@ -33,35 +36,53 @@ _INPUTS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
 }
 
 
-class OnnxRuntime:
-    def __init__(self, files: ModelFiles) -> None:
+class Exported:
+    """An ONNX file, which gives the states of a batch of token numbers, or its pooled rows."""
+
+    def __init__(self, files: ModelFiles, options: Any) -> None:
         import onnxruntime
-        from tokenizers import Tokenizer
 
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # batches side by side use the cores better
-        try:
-            network = str(files.path(files.network))
-            self._session = onnxruntime.InferenceSession(network, options, ["CPUExecutionProvider"])
-            self._tokenizer = Tokenizer.from_file(str(files.path("tokenizer.json")))
-        except Exception as error:  # both raise their own kinds
-            raise InputError(f"The transformer {files.source} cannot be read: {error}") from None
-        self._settings = files.settings
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(self._settings.most_tokens)
-
+        self._session = onnxruntime.InferenceSession(str(files.path(files.network)), options, ["CPUExecutionProvider"])
         self._inputs = {each.name: each.type for each in self._session.get_inputs()}
         outputs = [each.name for each in self._session.get_outputs()]
         known_outputs = [name for name in ("sentence_embedding", "last_hidden_state") if name in outputs]
         self._output = (known_outputs or outputs)[0]
         lacking = [f"the input {name}" for name in self._inputs if name not in _INPUTS]
         if self._output != "sentence_embedding":  # which comes after every module
-            lacking += self._settings.other_steps
+            lacking += files.settings.other_steps
         if lacking:
             raise InputError(
                 f"The transformer {files.source} has {lacking[0]}, which cannot be run from its ONNX file: use its"
                 " PyTorch weights, with `pip install sentence-transformers`."
             )
+
+    def __call__(self, ids: np.ndarray) -> np.ndarray:
+        given = {
+            name: _INPUTS[name](ids).astype(np.int32 if kind == "tensor(int32)" else np.int64)
+            for name, kind in self._inputs.items()
+        }
+        return self._session.run([self._output], given)[0]
+
+
+class OnnxRuntime:
+    def __init__(self, files: ModelFiles, eight_bits: bool) -> None:
+        """`eight_bits` is for a BERT that has no ONNX file. A file is run as it is."""
+        import onnxruntime
+        from tokenizers import Tokenizer
+
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1  # batches side by side use the cores better
+        self._network: Callable[[np.ndarray], np.ndarray]
+        with readable(files.source):
+            if files.is_onnx:
+                self._network = Exported(files, options)
+            else:
+                config = cache.read_json(files.path("config.json"))
+                self._network = Bert(files.path(files.network), config, eight_bits, options)
+            self._tokenizer = Tokenizer.from_file(str(files.path("tokenizer.json")))
+        self._settings = files.settings
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(self._settings.most_tokens)
 
     def encode(self, texts: list[str], advance: Advance) -> np.ndarray:
         """Texts of one length go together, so nothing is padded. One with no tokens gets zeros."""
@@ -103,11 +124,7 @@ class OnnxRuntime:
         return self._pooled(np.zeros((1, 1), int)).shape[1]
 
     def _pooled(self, ids: np.ndarray) -> np.ndarray:
-        given = {
-            name: _INPUTS[name](ids).astype(np.int32 if kind == "tensor(int32)" else np.int64)
-            for name, kind in self._inputs.items()
-        }
-        states = self._session.run([self._output], given)[0]
+        states = self._network(ids)
         if states.ndim == 2:
             return states
         return np.hstack([_POOLINGS[mode](states) for mode in self._settings.pooling])
@@ -118,10 +135,8 @@ class TorchRuntime:
         from sentence_transformers import SentenceTransformer
 
         folder = files.path(files.network).parents[files.network.count("/")]
-        try:
+        with readable(files.source):
             self._model = SentenceTransformer(str(folder), device="cpu", local_files_only=True)
-        except Exception as error:  # of PyTorch, safetensors, the tokeniser or any module
-            raise InputError(f"The transformer {files.source} cannot be read: {error}") from None
 
     def encode(self, texts: list[str], advance: Advance) -> np.ndarray:
         """In order of their numbers of tokens, so that little is padded."""

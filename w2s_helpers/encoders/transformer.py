@@ -22,9 +22,9 @@ MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 class Transformer(SentenceEncoder):
     """A pretrained sentence transformer. Its rows are those that sentence-transformers gives.
 
-    `name` is a model on Hugging Face, which is downloaded once, or a folder. One with an ONNX file runs on ONNX
-    Runtime, in eight bits if it can; any other needs `pip install sentence-transformers`. Tokens are pooled
-    as the model's settings say, and by their mean if it has none.
+    `name` is a model on Hugging Face, which is downloaded once, or a folder. A BERT, and any model with an ONNX
+    file, runs on ONNX Runtime; any other needs `pip install sentence-transformers`. Tokens are pooled as the model's
+    settings say, and by their mean if it has none.
 
         Transformer("sentence-transformers/all-MiniLM-L6-v2").similarity(["A dog barks."], ["A puppy yelps."])
     """
@@ -33,7 +33,7 @@ class Transformer(SentenceEncoder):
         self.name = name
         files = self._files()  # so that a wrong name is refused now
         if files.is_onnx:
-            _runtime(files)
+            _runtime(files, False)
 
     @property
     def language(self) -> str | None:
@@ -60,11 +60,16 @@ class Transformer(SentenceEncoder):
         with progress("Running the transformer", total=len(set(texts))) as bar:
             return self._run(texts, bar.update)
 
-    def _run(self, texts: list[str], advance: Advance) -> np.ndarray:
-        """Each text once, for in eight bits a row depends a little on the others of its batch."""
+    def _run(self, texts: list[str], advance: Advance, roughly: bool = False) -> np.ndarray:
+        """Each text once, for in eight bits a row depends a little on the others of its batch.
+
+        `roughly` allows eight bits even where the model has no such file: twice as quick, at a cosine of .99.
+        """
+        files = self._files()
+        eight_bits = roughly and not (files.is_onnx or files.needs_torch)
         row_of: dict[str, int] = {}
         rows = [row_of.setdefault(text, len(row_of)) for text in texts]
-        return _runtime(self._files()).encode(list(row_of), advance)[rows]
+        return _runtime(files, eight_bits).encode(list(row_of), advance)[rows]
 
     def _fingerprint(self) -> str:
         return cache.key("transformer", digests(self._files()), revision=0)
@@ -81,11 +86,11 @@ class Transformer(SentenceEncoder):
 
 
 @functools.lru_cache(maxsize=2)
-def _runtime(files: ModelFiles) -> OnnxRuntime | TorchRuntime:
+def _runtime(files: ModelFiles, eight_bits: bool) -> OnnxRuntime | TorchRuntime:
     """Kept outside the encoder, so that its clones share one and it can be pickled."""
     if names := files.settings.unused_prompts:
         warn(
             f"The transformer {files.source} has prompts ({', '.join(names)}) but names none as its default, so none is"
             " used: write the one that you want before each text."
         )
-    return OnnxRuntime(files) if files.is_onnx else TorchRuntime(files)
+    return TorchRuntime(files) if files.needs_torch else OnnxRuntime(files, eight_bits)
