@@ -303,3 +303,6 @@ def test_a_recipes_rate_is_halved_if_it_diverges_but_never_the_users():
     with pytest.warns(UserWarning, match="trained with alpha=0.0375"):
         lowered = w2s.train(corpus, w2s.Subword(2), **settings)
     np.testing.assert_array_equal(lowered.vectors, w2s.train(corpus, w2s.Subword(2), alpha=0.0375, **settings).vectors)
+    assert lowered.about["alpha"] == 0.0375
+    with pytest.raises(w2s.InputError, match="diverged"):  # though the cache now has an answer to these settings
+        w2s.train(corpus, w2s.Subword(2), alpha=0.075, **settings)

@@ -15,7 +15,8 @@ def replacing(folder: Path, own_files: Collection[str]) -> Iterator[Path]:
     if folder.is_file() or any(name not in own_files for name in present):
         raise InputError(f"{folder} already holds something else: choose a new folder for the encoder.")
     folder.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+    # Named so that, after a kill between the two renames, both encoders are easily found beside the folder.
+    with tempfile.TemporaryDirectory(prefix=f"{folder.name[:100]}.saving-", dir=folder.parent) as scratch:
         new = Path(scratch, "new")
         old = Path(scratch, "old")
         new.mkdir()

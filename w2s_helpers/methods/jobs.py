@@ -149,8 +149,6 @@ class Job:
             install_listener("numba:compiler_lock", watch),
         ):
             vectors = self._trained(vocabulary)
-            if not isinstance(vectors, SparseVectors) and not np.isfinite(np.linalg.norm(vectors.vectors)):
-                raise InputError(f"Training on {self.context} diverged: lower alpha.")
         if settings.center:
             mean = vectors.vectors.mean(axis=0)
             vectors.vectors -= mean
@@ -161,15 +159,20 @@ class Job:
 
     def _trained(self, vocabulary: Vocabulary) -> KeyedVectors:
         """A recipe's learning rate can be too high for an unusual text. One that the user chose is never changed."""
-        train = METHODS[self.method].train
         try:
-            return train(vocabulary, self.context, self.settings)
+            return self._attempt(vocabulary, self.settings)
         except DivergedError:
-            if self.has_own_alpha:
+            if self.has_own_alpha or not hasattr(self.settings, "alpha"):
                 raise
         alpha = self.settings.alpha / 2
-        vectors = train(vocabulary, self.context, self.settings.model_copy(update={"alpha": alpha}))
+        vectors = self._attempt(vocabulary, self.settings.model_copy(update={"alpha": alpha}))
         vectors.about["lowered_alpha"] = alpha
+        return vectors
+
+    def _attempt(self, vocabulary: Vocabulary, settings: Any) -> KeyedVectors:
+        vectors = METHODS[self.method].train(vocabulary, self.context, settings)
+        if not isinstance(vectors, SparseVectors) and not np.isfinite(np.linalg.norm(vectors.vectors)):
+            raise DivergedError(f"Training on {self.context} diverged: lower alpha.")
         return vectors
 
     def _inflected(self) -> Path:
@@ -197,6 +200,10 @@ class Job:
         # An entry may have been made for other settings that give the same result, such as a renamed function.
         vectors.about |= {name: value for name, value in self._described().items() if name != "workers"}
         vectors.about |= {"context": repr(self.context), "method": self.method}
+        if "lowered_alpha" in vectors.about:  # so the entry also tells that the rate of its key diverges
+            if self.has_own_alpha:
+                raise DivergedError(f"Training diverged with alpha={self.settings.alpha}: lower alpha.")
+            vectors.about["alpha"] = vectors.about["lowered_alpha"]
         record_training(vectors, self.corpus, self.recipe)
         if self.pretrained is not None:
             record(vectors, **inherited(self.pretrained))
