@@ -12,7 +12,19 @@ from matplotlib.ticker import MaxNLocator, NullLocator
 
 from ..scoring.comparing import BASELINE, PAIRED, SCORE
 from ..scoring.summaries import labels as labels_of
-from .style import GREY, OTHERS, canvas, colours, legend, line_styles, measure_name, picture, short_number, styled
+from .style import (
+    GREY,
+    OTHERS,
+    canvas,
+    colours,
+    legend,
+    line_styles,
+    measure_name,
+    model_colour,
+    picture,
+    short_number,
+    styled,
+)
 
 # A figure that is no wider than this, in inches, can still be read when it is fitted to a phone.
 _WIDTH = 6.5
@@ -167,7 +179,7 @@ def bars(values: pd.Series | pd.DataFrame, title: str, xlabel: str, *, ax: Any =
     ax = canvas(title, _WIDTH, 1.3 + 0.28 * len(values), ax).item()
     places = np.arange(len(values))
     if isinstance(values, pd.Series):
-        drawn = ax.barh(places, values, color=list(colours(values.index).values()))
+        drawn = ax.barh(places, values, color=[model_colour(name) or OTHERS[0] for name in values.index])
         ax.bar_label(drawn, [f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}" for value in values], padding=3)
         ax.margins(x=0.1)
     else:

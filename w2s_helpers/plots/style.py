@@ -126,9 +126,14 @@ def legend(ax: Any, loc: str = "outside right center", **options: Any) -> None:
 _given: dict[str, str] = {}  # so that a name keeps its colour from figure to figure
 
 
+def model_colour(name: Any) -> str:
+    """Empty unless it is one of the workbook's models, or a variant of one."""
+    return _MODELS.get(re.split("[,:]", str(name))[0], "")
+
+
 def colours(names: Iterable[Any]) -> dict[Any, str]:
     """A variant such as "DEPS, case kept" has the colour of its model. Other names differ while the colours last."""
-    own = {name: _MODELS.get(re.split("[,:]", str(name))[0], "") for name in names}
+    own = {name: model_colour(name) for name in names}
     taken: list[str] = []
     for name in sorted((name for name in own if not own[name]), key=lambda name: str(name) not in _given):
         earlier = _given.get(str(name))
