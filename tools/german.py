@@ -15,7 +15,7 @@ from publish import GERMAN, PAGES, with_tables
 
 import w2s_helpers as w2s
 from w2s_helpers.encoders.transformer import Transformer
-from w2s_helpers.knowledge.distil import _from_corpus
+from w2s_helpers.knowledge.distil import TEXTS_ALONE, _from_corpus
 from w2s_helpers.tables import gap, wide, wide_gaps
 from w2s_helpers.workbook import outputs
 
@@ -67,11 +67,8 @@ def teacher(source: str) -> None:
     pairs = pd.concat(w2s.load_benchmark(name).items for name in (SENTENCE_TEST, "stsb-test-en-de"))
     tested = set(map(letters, [*pairs["first"], *pairs["second"], *tatoeba.queries(), *tatoeba.documents]))
     german, english = (
-        _from_corpus(transformer, corpus, sentences, lambda text: letters(text) in tested)
-        for corpus, sentences in [
-            (w2s.load_corpus(source, pipeline="blank:de"), 100_000),
-            (w2s.load_corpus("nltk-prose"), 20_000),
-        ]
+        _from_corpus(transformer, corpus, TEXTS_ALONE, lambda text: letters(text) in tested)
+        for corpus in (w2s.load_corpus(source, pipeline="blank:de"), w2s.load_corpus("nltk-prose"))
     )
     alone = w2s.compare({"distilled": german}, [*WORD_TESTS, SENTENCE_TEST])
     across = w2s.compare({"distilled": {"en": english, "de": german}}, ["stsb-test-en-de", "tatoeba-de-en"])

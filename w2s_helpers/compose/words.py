@@ -12,7 +12,6 @@ from typing import NamedTuple
 
 import numpy as np
 from gensim.models import KeyedVectors
-from scipy import sparse
 
 from ..vectors.frequency import word_counts
 from ..vectors.kinds import Matrix
@@ -83,16 +82,14 @@ def _guessed(vectors: KeyedVectors, words: list[str], stand_ins: StandIns) -> np
 
     With no stand-in, it is as long as a rare word.
     """
-    weights = sparse.csr_array((stand_ins.weights, stand_ins.rows, stand_ins.bounds), (len(words), len(vectors)))
-    shares = sparse.diags_array(1 / weights.sum(axis=1).clip(1e-30)) @ weights
-    means = shares.astype(np.float32) @ vectors.vectors
+    means = stand_ins.shares(len(vectors)) @ vectors.vectors
     lengths = np.sqrt(np.einsum("ij,ij->i", means, means))
 
     trust = _trust(words, stand_ins.odds / word_counts(vectors).sum())
     rare_length = np.linalg.norm(vectors.vectors[-_RARE_WORDS:], axis=1).mean()
     own_lengths = np.where(lengths > 0, np.sqrt(1 - trust**2) * lengths, rare_length)
 
-    own = _own_directions(words, vectors.vector_size)
+    own = own_directions(words, vectors.vector_size)
     own -= means * (np.einsum("ij,ij->i", own, means) / (lengths**2).clip(1e-30))[:, None]  # now at right angles
     return trust[:, None] * means + own_lengths[:, None] * unit(own)
 
@@ -104,7 +101,7 @@ def _trust(words: list[str], odds: np.ndarray) -> np.ndarray:
     return (LEAST_TRUST + (MOST_TRUST - LEAST_TRUST) * odds / (odds + by_chance)).astype(np.float32)
 
 
-def _own_directions(words: list[str], size: int) -> np.ndarray:
+def own_directions(words: list[str], size: int) -> np.ndarray:
     """Random, but fixed by the spelling. A product of three patterns is unlike that of any other three."""
     codes = np.array([zlib.crc32(word.lower().encode(errors="replace")) for word in words], np.int64)
     first, second, third = _patterns(size)

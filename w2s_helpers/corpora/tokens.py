@@ -44,6 +44,11 @@ def is_word(token: str) -> bool:
     return token.isalnum() or _LETTER_OR_DIGIT.search(token) is not None
 
 
+def is_lettered(token: str) -> bool:
+    """As `isalpha`, which is false for most words of Hindi or Thai, whose vowels are marks."""
+    return token.isalpha() or (is_word(token) and all(unicodedata.category(each)[0] in "LM" for each in token))
+
+
 def likely_spaces(tokens: Sequence[str]) -> list[bool]:
     """For tokens that came without their text: whether a space followed each."""
     return [is_word(following) for following in tokens[1:]] + [False]

@@ -186,12 +186,9 @@ def _words(tokens: Sequence[str], vectors: KeyedVectors) -> _Words:
     found = np.array([row_of.get(token, -1) for token in tokens], int)
     rows = vectors.vectors[np.where(found >= 0, found, np.where(is_number, row_of[NUMBER], row_of[UNKNOWN]))]
     if len(unknown := np.flatnonzero((found < 0) & ~is_number)):
-        alike = vectors.stand_ins([tokens[at] for at in unknown.tolist()])
-        shares = sparse.csr_array(
-            (alike.weights.astype(np.float32), alike.rows, alike.bounds), (len(unknown), len(vectors))
-        )
-        totals = shares.sum(axis=1)
-        rows[unknown[totals > 0]] = (shares @ vectors.vectors)[totals > 0] / totals[totals > 0, None]
+        shares = vectors.stand_ins([tokens[at] for at in unknown.tolist()]).shares(len(vectors))
+        has_any = np.diff(shares.indptr) > 0
+        rows[unknown[has_any]] = shares[has_any] @ vectors.vectors
     lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))
     return _Words(rows / lengths[:, None], lengths, _codes(tokens), is_number | (found < 0))
 

@@ -23,11 +23,13 @@ from ..vectors.kinds import keyed
 from ..vectors.lookalikes import LookalikeVectors
 from ..vectors.lookup import rarity, row_products, rows_of, subset, unit
 from ..vectors.provenance import TEACHER, phrases_among, record
+from .finishing import finished
 from .student import taught_rows
 from .teacher import SHORT_LENGTHS, answers, excerpts, sentences_of, telling_sentences, words_to_teach
 
 MOST_WORDS = 150_000  # the commonest, of given vectors
 COMMON_WORDS, RARE_WORDS = 98_304, 32_768  # of a corpus, in whole batches for the teacher
+TEXTS_WITH_VECTORS, TEXTS_ALONE = 100_000, 150_000
 _MOST_TEXT = 30_000_000  # words; a larger corpus is sampled, since the teacher reads far less of it anyway
 _WELL_KNOWN = slice(30_000)  # the teacher knows a rarer word only by its pieces
 _FEWEST_TO_CENTRE = 100
@@ -40,15 +42,15 @@ def distil(
     teacher: str | os.PathLike[str] | Transformer = MINILM,
     corpus: CorpusLike = "nltk-prose",
     *,
-    sentences: int = 100_000,
+    sentences: int | None = None,
 ) -> KeyedVectors:
     """Word vectors whose sums point where the teacher's vectors of the sentences do.
 
     They have the words of `vectors`, and start from them. With None, they have up to 131,072 of the corpus's own
     words, and lie in the teacher's space, so all that one multilingual teacher teaches can be compared.
     `teacher` is a name on Hugging Face, a folder, or a transformer from `load_encoder`. It reads each word, and up
-    to so many `sentences` of the `corpus`, or excerpts of them. Its answers are cached as they come, so an interrupted
-    run goes on.
+    to so many `sentences` of the `corpus`, or excerpts of them: by default 100,000, and with None 150,000. Its answers
+    are cached as they come, so an interrupted run goes on.
 
         german = w2s.load_corpus("my-texts", pipeline="blank:de")
         w2s.distil(None, "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", german)
@@ -57,6 +59,8 @@ def distil(
         raise InputError(f"distil takes word vectors first, or None for the corpus's own words, not {brief(vectors)}.")
     if vectors is not None and sparse.issparse(vectors.vectors):
         raise InputError("Sparse counts are too wide to distil into: train with a reduction or with max_contexts.")
+    if sentences is None:
+        sentences = TEXTS_ALONE if vectors is None else TEXTS_WITH_VECTORS
     sentences = whole_number("sentences", sentences)
     if not isinstance(teacher, Transformer):
         teacher = Transformer(teacher)
@@ -91,9 +95,9 @@ def _from_vectors(vectors: KeyedVectors, teacher: Transformer, corpus: Corpus, s
 def _from_corpus(
     teacher: Transformer, corpus: Corpus, sentences: int, is_withheld: Callable[[str], bool] = lambda text: False
 ) -> KeyedVectors:
-    """The teacher's space is never turned or stretched to suit the corpus, so all its students share it."""
+    """The teacher's space is never turned to suit the corpus, so all its students share it."""
     words = words_to_teach(corpus, COMMON_WORDS, RARE_WORDS)
-    whole = telling_sentences(corpus, sentences // 3)
+    whole = telling_sentences(corpus, sentences // 2)
     parts = excerpts(corpus, words["count"].head(COMMON_WORDS), sentences - len(whole))
     asked = {
         what: [text for text in _with_spaces(texts) if not is_withheld(text)]
@@ -110,15 +114,14 @@ def _from_corpus(
     texts = Texts(asked["sentences"] + asked["excerpts"], corpus._pipeline, phrases_of(result))
     smoothing = max(1e-3, 10 / len(words))  # SIF's, but in a small vocabulary every word has a large share
     weights = smoothing / (smoothing + words["count"].to_numpy() / words["count"].sum())
-    result.vectors = taught_rows(_bags(result, texts), targets, start, weights.astype(np.float32))
+    rows = taught_rows(_bags(result, texts), targets, start, weights.astype(np.float32))
+    result.vectors = finished(rows, words["count"], targets, corpus)
     return result
 
 
 def _bags(vectors: LookalikeVectors, texts: Texts) -> sparse.csr_array:
     """How often each text has each word. An unseen word is shared among its stand-ins, as it will be in use."""
-    found = vectors.stand_ins(texts.types)
-    stand_ins = sparse.csr_array((found.weights, found.rows, found.bounds), (len(texts.types), len(vectors)))
-    shares = sparse.diags_array(1 / stand_ins.sum(axis=1).clip(1e-30)) @ stand_ins
+    shares = vectors.stand_ins(texts.types).shares(len(vectors))
     types = sparse.csr_array((np.ones(len(texts.ids)), (texts.owners(), texts.ids)), (len(texts), len(texts.types)))
     return (types @ shares).astype(np.float32)
 

@@ -12,7 +12,7 @@ import pandas as pd
 from .. import cache
 from ..corpora.corpus import Corpus
 from ..corpora.shard import Shard
-from ..corpora.tokens import lower_for
+from ..corpora.tokens import is_lettered, lower_for
 from ..encoders.model_files import digests
 from ..encoders.runtimes import Advance
 from ..encoders.transformer import Transformer
@@ -88,7 +88,7 @@ def words_to_teach(corpus: Corpus, common: int, rare: int) -> pd.DataFrame:
     by_word = table.groupby(list(map(lower_for(corpus._pipeline), counts.index)), sort=False)
     words = by_word.agg({"written": "first", "count": "sum"}).sort_values("count", ascending=False, kind="stable")
     others = words.iloc[common:]
-    others = others[others.index.str.isalpha()]
+    others = others.loc[list(map(is_lettered, others.index))]
     merits = others["count"] / others.index.str.len() ** 2
     return pd.concat([words.head(common), others[others.index.isin(merits.nlargest(rare).index)]])
 
@@ -109,7 +109,7 @@ def answers(teacher: Transformer, texts: list[str], what: str) -> np.ndarray:
 
 
 def _ask(teacher: Transformer, texts: list[str], advance: Advance, folder: Path) -> None:
-    np.save(folder / "rows.npy", unit(teacher._run(texts, advance)).astype(np.float16))
+    np.save(folder / "rows.npy", unit(teacher._run(texts, advance, roughly=True)).astype(np.float16))
 
 
 def _kept_whole(teacher: Transformer, texts: list[str]) -> Path | None:

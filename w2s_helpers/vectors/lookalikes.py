@@ -1,20 +1,25 @@
 """Vectors for unseen words, borrowed from the known words that they look like. No table of n-grams is stored."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from gensim.models import KeyedVectors
+from scipy import sparse
+from sklearn.preprocessing import normalize
 
 from ..corpora.pipelines import language
+from ..corpora.tokens import is_lettered, lower_for
 from . import slips
 from .kinds import SpellingVectors
 from .provenance import provenance
 from .remembered import per_vocabulary
+from .resemblance import heaviest_first, resemblances
 
 _SHORTEST, _LONGEST = 3, 40  # letters in a word that is worth a guess
 _SHORTEST_PART = 4
+_SLIPS_SHARE, _PARTS_SHARE = 0.5, 0.5  # outside English, beside 1 for the words that it resembles
 
 
 class StandIns(NamedTuple):
@@ -25,6 +30,11 @@ class StandIns(NamedTuple):
     bounds: np.ndarray
     odds: np.ndarray  # for each word: the count of its best stand-in, times how easily that would turn into it
     is_misspelt: np.ndarray  # and not made of its stand-ins
+
+    def shares(self, known_words: int) -> sparse.csr_array:
+        """A row for each word over the known ones, which adds up to 1 or is empty."""
+        weights = sparse.csr_array((self.weights, self.rows, self.bounds), (len(self.odds), known_words))
+        return (sparse.diags_array(1 / weights.sum(axis=1).clip(1e-30)) @ weights).astype(np.float32)
 
 
 class LookalikeVectors(SpellingVectors):
@@ -44,7 +54,8 @@ class LookalikeVectors(SpellingVectors):
 
     def stand_ins(self, words: Sequence[str]) -> StandIns:
         """The lookalikes of many words at once."""
-        lowered = [word.lower() for word in words]
+        pipeline = provenance(self).pipeline
+        lowered = list(map(lower_for(pipeline), words))
         whole = [self._whole_words(word) for word in lowered]
         doubtful = [
             word if not rows and word.isalpha() and _SHORTEST <= len(word) <= _LONGEST else ""
@@ -53,23 +64,19 @@ class LookalikeVectors(SpellingVectors):
         counts = np.asarray(self.expandos["count"], np.int64)
         rows, weights, odds, is_misspelt = slips.readings(*slips.code_points(doubtful), *_spellings(self), counts)
         odds[[len(rows) > 1 for rows in whole]] = counts.sum()  # hyphens leave no doubt where the parts are
-        if language(provenance(self).pipeline) != "en":  # other languages inflect more, and make longer compounds
-            for at in np.flatnonzero(rows[:, 0] < 0).tolist():
-                if parts := self._parts_within(doubtful[at]):
-                    whole[at] = parts
-                    odds[at] = counts[parts].min()
 
         owners, places = np.nonzero(rows >= 0)
         whole_rows = np.array([row for rows in whole for row in rows], np.int64)
         all_owners = np.append(owners, np.repeat(np.arange(len(words)), np.fromiter(map(len, whole), int)))
         order = np.argsort(all_owners, kind="stable")
-        return StandIns(
+        found = StandIns(
             rows=np.append(rows[owners, places], whole_rows)[order],
             weights=np.append(weights[owners, places], np.ones(len(whole_rows)))[order],
             bounds=np.searchsorted(all_owners[order], np.arange(len(words) + 1)),
             odds=odds,
             is_misspelt=is_misspelt,
         )
+        return found if language(pipeline) == "en" else self._with_resemblances(found, lowered)
 
     def _whole_words(self, word: str) -> list[int]:
         """The row of the word itself, or those of the known words between its hyphens."""
@@ -81,17 +88,35 @@ class LookalikeVectors(SpellingVectors):
             return []
         return [known[part] for part in dict.fromkeys(parts) if part in known]
 
-    def _parts_within(self, word: str) -> list[int]:
-        """The rows of the longest known words in it, from left to right, if they make up half of it."""
-        known = self.key_to_index
-        parts = []
-        start = 0
-        while start < len(word):
-            pieces = (word[start:end] for end in range(len(word), start + _SHORTEST_PART - 1, -1))
-            if part := next((piece for piece in pieces if piece in known), ""):
-                parts.append(part)
-            start += len(part) or 1
-        return [known[part] for part in dict.fromkeys(parts)] if 2 * len("".join(parts)) >= len(word) else []
+    def _with_resemblances(self, found: StandIns, words: list[str]) -> StandIns:
+        """Where words have many forms and long compounds, an unseen one is seldom a slip for its nearest spelling."""
+        asked = [word if is_lettered(word) and len(word) <= _LONGEST and word not in self else "" for word in words]
+        if not any(asked):
+            return found
+        alike = normalize(resemblances(self, asked).power(3), "l1")  # cubed, so that a clear winner takes most
+        alike = alike + _PARTS_SHARE * self._parts(asked)  # or a long compound would be read as its rarest part
+        table = heaviest_first(sparse.csr_array(alike + _SLIPS_SHARE * found.shares(len(self))))
+        odds = np.maximum(found.odds, alike @ np.asarray(self.expandos["count"], float))
+        return StandIns(table.indices, table.data, table.indptr, odds, found.is_misspelt & (np.diff(alike.indptr) == 0))
+
+    def _parts(self, words: list[str]) -> sparse.csr_array:
+        """A row for each word, in which the known words within it have shares by their lengths."""
+        parts = [_parts_within(word, self.key_to_index) for word in words]
+        shares = [len(part) / len(word) for word, found in zip(words, parts, strict=True) for part in found]
+        rows = [self.key_to_index[part] for found in parts for part in found]
+        return sparse.csr_array((shares, rows, np.cumsum([0, *map(len, parts)])), (len(words), len(self)))
+
+
+def _parts_within(word: str, known: Container[str]) -> list[str]:
+    """The longest known words in it, from left to right, if they make up half of it."""
+    parts = []
+    start = 0
+    while start < len(word):
+        pieces = (word[start:end] for end in range(len(word), start + _SHORTEST_PART - 1, -1))
+        if part := next((piece for piece in pieces if piece in known), ""):
+            parts.append(part)
+        start += len(part) or 1
+    return list(dict.fromkeys(parts)) if 2 * len("".join(parts)) >= len(word) else []
 
 
 @per_vocabulary
