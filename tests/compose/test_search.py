@@ -1,3 +1,5 @@
+import itertools
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -163,6 +165,13 @@ def test_each_side_may_have_an_encoder_of_its_own(animals, vectors_of):
         w2s.search((animals, TfidfVectorizer()), "dog", ["Hund"])
     with pytest.raises(w2s.InputError, match="not 3"):
         w2s.search((animals,) * 3, "dog", ["Hund"])
+
+
+@pytest.mark.filterwarnings("error::w2s_helpers.errors.InputWarning")
+def test_sides_in_another_script_are_not_called_foreign():
+    words = ["".join(letters) for letters in itertools.product("абвгдежзи", repeat=3)]
+    vectors = keyed(words, np.random.default_rng(0).standard_normal((len(words), 40)), np.ones(len(words), int))
+    assert w2s.search((vectors, vectors), "бег", words, 1)["text"].item() == "бег"
 
 
 def test_two_sides_that_were_trained_apart_get_a_message():

@@ -202,7 +202,7 @@ def _both_sides(encoder: Any, texts: np.ndarray) -> tuple[Any, Any]:
         # What a Composer learned from one side's texts would turn that side's space away from the other's.
         sides.append(_ready(side, texts[:0] if isinstance(side, Composer) else texts))
     for_queries, for_texts = sides
-    widths = encoded(for_queries, ["a"]).shape[1], encoded(for_texts, ["a"]).shape[1]
+    widths = [encoded(side, ["1"]).shape[1] for side in sides]  # a digit, since any letter is foreign to some
     if widths[0] != widths[1]:
         raise InputError(f"The two encoders must lie in one space, but have {widths[0]} and {widths[1]} dimensions.")
     if isinstance(for_queries, Composer) and isinstance(for_texts, Composer):
