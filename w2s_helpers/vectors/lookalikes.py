@@ -19,7 +19,7 @@ from .resemblance import heaviest_first, resemblances
 
 _SHORTEST, _LONGEST = 3, 40  # letters in a word that is worth a guess
 _SHORTEST_PART = 4
-_SLIPS_SHARE, _PARTS_SHARE = 0.5, 0.5  # outside English, beside 1 for the words that it resembles
+_SLIPS_SHARE, _PARTS_SHARE = 0.5, 1.0  # outside English, beside 1 for the words that it resembles
 
 
 class StandIns(NamedTuple):
