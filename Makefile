@@ -3,7 +3,7 @@ ENV := $(CURDIR)/.conda
 READY := .conda/ready
 IN_ENV := PATH="$(ENV)/bin:$$PATH" PYTHONNOUSERSITE=1
 
-.PHONY: run lab test test-quick lint test-browser test-wheel bench notebooks figures tracks german vectors encoder detector
+.PHONY: run lab test test-quick lint test-browser test-wheel bench notebooks figures tracks german languages vectors encoder detector
 
 run: $(READY)
 	$(IN_ENV) w2s run $(ARGS)
@@ -51,6 +51,9 @@ tracks: $(READY)
 # The published German tables. CORPUS is a folder of German text.
 german: $(READY)
 	$(IN_ENV) python tools/german.py "$(CORPUS)" $(ARGS)
+
+languages: $(READY)
+	$(IN_ENV) python tools/languages.py
 
 # The vectors, the encoder and the detector that come with the workbook. CORPUS is a folder of Wikipedia text.
 vectors: $(READY)

@@ -20,7 +20,7 @@ ROOT = Path(__file__).parents[1]
 FIGURES, PAGES = ROOT / "figures", [ROOT / "README.md", ROOT / "docs" / "results.md"]
 
 TRACKS = FIGURES / "tracks"
-GERMAN = FIGURES / "german"  # made by german.py
+GERMAN, LANGUAGES = FIGURES / "german", FIGURES / "languages"  # made by the tools of those names
 WORD_TESTS = ["wordsim353-sim", "wordsim353-rel", "simlex999", "men-test"]
 # Each test's heading, and the thesis's best figure from 600 million words.
 HEADLINES = {
@@ -54,7 +54,7 @@ def copy_run(run: Path) -> None:
     if not (is_tracks or len(records) >= 9) or not all(record["answer"] for record in records):
         sys.exit(f"{run} is not a finished run of the thesis preset, nor of better_vectors.")
     target = TRACKS if is_tracks else FIGURES
-    for old in set(target.glob("*")) - {TRACKS, GERMAN}:
+    for old in set(target.glob("*")) - {TRACKS, GERMAN, LANGUAGES}:
         shutil.rmtree(old) if old.is_dir() else old.unlink()
     shutil.copytree(run / "figures", target, dirs_exist_ok=True)
     for folder in ["tables"] if is_tracks else ["tables", "timings"]:
