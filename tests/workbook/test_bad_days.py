@@ -131,6 +131,36 @@ def test_chapters_answer_on_german_text_with_a_german_pipeline(tmp_path, command
     probes = pd.read_csv(out / "tables/table_5_1_neighbours.csv")["word"]
     assert not set(probes) & spacy.blank("de").Defaults.stop_words
     assert pd.read_csv(out / "tables/parts_of_speech.csv")["same part of speech"].between(0.1, 0.9).all()
+    nearest = pd.read_csv(out / "tables/nearest_sentences.csv")
+    assert {"FastText5: mean", "FastText5: structured"} <= set(nearest["composition"])
+    assert (nearest["query"] != nearest["nearest"]).all()
+
+
+@pytest.mark.slow
+def test_chapters_answer_in_a_language_that_has_no_parser_and_no_lemmas(tmp_path, command):
+    from w2s_helpers.downloads import nltk_path
+
+    with nltk_path("corpora/europarl_raw").join("finnish/ep-00-01-18.fi").open("utf-8") as file:
+        lines = [line for line in file.read().splitlines() if line]
+    (tmp_path / "fi.txt").write_text("\n".join(lines), "utf-8")
+    common = w2s.load_corpus(lines, pipeline="blank:fi").counts().index[:60]
+    words = pd.DataFrame({"word1": common[::2], "word2": common[1::2], "score": range(30)})
+    words.to_csv(tmp_path / "words.csv", index=False)
+    texts = pd.DataFrame({"sentence1": lines[:30], "sentence2": lines[30:60], "score": range(30)})
+    texts.to_csv(tmp_path / "texts.csv", index=False)
+    given = {"corpus": "fi.txt", "pipeline": "blank:fi", "windows": 2, "benchmarks": "[words.csv, texts.csv]"}
+    options = [part for name, value in given.items() for part in ("-p", name, value)]
+    result = command("run", "01", "02", "03", "04", "05", "06", "--preset", "demo", *options, cwd=tmp_path)
+    assert result.returncode == 0, result.stderr
+    out = tmp_path / "runs/demo"
+    assert (out / "report.html").read_text("utf-8").count('class="answer"') == 6
+    scores = pd.read_csv(out / "scores.csv")
+    assert set(scores["benchmark"]) == {"words", "texts"} and not {"lemmas", "DEPS"} & set(scores["model"])
+
+
+def test_a_corpus_in_another_language_gives_whole_words_as_probes(vectors_of):
+    vectors = vectors_of(**{word: [1, 0] for word in ["c", "k", "किताब", "m", "2020", "x"]})
+    assert w2s.start("x", {}).probes_in(vectors) == ["किताब"]
 
 
 def test_english_without_its_grammar_is_still_english(tmp_path):

@@ -14,6 +14,7 @@ from ..corpora.builtin import NAMED
 from ..corpora.corpus import Corpus
 from ..corpora.language import is_english
 from ..corpora.pipelines import language, tokenizer
+from ..corpora.tokens import is_lettered
 from ..vectors.loading import load_vectors
 from ..vectors.lookup import rows_of
 from ..vectors.provenance import provenance
@@ -128,7 +129,9 @@ class Loader:
         if not rows:
             grammar = tokenizer(provenance(vectors).pipeline).Defaults.stop_words
             words = map(str, vectors.index_to_key[:5000])
-            telling = [row for row, word in enumerate(words) if word.isalpha() and word.lower() not in grammar] or [0]
+            telling = [
+                row for row, word in enumerate(words) if is_lettered(word) and word[1:] and word.lower() not in grammar
+            ] or [0]
             places = np.geomspace(min(50, len(telling) / 2), min(500, len(telling) - 0.5), 4)
             rows = [telling[int(place)] for place in places]
         return [vectors.index_to_key[row] for row in dict.fromkeys(rows)]

@@ -12,6 +12,7 @@ from ..contexts.dependency import Dependency
 from ..contexts.functions import ContextLike
 from ..contexts.roles.context import Roles
 from ..corpora.corpus import Corpus
+from ..corpora.lemmas import lemmas_of
 from ..errors import InputWarning, MissingDataError
 from ..methods.jobs import Model
 from ..methods.training import train_all
@@ -89,10 +90,12 @@ class Trainer:
 
 
 def _prepared(model: Model, corpus: Corpus) -> Model:
-    """Do the model's parsing now, so that one which cannot be had is left out before any is trained."""
+    """Do the model's parsing and tagging now, so that one which cannot be had is left out before any is trained."""
     parses = isinstance(model.context, Dependency | Roles) or getattr(model.context, "wants_docs", False)
     if parses and corpus._has_wrong_parser:
         raise MissingDataError("the English parser cannot read this text: set pipeline to one for its language.")
     if is_ours(model.context):
         model.context.prepare(corpus)
+    if model.settings.get("lemmas"):
+        lemmas_of(corpus)
     return model
