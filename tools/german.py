@@ -22,7 +22,6 @@ from w2s_helpers.workbook import outputs
 TEACHER = os.environ.get("TEACHER", "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2")
 WORD_TESTS = ["wordsim353-de", "simlex999-de"]
 SENTENCE_TEST = "stsb-test-de"
-SAMPLE = 3_000_000  # words for the contexts, since parsing is slow
 CONTEXTS = {
     "BOW2": w2s.Window(2),
     "BOW5": w2s.Window(5),
@@ -44,7 +43,7 @@ def save_scores(name: str, scores: Iterable[pd.DataFrame]) -> None:
 
 def contexts(source: str) -> None:
     """The chapters' models, with the classroom's settings. A sentence is the SIF mean of its words."""
-    corpus = w2s.load_corpus(source, SAMPLE, pipeline="de_core_news_sm")
+    corpus = w2s.load_corpus(source, pipeline="de_core_news_sm")
     models = w2s.train_all(corpus, CONTEXTS, recipe="tuned", vector_size=100, min_count=10)
     composers = {name: w2s.Composer(model, "sif") for name, model in models.items()}
     save_scores("contexts", [w2s.compare(models, WORD_TESTS), w2s.compare(composers, SENTENCE_TEST)])
