@@ -88,7 +88,8 @@ def test_a_word_in_no_pair_gets_no_vector(method):
 
 def test_the_end_of_a_very_long_line_is_trained():
     line = ["x", "y"] * 25_000 + ["late", "word", "other", "word"] * 300
-    vectors = w2s.train([line], w2s.Window(1), recipe="tuned", sample=0, center=False, **SMALL)
+    # On one thread: with five words, threads write to the same rows all the time, and no run repeats.
+    vectors = w2s.train([line], w2s.Window(1), recipe="tuned", sample=0, center=False, workers=1, **SMALL)
     assert vectors.similarity("late", "other") > 0.95
 
 
