@@ -8,15 +8,14 @@ folder with the teacher.
 
 import os
 import sys
-from collections.abc import Iterable
 
 import pandas as pd
-from publish import GERMAN, PAGES, with_tables
+from publish import GERMAN, rewrite_pages, save_scores
 
 import w2s_helpers as w2s
 from w2s_helpers.encoders.transformer import Transformer
 from w2s_helpers.knowledge.distil import TEXTS_ALONE, _from_corpus
-from w2s_helpers.tables import gap, wide, wide_gaps
+from w2s_helpers.tables import gap, wide_gaps
 from w2s_helpers.workbook import outputs
 
 TEACHER = os.environ.get("TEACHER", "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2")
@@ -32,27 +31,18 @@ CONTEXTS = {
 RIVALS = [("FastText2", "BOW2"), ("FastText5", "BOW5"), ("DEPS", "BOW2"), ("DEPS", "BOW5")]
 
 
-def save(name: str, table: pd.DataFrame) -> None:
-    outputs.write_csv(GERMAN / f"{name}.csv", outputs.flat(table))
-
-
-def save_scores(name: str, scores: Iterable[pd.DataFrame]) -> None:
-    rows = pd.concat(scores).query("metric != 'pearson'")
-    save(name, wide(rows[["model", "benchmark", "score", "low", "high", "scored", "total"]]))
-
-
 def contexts(source: str) -> None:
     """The chapters' models, with the classroom's settings. A sentence is the SIF mean of its words."""
     corpus = w2s.load_corpus(source, pipeline="de_core_news_sm")
     models = w2s.train_all(corpus, CONTEXTS, recipe="tuned", vector_size=100, min_count=10)
     composers = {name: w2s.Composer(model, "sif") for name, model in models.items()}
-    save_scores("contexts", [w2s.compare(models, WORD_TESTS), w2s.compare(composers, SENTENCE_TEST)])
+    save_scores(GERMAN / "contexts.csv", [w2s.compare(models, WORD_TESTS), w2s.compare(composers, SENTENCE_TEST)])
     gaps = {}
     for model, window in RIVALS:
         on_words = gap(models[model], models[window], WORD_TESTS)
         on_sentences = gap(composers[model], composers[window], SENTENCE_TEST)
         gaps[f"{model} less {window}"] = pd.concat([on_words, on_sentences]).drop("mean")
-    save("gaps", wide_gaps(gaps))
+    outputs.write_csv(GERMAN / "gaps.csv", outputs.flat(wide_gaps(gaps)))
 
 
 def letters(text: str) -> str:
@@ -71,12 +61,11 @@ def teacher(source: str) -> None:
     )
     alone = w2s.compare({"distilled": german}, [*WORD_TESTS, SENTENCE_TEST])
     across = w2s.compare({"distilled": {"en": english, "de": german}}, ["stsb-test-en-de", "tatoeba-de-en"])
-    save_scores("teacher", [alone, across])
+    save_scores(GERMAN / "teacher.csv", [alone, across])
 
 
 if __name__ == "__main__":
     for part in (contexts, teacher):
         if part.__name__ in sys.argv[2:] or not sys.argv[2:]:
             part(sys.argv[1])
-    for page in PAGES:
-        outputs.write_text(page, with_tables(page))
+    rewrite_pages()

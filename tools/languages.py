@@ -11,13 +11,12 @@ import pandas as pd
 from gensim.models import KeyedVectors
 from german import TEACHER
 from nltk.tokenize import TreebankWordDetokenizer
-from publish import LANGUAGES, PAGES, with_tables
+from publish import LANGUAGES, rewrite_pages, save_scores
 
 import w2s_helpers as w2s
 from w2s_helpers.benchmarks.text_tasks import Translations
 from w2s_helpers.downloads import nltk_path
-from w2s_helpers.tables import wide
-from w2s_helpers.workbook import outputs
+from w2s_helpers.encoders.base import SentenceEncoder
 
 NAMES = {"bg": "Bulgarian", "cs": "Czech", "et": "Estonian", "hu": "Hungarian", "ro": "Romanian"}
 TESTED, LENGTHS = 500, range(5, 16)  # sentences, and the words of an English one
@@ -42,23 +41,21 @@ def links(code: str) -> pd.DataFrame:
     )
 
 
-def scores(code: str, english: KeyedVectors) -> pd.DataFrame:
+def scores(code: str, originals: pd.Series, english: KeyedVectors, teacher: SentenceEncoder) -> pd.DataFrame:
     """The corpus is the novel less the tested sentences, so the teacher reads none of those."""
     texts, linked = sentences(code), links(code)
-    pairs = pd.DataFrame({"query": linked[code].map(texts), "english": linked["en"].map(sentences("en"))}).dropna()
+    pairs = pd.DataFrame({"query": linked[code].map(texts), "english": linked["en"].map(originals)}).dropna()
     pairs = pairs[pairs["english"].str.split().str.len().isin(LENGTHS)].drop_duplicates("english")
     pairs = pairs.drop_duplicates("query").sample(TESTED, random_state=0)
     items = pairs[["query"]].assign(document=pairs.index, gold=1.0).reset_index(drop=True)
     test = Translations(NAMES[code], items, pairs["english"], language=f"{code}-en")
     corpus = w2s.load_corpus(texts[~texts.isin(pairs["query"])].tolist(), pipeline=f"blank:{code}")
     distilled = {"en": english, code: w2s.distil(None, TEACHER, corpus)}
-    return w2s.compare({"distilled": distilled, "the teacher": w2s.load_encoder(TEACHER)}, test)
+    return w2s.compare({"distilled": distilled, "the teacher": teacher}, test)
 
 
 if __name__ == "__main__":
     english = w2s.distil(None, TEACHER, "nltk-prose")
-    rows = pd.concat(scores(code, english) for code in NAMES)
-    table = wide(rows[["model", "benchmark", "score", "low", "high", "scored", "total"]])
-    outputs.write_csv(LANGUAGES / "translations.csv", outputs.flat(table))
-    for page in PAGES:
-        outputs.write_text(page, with_tables(page))
+    originals, teacher = sentences("en"), w2s.load_encoder(TEACHER)
+    save_scores(LANGUAGES / "translations.csv", (scores(code, originals, english, teacher) for code in NAMES))
+    rewrite_pages()

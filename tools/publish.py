@@ -9,6 +9,7 @@ import json
 import re
 import shutil
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 
 import pandas as pd
@@ -67,6 +68,12 @@ def copy_run(run: Path) -> None:
         "answers": {record["chapter"]: record["answer"] for record in records},
     }
     outputs.write_text(target / "record.json", json.dumps(about, indent=2, ensure_ascii=False) + "\n")
+
+
+def save_scores(path: Path, scores: Iterable[pd.DataFrame]) -> None:
+    rows = pd.concat(scores).query("metric != 'pearson'")
+    table = tables.wide(rows[["model", "benchmark", "score", "low", "high", "scored", "total"]])
+    outputs.write_csv(path, outputs.flat(table))
 
 
 def read(path: Path) -> pd.DataFrame:
@@ -132,7 +139,11 @@ def with_tables(page: Path) -> str:
     return block.sub(lambda found: f"{found[1]}\n{markdown(found[2])}\n{found[3]}", page.read_text("utf-8"))
 
 
-if __name__ == "__main__":
-    copy_run(Path(sys.argv[1]))
+def rewrite_pages() -> None:
     for page in PAGES:
         outputs.write_text(page, with_tables(page))
+
+
+if __name__ == "__main__":
+    copy_run(Path(sys.argv[1]))
+    rewrite_pages()

@@ -130,7 +130,9 @@ class Loader:
             grammar = tokenizer(provenance(vectors).pipeline).Defaults.stop_words
             words = map(str, vectors.index_to_key[:5000])
             telling = [
-                row for row, word in enumerate(words) if is_lettered(word) and word[1:] and word.lower() not in grammar
+                row
+                for row, word in enumerate(words)
+                if len(word) > 1 and is_lettered(word) and word.lower() not in grammar
             ] or [0]
             places = np.geomspace(min(50, len(telling) / 2), min(500, len(telling) - 0.5), 4)
             rows = [telling[int(place)] for place in places]
