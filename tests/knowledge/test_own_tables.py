@@ -6,6 +6,7 @@ import pytest
 
 import w2s_helpers as w2s
 from w2s_helpers.knowledge.lexicon import own_lexicon
+from w2s_helpers.knowledge.own_tables import translations
 
 THESAURUS = pd.DataFrame(
     {"Antonyms": ["cold", None], "Word": ["hot", "fast"], "Part": ["adj", "adj"], "Synonyms": ["warm", "quick; rapid"]}
@@ -65,6 +66,27 @@ def test_lines_with_numbers_are_skipped_and_counted(tmp_path):
 def test_what_is_unclear_is_refused(synonyms, antonyms, message):
     with pytest.raises(w2s.InputError, match=message):
         own_lexicon(None, synonyms, antonyms)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "null\tzero\nEis\tice cream\nHund\tdog\nHund\thound\n",
+        '"null","zero"\r\n"Eis","ice cream"\r\n\r\n"Hund","dog, hound"\r\n',
+        "null;zero\nEis;ice cream\nHund;dog;hound\n",
+        "Translation,Word,Remarks\nzero,null,\nice cream,Eis,sweet\ndog,Hund,\nhound,Hund,old\n",
+    ],
+)
+def test_translations_keep_phrases_whole_and_null_as_a_word(text, tmp_path):
+    (tmp_path / "a.txt").write_text(text, "utf-8-sig")
+    expected = [("null", "zero"), ("Eis", "ice cream"), ("Hund", "dog"), ("Hund", "hound")]
+    assert translations(tmp_path / "a.txt") == expected
+
+
+def test_a_translation_that_is_left_out_is_told(tmp_path):
+    (tmp_path / "a.txt").write_text("hund dog\n1990 1990\nkatze cat\n")
+    with pytest.warns(UserWarning, match=r"translations that hold a number \(1\)"):
+        assert translations(tmp_path / "a.txt") == [("hund", "dog"), ("katze", "cat")]
 
 
 def test_words_without_vectors_are_counted(vectors_of):

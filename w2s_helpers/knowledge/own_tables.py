@@ -1,4 +1,4 @@
-"""A user's definitions, synonyms or antonyms, from a file, a DataFrame, a dict or a list of pairs."""
+"""A user's definitions, synonyms, antonyms or translations, from a file, a DataFrame, a dict or a list of pairs."""
 
 import os
 import re
@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
-from ..errors import InputError
+from ..errors import InputError, warn
 from ..reading.delimited import Row
 from ..reading.notes import Notes, OddRows
 from ..reading.options import Options
@@ -23,11 +23,12 @@ _HEADINGS = {
     "synonyms": "syn|synonym",
     "antonyms": "ant|antonym|opposite",
     "definitions": "definition|meaning|gloss",
+    "translations": "translation",
 }
 
 
 def entries(table: Table | None, relation: str, notes: Notes) -> list[tuple[str, list[str]]]:
-    """Each word with what the table gives it as its `relation`: "definitions", "synonyms" or "antonyms"."""
+    """Each word with what the table gives it as its `relation`, such as "definitions" or "synonyms"."""
     if table is None:
         return []
     header, rows = _header_and_rows(table, relation, notes)
@@ -55,6 +56,14 @@ def entries(table: Table | None, relation: str, notes: Notes) -> list[tuple[str,
             f"No row of the {relation} has a word and what goes with it, without numbers: {brief(rows[0][1])}."
         )
     return found
+
+
+def translations(table: Table) -> list[tuple[str, str]]:
+    """Each word with each of its translations, in the table's order."""
+    notes = Notes()
+    pairs = [(word, other) for word, others in entries(table, "translations", notes) for other in others]
+    warn(*notes)
+    return pairs
 
 
 def _items(cell: Any) -> list[Any]:
