@@ -8,7 +8,7 @@ import pandas as pd
 from ..downloads import nltk_path, wordnet
 from ..errors import InputError, warn
 from ..reading.notes import Notes
-from .own_tables import Table, entries
+from .own_tables import Table, entries, word_pairs
 
 _PARTS = {"noun": "1", "verb": "2", "adj": "35", "adv": "4"}  # with the digits that mark them in a sense key
 
@@ -89,10 +89,8 @@ def own_lexicon(definitions: Table | None, synonyms: Table | None, antonyms: Tab
     """From a user's tables. One table can serve for all three, if its headings say which column is which."""
     notes = Notes()
     defined = [(word, ", ".join(texts), 1) for word, texts in entries(definitions, "definitions", notes)]
-    alike, opposed = (
-        [(word, other) for word, others in entries(table, relation, notes) for other in others]
-        for table, relation in ((synonyms, "synonyms"), (antonyms, "antonyms"))
-    )
+    alike = word_pairs(synonyms, "synonyms", notes)
+    opposed = word_pairs(antonyms, "antonyms", notes)
     if alike and alike == opposed:
         raise InputError("The synonyms are also the antonyms: head the table's columns word, synonym and antonym.")
     warn(*notes)

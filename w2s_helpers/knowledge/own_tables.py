@@ -58,10 +58,14 @@ def entries(table: Table | None, relation: str, notes: Notes) -> list[tuple[str,
     return found
 
 
+def word_pairs(table: Table | None, relation: str, notes: Notes) -> list[tuple[str, str]]:
+    """The `entries` as one pair for each other word, in the table's order."""
+    return [(word, other) for word, others in entries(table, relation, notes) for other in others]
+
+
 def translations(table: Table) -> list[tuple[str, str]]:
-    """Each word with each of its translations, in the table's order."""
     notes = Notes()
-    pairs = [(word, other) for word, others in entries(table, "translations", notes) for other in others]
+    pairs = word_pairs(table, "translations", notes)
     warn(*notes)
     return pairs
 
