@@ -64,7 +64,8 @@ def test_a_rotation_translates_and_a_missing_teacher_is_left_out(run_appendix):
 def test_other_languages_on_ones_own_corpus(run_appendix, tmp_path):
     french = nltk_corpus("comtrans").raw("alignment-en-fr.txt").split("\n")[1:9000:3]
     (tmp_path / "fr.txt").write_text("\n".join(french), "utf-8")
-    out = run_appendix("other_languages", "-p", "corpus", tmp_path / "fr.txt", "-p", "pipeline", "blank:fr")
+    own = ["-p", "corpus", tmp_path / "fr.txt", "-p", "pipeline", "blank:fr"]
+    out = run_appendix("other_languages", *own, "-p", "teacher", "nobody/nothing")  # the default one may be cached
     pairs = pd.read_csv(out / "tables/translations.csv", dtype=str)
     assert len(pairs) and pairs["word"].equals(pairs["translation"])  # with no dictionary, those spelt alike
     assert len(pd.read_csv(out / "tables/search.csv")) == 3
