@@ -42,7 +42,7 @@ def test_help_names_each_argument_and_shows_an_example(name):
 
 
 @pytest.mark.slow
-@pytest.mark.filterwarnings("ignore::w2s_helpers.errors.InputWarning")
+@pytest.mark.filterwarnings("ignore::w2s_helpers.machine.errors.InputWarning")
 @pytest.mark.parametrize("name", [name for name, call in CALLS.items() if ">>> " in (call.__doc__ or "")])
 def test_an_example_gives_what_it_shows(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

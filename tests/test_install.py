@@ -8,7 +8,7 @@ import venv
 import pandas as pd
 import pytest
 
-from w2s_helpers.paths import PROJECT
+from w2s_helpers.machine.paths import PROJECT
 
 pytestmark = pytest.mark.wheel
 

@@ -17,7 +17,7 @@ import pytest
 from gensim.models import KeyedVectors
 
 import w2s_helpers as w2s
-from w2s_helpers import cache
+from w2s_helpers.machine import cache
 from w2s_helpers.workbook import outputs, report
 from w2s_helpers.workbook.parameters import Parameters
 

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import w2s_helpers as w2s
-from w2s_helpers import cache
+from w2s_helpers.machine import cache
 from w2s_helpers.workbook import outputs
 
 STORED = Path(__file__).with_name("stored")

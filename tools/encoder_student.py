@@ -8,8 +8,8 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-from w2s_helpers.encoders.network import SPACINGS
-from w2s_helpers.progress import progress
+from w2s_helpers.composition.encoder import SPACINGS
+from w2s_helpers.machine.progress import progress
 
 WIDTH, OUTPUTS = 128, 512
 BATCH = 192  # sentences

@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 from spacy.tokens import Doc
 
-from w2s_helpers import cache
+from w2s_helpers.composition.encoder import tokens_of
+from w2s_helpers.composition.transformer import MINILM, Transformer
 from w2s_helpers.corpora import pipelines
 from w2s_helpers.corpora.tokens import likely_spaces
-from w2s_helpers.encoders.transformer import MINILM, Transformer
-from w2s_helpers.encoders.words import tokens_of
-from w2s_helpers.progress import progress
+from w2s_helpers.machine import cache
+from w2s_helpers.machine.progress import progress
 from w2s_helpers.vectors.lookup import unit
 
 # One knows a paraphrase and the other a topic. Side by side, they beat either on STS dev.

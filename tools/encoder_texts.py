@@ -9,10 +9,10 @@ from pathlib import Path
 import pandas as pd
 
 import w2s_helpers as w2s
-from w2s_helpers.benchmarks.catalogue import CATALOGUE
-from w2s_helpers.downloads import fetch, nltk_corpus, nltk_path, wordnet
-from w2s_helpers.encoders.words import tokens_of
-from w2s_helpers.knowledge.distil import _short_sentences
+from w2s_helpers.composition.encoder import tokens_of
+from w2s_helpers.evaluation.catalogue import CATALOGUE
+from w2s_helpers.machine.downloads import fetch, nltk_corpus, nltk_path, wordnet
+from w2s_helpers.training.distil import _short_sentences
 
 LENGTHS = range(2, 23)  # tokens; short sentences tell most about each word for the teachers' time
 _BETWEEN_SENTENCES = re.compile(r"(?<=[a-z]{2}[.!?])[\"']? +[\"']?(?=[A-Z])|\n")

@@ -9,8 +9,8 @@ from collections import defaultdict
 
 from paraphrase_dictionary import sense_counts, thesaurus
 
-from w2s_helpers.detectors.little_words import MEANINGS, MUTUAL
-from w2s_helpers.knowledge.lexicon import _synsets
+from w2s_helpers.detectors.claims import MEANINGS, MUTUAL
+from w2s_helpers.training.retrofit import _synsets
 
 NAMES = "Alice Omar Chen Maria Tom Priya Jack Sofia Ivan Grace Spain Kenya Norway Lisbon Denver Oslo".split()
 OPENINGS = ["Actually, ", "Well, ", "In fact, ", "Honestly, ", "Oh, ", "You know, ", "Basically, ", "Yes, "]

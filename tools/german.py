@@ -13,9 +13,9 @@ import pandas as pd
 from publish import GERMAN, rewrite_pages, save_scores
 
 import w2s_helpers as w2s
-from w2s_helpers.encoders.transformer import Transformer
-from w2s_helpers.knowledge.distil import TEXTS_ALONE, _from_corpus
+from w2s_helpers.composition.transformer import Transformer
 from w2s_helpers.tables import gap, wide_gaps
+from w2s_helpers.training.distil import TEXTS_ALONE, _from_corpus
 from w2s_helpers.workbook import outputs
 
 TEACHER = os.environ.get("TEACHER", "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2")

@@ -14,9 +14,9 @@ from nltk.tokenize import TreebankWordDetokenizer
 from publish import LANGUAGES, rewrite_pages, save_scores
 
 import w2s_helpers as w2s
-from w2s_helpers.benchmarks.text_tasks import Translations
-from w2s_helpers.downloads import nltk_path
-from w2s_helpers.encoders.base import SentenceEncoder
+from w2s_helpers.composition.encoder_base import SentenceEncoder
+from w2s_helpers.evaluation.text_tasks import Translations
+from w2s_helpers.machine.downloads import nltk_path
 
 NAMES = {"bg": "Bulgarian", "cs": "Czech", "et": "Estonian", "hu": "Hungarian", "ro": "Romanian"}
 TESTED, LENGTHS = 500, range(5, 16)  # sentences, and the words of an English one

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from w2s_helpers.compose.setup import packed
-from w2s_helpers.downloads import wordnet
-from w2s_helpers.knowledge.lexicon import _lines, _synsets
+from w2s_helpers.composition.texts import packed
+from w2s_helpers.machine.downloads import wordnet
+from w2s_helpers.training.retrofit import _lines, _synsets
 
 DATA = Path(__file__).parent / "paraphrase_data"
 COMMON_WORDS = 50_000

@@ -8,7 +8,7 @@ import sys
 import nbclient
 import nbformat
 
-from w2s_helpers.paths import APPENDICES, NOTEBOOKS
+from w2s_helpers.machine.paths import APPENDICES, NOTEBOOKS
 
 NOTE = "These rows belong to the benchmark's authors, so they are not saved here. Run the notebook to see them."
 

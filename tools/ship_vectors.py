@@ -9,9 +9,9 @@ import numpy as np
 
 import w2s_helpers as w2s
 from w2s_helpers.corpora.lemmas import lemmas_of
-from w2s_helpers.methods.blend import is_false_base
-from w2s_helpers.paths import SHIPPED
-from w2s_helpers.vectors import archive
+from w2s_helpers.machine.paths import SHIPPED
+from w2s_helpers.training.blend import is_false_base
+from w2s_helpers.vectors import saving as archive
 from w2s_helpers.vectors.lookup import subset
 
 # Each model, how many of its commonest words to keep, and the step of its rounding: .2 is 4.4 bits a number.

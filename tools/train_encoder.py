@@ -18,14 +18,13 @@ from encoder_student import Lessons, Student
 from encoder_texts import lessons
 
 import w2s_helpers as w2s
-from w2s_helpers import cache
-from w2s_helpers.encoders import weights
-from w2s_helpers.encoders.built_in import BuiltInEncoder
-from w2s_helpers.encoders.words import NUMBER, UNKNOWN, tokens_of
+from w2s_helpers.composition import encoder as weights
+from w2s_helpers.composition.encoder import NUMBER, UNKNOWN, BuiltInEncoder, tokens_of
+from w2s_helpers.machine import cache
 from w2s_helpers.vectors.kinds import keyed
-from w2s_helpers.vectors.lookalikes import LookalikeVectors
 from w2s_helpers.vectors.lookup import embed, unit
 from w2s_helpers.vectors.provenance import TEACHER, record
+from w2s_helpers.vectors.unseen_words import LookalikeVectors
 
 SIZE = 256
 WORDS_OF_WIKI = 90_000

@@ -20,16 +20,14 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_predict
 
 import w2s_helpers as w2s
-from w2s_helpers.compose.setup import packed
+from w2s_helpers.composition.texts import packed
 from w2s_helpers.corpora.load import parse_texts
-from w2s_helpers.detectors.dictionary import Dictionary
-from w2s_helpers.detectors.evidence import evidence
-from w2s_helpers.detectors.features import word_marks
+from w2s_helpers.detectors.claims import Dictionary
 from w2s_helpers.detectors.matching import Knowledge, clues, synonym_inputs
-from w2s_helpers.detectors.paraphrase import FORMAT
-from w2s_helpers.detectors.trees import NODE, walk
-from w2s_helpers.downloads import fetch
-from w2s_helpers.paths import DETECTOR
+from w2s_helpers.detectors.measures import word_marks
+from w2s_helpers.detectors.paraphrase import FORMAT, NODE, evidence, walk
+from w2s_helpers.machine.downloads import fetch
+from w2s_helpers.machine.paths import DETECTOR
 
 # Chosen on plain-pairs-dev, and on pairs held out of each source.
 TREES = {"max_iter": 500, "learning_rate": 0.05, "min_samples_leaf": 30, "max_features": 0.2, "l2_regularization": 5}

@@ -11,19 +11,18 @@ from IPython.display import HTML, Image, display
 
 from . import plots
 from .analysis.neighbours import Models, named_models, neighbour_rows, shared_contexts, unknown_words
-from .benchmarks.benchmark import Benchmark
-from .benchmarks.pair_tasks import LabelledPairs, fitted
-from .benchmarks.word_tasks import FORMULAS, Analogies
-from .compose.composer import Composer
-from .compose.pair_model import PairModel
-from .detectors.features import words_of
-from .detectors.models import Alignment, Classifier
+from .composition.composer import Composer
+from .composition.encoder_base import SentenceEncoder
+from .composition.pair_model import PairModel
+from .detectors.measures import words_of
 from .detectors.paraphrase import Paraphrase
-from .display import note_html, table_html, text_html
-from .encoders.base import SentenceEncoder
-from .errors import InputError, InputWarning, whole_number
-from .progress import is_interactive
-from .user_code import brief
+from .detectors.simple import Alignment, Classifier
+from .evaluation.benchmark import Benchmark
+from .evaluation.pair_tasks import LabelledPairs, fitted
+from .evaluation.word_tasks import FORMULAS, Analogies
+from .machine.display import note_html, table_html, text_html
+from .machine.errors import InputError, InputWarning, brief, whole_number
+from .machine.progress import is_interactive
 from .vectors.lookup import guesses, listed_words
 
 __all__ = ["analogy", "sentences", "words"]

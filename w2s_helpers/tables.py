@@ -2,13 +2,12 @@
 
 from .analysis.neighbours import shared_contexts, side_by_side
 from .analysis.profiles import neighbour_gap, neighbour_overlap, neighbour_profile
-from .benchmarks.published import published
+from .contexts.roles import role_accuracy
+from .evaluation.compare import accuracies, gap, versus, wide_gaps
+from .evaluation.published import published
+from .evaluation.summaries import coverage, summary, thresholds, wide
 from .released.claims import claims
 from .released.fine_tuning import fine_tuning
-from .scoring.comparing import accuracies
-from .scoring.gaps import gap, versus, wide_gaps
-from .scoring.roles import role_accuracy
-from .scoring.summaries import coverage, summary, thresholds, wide
 
 __all__ = [
     "accuracies",

@@ -6,8 +6,8 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics.pairwise import cosine_similarity
 
 import w2s_helpers as w2s
-from w2s_helpers.analysis import search
-from w2s_helpers.errors import InputWarning
+from w2s_helpers.analysis import index as search
+from w2s_helpers.machine.errors import InputWarning
 from w2s_helpers.vectors.kinds import keyed
 
 

@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 from scipy import stats
 
 import w2s_helpers as w2s
-from w2s_helpers.errors import InputWarning
+from w2s_helpers.machine.errors import InputWarning
 from w2s_helpers.vectors.kinds import keyed
 
 WORDS = [f"word{number}" for number in range(40)]

@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 
 import w2s_helpers as w2s
-from w2s_helpers.analysis.comparison import Comparison
-from w2s_helpers.analysis.text_rows import GroupedRows
-from w2s_helpers.errors import InputWarning
-from w2s_helpers.vectors.deriving import derive
+from w2s_helpers.analysis.contrast import Comparison
+from w2s_helpers.analysis.uses import GroupedRows
+from w2s_helpers.machine.errors import InputWarning
+from w2s_helpers.vectors.lookup import derive
 
 TESTED = ["uses", "documents", "difference", "low", "high", "p"]
 

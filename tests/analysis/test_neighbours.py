@@ -7,9 +7,9 @@ import pytest
 
 import w2s_helpers as w2s
 from w2s_helpers.analysis import profiles
-from w2s_helpers.analysis.forms import are_forms
+from w2s_helpers.analysis.neighbours import are_forms
 from w2s_helpers.corpora.pipelines import ENGLISH
-from w2s_helpers.errors import InputWarning
+from w2s_helpers.machine.errors import InputWarning
 from w2s_helpers.vectors.kinds import keyed
 
 

@@ -4,8 +4,8 @@ import pytest
 from sklearn.cluster import KMeans
 
 import w2s_helpers as w2s
-from w2s_helpers.downloads import nltk_corpus
-from w2s_helpers.errors import InputWarning
+from w2s_helpers.machine.downloads import nltk_corpus
+from w2s_helpers.machine.errors import InputWarning
 
 
 def test_a_use_by_hand(vectors_of):

@@ -5,7 +5,7 @@ import pytest
 from gensim.models.fasttext import compute_ngrams
 
 import w2s_helpers as w2s
-from w2s_helpers.contexts.stream import Pairs, Vocabulary
+from w2s_helpers.contexts.pairs import Pairs, Vocabulary
 
 TABLE_4_1 = [
     ("Australian", "scientist/amod-1"),
@@ -70,19 +70,19 @@ def test_numbered_pairs_equal_a_plain_loop(window):
         for j, other in enumerate(text)
         if 0 < abs(i - j) <= window and min(counts[word], counts[other]) >= 12
     )
-    pairs = Pairs(vocabulary := Vocabulary(corpus, 12, corpus._spellings(False)), w2s.Window(window))
+    pairs = Pairs(vocabulary := Vocabulary(corpus, 12, corpus.spellings(False)), w2s.Window(window))
     names = pairs.context_names()
-    found = Counter((vocabulary.words[w], names[c]) for w, c in zip(*pairs.of(corpus._shards[0]), strict=True))
+    found = Counter((vocabulary.words[w], names[c]) for w, c in zip(*pairs.of(corpus.shards[0]), strict=True))
     assert found == expected
 
 
 def test_pairs_are_the_same_whether_or_not_they_stay_in_memory(brown, monkeypatch):
-    vocabulary = Vocabulary(brown, 5, brown._spellings(True))
+    vocabulary = Vocabulary(brown, 5, brown.spellings(True))
     kept = Pairs(vocabulary, w2s.Window(1))
-    monkeypatch.setattr("w2s_helpers.contexts.stream._MOST_PAIRS_KEPT", 0)
+    monkeypatch.setattr("w2s_helpers.contexts.pairs._MOST_PAIRS_KEPT", 0)
     streamed = Pairs(vocabulary, w2s.Window(1))
     assert kept._kept and not streamed._kept
-    assert all(np.array_equal(kept.of(shard), streamed.of(shard)) for shard in brown._shards)
+    assert all(np.array_equal(kept.of(shard), streamed.of(shard)) for shard in brown.shards)
 
 
 @pytest.mark.parametrize("word", ["a", "funny", "naïveté"])

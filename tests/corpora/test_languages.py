@@ -59,7 +59,7 @@ def test_treebanks_that_differ_only_in_lemmas_share_a_shard_but_not_the_lemmas(t
         w2s.load_corpus(treebank(tmp_path / f"{lemma}.conllu", [[("fue", lemma, "VERB", 0)]]))
         for lemma in ("ir", "ser")
     )
-    assert first._shards[0].key == second._shards[0].key
+    assert first.shards[0].key == second.shards[0].key
     assert (lemmas_of(first), lemmas_of(second)) == ({"fue": "ir"}, {"fue": "ser"})
 
 

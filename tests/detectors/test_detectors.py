@@ -3,7 +3,7 @@ import pytest
 
 import w2s_helpers as w2s
 from w2s_helpers import detectors
-from w2s_helpers.detectors import features
+from w2s_helpers.detectors import measures as features
 
 
 def test_word_overlap_is_jaccard():

@@ -4,7 +4,9 @@ from scipy.special import expit
 
 import w2s_helpers as w2s
 from w2s_helpers import detectors, explore
-from w2s_helpers.detectors import evidence, paraphrase, trees
+from w2s_helpers.detectors import paraphrase
+from w2s_helpers.detectors import paraphrase as evidence
+from w2s_helpers.detectors import paraphrase as trees
 from w2s_helpers.detectors.claims import Claim, spelled_out
 
 # One of each kind. None is among the training pairs.

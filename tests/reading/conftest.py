@@ -3,7 +3,7 @@ import warnings
 import pytest
 
 import w2s_helpers as w2s
-from w2s_helpers.errors import InputWarning
+from w2s_helpers.machine.errors import InputWarning
 
 
 @pytest.fixture

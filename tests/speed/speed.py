@@ -23,15 +23,15 @@ from gensim.models.word2vec import LineSentence
 from threadpoolctl import threadpool_limits
 
 import w2s_helpers as w2s
-from w2s_helpers.compose.compositions import COMPOSITIONS
-from w2s_helpers.contexts.roles.context import label_shard
+from w2s_helpers.composition.composer import COMPOSITIONS
+from w2s_helpers.composition.transformer import MINILM
+from w2s_helpers.contexts.roles import label_shard
 from w2s_helpers.corpora.parsing import parse_sentences, words_and_spaces
 from w2s_helpers.corpora.pipelines import ENGLISH
-from w2s_helpers.encoders.transformer import MINILM
-from w2s_helpers.methods.gensim_calls import TrainingLines
-from w2s_helpers.methods.jobs import Job
-from w2s_helpers.parallel import cores
-from w2s_helpers.paths import data_folders
+from w2s_helpers.machine.jobs import cores
+from w2s_helpers.machine.paths import data_folders
+from w2s_helpers.training.gensim_models import TrainingLines
+from w2s_helpers.training.model import Job
 
 SETTINGS = {"vector_size": 300, "negative": 5, "min_count": 10, "sample": 1e-3, "alpha": 0.025, "workers": 2}
 CONTEXTS = {
@@ -115,7 +115,7 @@ def text_file(corpus, context, folder):
     context.prepare(corpus)
     with path.open("w", encoding="utf-8") as file:
         file.writelines(
-            " ".join(words) + "\n" for words in TrainingLines(corpus, context, corpus._spellings(lowercase=True))
+            " ".join(words) + "\n" for words in TrainingLines(corpus, context, corpus.spellings(lowercase=True))
         )
     return str(path)
 
@@ -196,7 +196,7 @@ def threads(corpus, options):
 def written_sentences(corpus, count):
     """Distinct sentences, with their capitals and punctuation, in the order of the corpus."""
     found = {}
-    for shard in corpus._shards:
+    for shard in corpus.shards:
         tokens = shard.types()[shard.tokens()] + np.where(shard.array("spaces")[: shard.length], " ", "").astype(object)
         found |= {"".join(tokens[start:end]).strip(): None for start, end in pairwise(shard.bounds().tolist())}
         if len(found) >= count:
@@ -213,7 +213,7 @@ def spacy_tokenising(texts):
 
 
 def tokens_in(corpus):
-    return sum(shard.length for shard in corpus._shards)
+    return sum(shard.length for shard in corpus.shards)
 
 
 def our_tokenising(texts, workers):
@@ -283,7 +283,7 @@ def parsing(corpus, _):
 
 
 def roles(corpus, _):
-    shards = corpus.sample(300_000)._shards
+    shards = corpus.sample(300_000).shards
     w2s.Roles().prepare(corpus.sample(300_000))
     with threadpool_limits(1):
         rows = [

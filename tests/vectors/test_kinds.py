@@ -6,8 +6,8 @@ import pytest
 from gensim.models import KeyedVectors
 
 import w2s_helpers as w2s
-from w2s_helpers.errors import InputWarning
-from w2s_helpers.vectors import archive
+from w2s_helpers.machine.errors import InputWarning
+from w2s_helpers.vectors import saving as archive
 from w2s_helpers.vectors.frequency import word_counts
 from w2s_helpers.vectors.kinds import keyed
 from w2s_helpers.vectors.lookup import dense, rarity, subset

@@ -6,9 +6,8 @@ import pytest
 from gensim.models import FastText, KeyedVectors
 
 import w2s_helpers as w2s
-from w2s_helpers.vectors.deriving import derive
 from w2s_helpers.vectors.kinds import keyed
-from w2s_helpers.vectors.lookup import embed, guesses, subset
+from w2s_helpers.vectors.lookup import derive, embed, guesses, subset
 from w2s_helpers.vectors.provenance import TEACHER, Provenance, provenance, record
 
 WORDS = ["the", "cat", "dog", "hot_dog"]

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import w2s_helpers as w2s
-from w2s_helpers.downloads import nltk_corpus
+from w2s_helpers.machine.downloads import nltk_corpus
 
 pytestmark = pytest.mark.slow
 

@@ -96,7 +96,7 @@ def test_a_run_can_keep_its_vectors(tmp_path, topics):
 
 @pytest.mark.slow
 def test_text_in_another_language_meets_nothing_english(tmp_path, command):
-    from w2s_helpers.downloads import nltk_corpus
+    from w2s_helpers.machine.downloads import nltk_corpus
 
     lines = nltk_corpus("comtrans").raw("alignment-de-en.txt").split("\n")[:3000:3]
     (tmp_path / "de.txt").write_text("\n".join(lines), "utf-8")
@@ -113,7 +113,7 @@ def test_text_in_another_language_meets_nothing_english(tmp_path, command):
 @pytest.mark.slow
 @pytest.mark.skipif(not spacy.util.is_package("de_core_news_sm"), reason="de_core_news_sm is not installed")
 def test_chapters_answer_on_german_text_with_a_german_pipeline(tmp_path, command):
-    from w2s_helpers.downloads import nltk_corpus
+    from w2s_helpers.machine.downloads import nltk_corpus
 
     lines = nltk_corpus("comtrans").raw("alignment-de-en.txt").split("\n")[:9000:3]
     (tmp_path / "de.txt").write_text("\n".join(lines), "utf-8")
@@ -138,7 +138,7 @@ def test_chapters_answer_on_german_text_with_a_german_pipeline(tmp_path, command
 
 @pytest.mark.slow
 def test_chapters_answer_in_a_language_that_has_no_parser_and_no_lemmas(tmp_path, command):
-    from w2s_helpers.downloads import nltk_path
+    from w2s_helpers.machine.downloads import nltk_path
 
     with nltk_path("corpora/europarl_raw").join("finnish/ep-00-01-18.fi").open("utf-8") as file:
         lines = [line for line in file.read().splitlines() if line]

@@ -9,7 +9,7 @@ import pytest
 from scipy import stats
 from scipy.spatial.distance import cdist
 
-from w2s_helpers.paths import APPENDICES
+from w2s_helpers.machine.paths import APPENDICES
 
 NOTEBOOK = nbformat.read(APPENDICES / "bias.ipynb", 4)
 

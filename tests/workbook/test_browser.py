@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from w2s_helpers.paths import PROJECT
+from w2s_helpers.machine.paths import PROJECT
 from w2s_helpers.workbook.copies import copy_notebooks
 
 pytestmark = pytest.mark.browser

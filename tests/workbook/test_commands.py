@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 import w2s_helpers as w2s
-from w2s_helpers.paths import NOTEBOOKS
+from w2s_helpers.machine.paths import NOTEBOOKS
 from w2s_helpers.workbook import cli
 from w2s_helpers.workbook.parameters import resolve
 

@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 
 import w2s_helpers as w2s
-from w2s_helpers.downloads import nltk_corpus
-from w2s_helpers.paths import APPENDICES
+from w2s_helpers.machine.downloads import nltk_corpus
+from w2s_helpers.machine.paths import APPENDICES
 from w2s_helpers.workbook.solutions import EXERCISES
 
 pytestmark = pytest.mark.slow

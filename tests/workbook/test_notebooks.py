@@ -11,7 +11,7 @@ import papermill
 import pytest
 from nbconvert import SlidesExporter
 
-from w2s_helpers.paths import APPENDICES, NOTEBOOKS
+from w2s_helpers.machine.paths import APPENDICES, NOTEBOOKS
 from w2s_helpers.workbook.exercises import Built
 from w2s_helpers.workbook.parameters import Parameters
 from w2s_helpers.workbook.runner import declared

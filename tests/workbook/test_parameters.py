@@ -12,8 +12,8 @@ from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
 import w2s_helpers as w2s
-from w2s_helpers.errors import InputWarning
-from w2s_helpers.paths import NOTEBOOKS
+from w2s_helpers.machine.errors import InputWarning
+from w2s_helpers.machine.paths import NOTEBOOKS
 from w2s_helpers.workbook.runner import declared
 
 PARAMETERS = 'preset = "demo"\nwords = None\nseed = 1\nout = None'

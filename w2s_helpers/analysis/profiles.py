@@ -3,22 +3,21 @@
 import numpy as np
 import pandas as pd
 
-from .. import cache
-from ..benchmarks.benchmark import members_of
-from ..benchmarks.wordnet import RELATIONS, relation
 from ..contexts.dependency import Dependency
 from ..corpora.corpus import Corpus
-from ..corpora.docs import docs_of
 from ..corpora.load import load_corpus
-from ..corpora.parsing import parse_of
+from ..corpora.parsing import docs_of, parse_of
 from ..corpora.pipelines import language
 from ..corpora.shard import Shard
-from ..errors import InputError, choose, warn, whole_number
-from ..scoring.estimates import Estimate
-from ..scoring.gaps import gap_table
-from ..scoring.metrics import resamples
+from ..evaluation.benchmark import members_of
+from ..evaluation.compare import gap_table
+from ..evaluation.intervals import Estimate
+from ..evaluation.metrics import resamples
+from ..evaluation.wordnet import RELATIONS, relation
+from ..machine import cache
+from ..machine.errors import InputError, choose, warn, whole_number
 from ..vectors.lookup import dense, embed, fingerprint, rows_of, unit
-from ..vectors.tracks import knows_wordnet
+from ..vectors.provenance import knows_wordnet
 from .neighbours import Models, named_models
 
 _PROBES, _POOL, _WORDS_TO_TAG = 500, 20_000, 5_000_000
@@ -32,7 +31,7 @@ _PARTS |= dict.fromkeys(["JJ", "JJR", "JJS", "ADJ"], "adjective") | dict.fromkey
 
 
 def _is_english(corpus: Corpus) -> bool:
-    return language(corpus._pipeline) == "en"
+    return language(corpus.pipeline) == "en"
 
 
 def _parts_in(shard: Shard) -> np.ndarray:
@@ -48,14 +47,14 @@ def _parts_of_speech(corpus: Corpus) -> pd.Series:
 
     def count() -> pd.DataFrame:
         found = []
-        for shard in corpus._shards:
+        for shard in corpus.shards:
             words = shard.types(lowercase=True)[shard.tokens()]
             found.append(pd.DataFrame({"word": words, "part": _parts_in(shard)}).value_counts())
         totals = pd.concat(found).groupby(["word", "part"]).sum().sort_values(ascending=False, kind="stable")
         return totals.reset_index().drop_duplicates("word")
 
     revision = 0 if _is_english(corpus) else 1
-    key = cache.key("parts of speech", corpus._fingerprint, Dependency().prepare(corpus), revision=revision)
+    key = cache.key("parts of speech", corpus.fingerprint, Dependency().prepare(corpus), revision=revision)
     return cache.table(key, f"{corpus.name}: parts of speech", count).set_index("word")["part"]
 
 
@@ -68,7 +67,7 @@ def _neighbour_lists(models: Models, corpus: Corpus, topn: int) -> pd.DataFrame:
     sample = corpus.sample(_WORDS_TO_TAG if _is_english(corpus) else _FOREIGN_WORDS_TO_TAG)
     contents = [fingerprint(vectors) for vectors in models.values()]
     revision = 0 if _is_english(corpus) else 1
-    key = cache.key("neighbours", contents, sample._fingerprint, Dependency().prepare(sample), topn, revision=revision)
+    key = cache.key("neighbours", contents, sample.fingerprint, Dependency().prepare(sample), topn, revision=revision)
     table = cache.table(key, "neighbours", lambda: _find_neighbours(models, _parts_of_speech(sample), topn))
     return table.assign(model=table["model"].map(dict(enumerate([*models, _CHANCE]))))
 
@@ -107,7 +106,7 @@ def _marks(models: Models, corpus: Corpus, topn: int) -> pd.DataFrame:
         return pd.DataFrame(np.nan, rows, [*RELATIONS, "functional"]).assign(**{_SAME_PART: table["same_part"].array})
     pairs = table[["word", "neighbour"]].to_numpy().tolist()
     found = cache.table(
-        cache.key("relations", pairs, revision=0),
+        cache.key("relations", pairs),
         "relations of neighbours",
         lambda: pd.DataFrame({"relation": [relation(*pair) or "" for pair in pairs]}),
     )

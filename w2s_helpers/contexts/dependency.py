@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .. import cache
 from ..corpora.corpus import Corpus
 from ..corpora.parsing import parse_key, parse_of
 from ..corpora.shard import Parse, Shard
+from ..machine import cache
 from .context import Context, Links, both_ways
 
 
@@ -24,7 +24,7 @@ class Dependency(Context):
     """
 
     def prepare(self, corpus: Corpus) -> str:
-        return cache.digest([parse_key(shard) for shard in corpus.parse()._shards])
+        return cache.digest([parse_key(shard) for shard in corpus.parse().shards])
 
     def links(self, shard: Shard) -> Links:
         parse = parse_of(shard)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..corpora.corpus import Corpus
 from ..corpora.shard import Shard
-from ..errors import InputError
+from ..machine.errors import InputError
 from .context import Context, Links
 
 
@@ -22,7 +22,7 @@ class Translation(Context):
     foreign: ClassVar[bool] = True
 
     def prepare(self, corpus: Corpus) -> str:
-        if not any(len(shard.translations()) for shard in corpus._shards):
+        if not any(len(shard.translations()) for shard in corpus.shards):
             raise InputError(
                 f"The corpus {corpus.name} has no translations: use load_corpus('comtrans') or load_parallel."
             )

@@ -6,7 +6,7 @@ from numbers import Integral
 import numpy as np
 
 from ..corpora.shard import Shard
-from ..errors import InputError, whole_number
+from ..machine.errors import InputError, whole_number
 from .context import Context, Links
 
 WIDEST_WINDOW = 100

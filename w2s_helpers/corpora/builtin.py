@@ -3,12 +3,12 @@
 import re
 from collections.abc import Callable, Iterator
 
-from .. import cache
-from ..downloads import fetch, gensim_data, nltk_corpus
-from ..progress import progress
-from .file_source import from_path
+from ..machine import cache
+from ..machine.downloads import fetch, gensim_data, nltk_corpus
+from ..machine.progress import progress
+from .files import from_path
 from .parallel_text import comtrans
-from .source import Passage, Source
+from .shard import Passage, Source
 
 # Verse, plays and the King James Bible are left out: their English is not the benchmarks'.
 _NOVELISTS = ("austen", "bryant", "burgess", "carroll", "chesterton", "edgeworth", "melville")

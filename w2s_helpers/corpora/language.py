@@ -7,7 +7,7 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
-from ..downloads import nltk_corpus
+from ..machine.downloads import nltk_corpus
 from .shard import Shard
 
 _SHARDS_TO_READ = 4

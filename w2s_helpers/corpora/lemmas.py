@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from .. import cache, parallel
-from ..errors import MissingDataError
+from ..machine import cache
+from ..machine import jobs as parallel
+from ..machine.errors import MissingDataError
 from . import pipelines
 from .tokens import is_word, likely_spaces, lower_for
 
@@ -28,19 +29,19 @@ _PLACES_PER_JOB = 20_000
 
 def lemmas_of(corpus: "Corpus") -> dict[str, str]:
     """By words in lower case, for those whose lemma is another word."""
-    has_own = any(shard.lemma_file for shard in corpus._shards)
-    key = cache.key("lemmas", corpus._fingerprint, pipelines.version(corpus._pipeline), revision=int(has_own))
+    has_own = any(shard.lemma_file for shard in corpus.shards)
+    key = cache.key("lemmas", corpus.fingerprint, pipelines.version(corpus.pipeline), revision=int(has_own))
     table = cache.table(key, f"{corpus.name}: lemmas", lambda: _vote(corpus))
     return dict(zip(table["word"], table["lemma"], strict=True))
 
 
 def _vote(corpus: "Corpus") -> pd.DataFrame:
-    lower = lower_for(corpus._pipeline)
+    lower = lower_for(corpus.pipeline)
     tallies = []
-    for shard in corpus._shards:
+    for shard in corpus.shards:
         if (lemmas := shard.own_lemmas()) is not None:
             tallies.append(_tally(shard.types(lowercase=True)[shard.tokens()], map(lower, lemmas)))
-    if len(tallies) < len(corpus._shards):
+    if len(tallies) < len(corpus.shards):
         words, found = _by_pipeline(corpus)
         by_pipeline = _tally(words, map(lower, found))
         known = {word for tally in tallies for word in tally["word"]}
@@ -57,7 +58,7 @@ def _tally(words: Iterable[str], lemmas: Iterable[str]) -> pd.DataFrame:
 
 
 def _by_pipeline(corpus: "Corpus") -> tuple[list[str], list[str]]:
-    pipeline = corpus._pipeline
+    pipeline = corpus.pipeline
     has_lemmatiser = any("lemmatizer" in name for name in pipelines.annotator(pipeline).pipe_names)
     if not has_lemmatiser and not pipelines.tokenizer_gives_lemmas(pipeline):
         raise MissingDataError(f"The spaCy pipeline {pipeline!r} has no lemmatiser.")
@@ -73,15 +74,15 @@ def _by_tokenizer(places: np.ndarray, pipeline: str) -> list[str]:
 
 def _places(corpus: "Corpus") -> tuple[list[str], np.ndarray]:
     """Words, and a row of tokens around each. The commoner a word, the more places it gets, spread over the text."""
-    spellings = corpus._spellings(lowercase=True)
-    counts = corpus._counts(spellings)
+    spellings = corpus.spellings(lowercase=True)
+    counts = corpus.counts_under(spellings)
     wanted = np.minimum(2 * np.log10(counts.clip(1)).astype(int) + 1, np.minimum(counts, _MOST_VOTES))
     wanted[np.argsort(-counts, kind="stable")[_MOST_WORDS:]] = 0
     wanted[[not any(map(str.isalpha, name)) for name in spellings.names]] = 0
     seen = np.zeros_like(counts)
     words = []
     rows = []
-    for shard in corpus._shards:
+    for shard in corpus.shards:
         tokens, sentences = shard.tokens(), shard.sentence_numbers()
         numbers = spellings.of(shard)[tokens]
         nth = seen[numbers] + pd.Series(numbers).groupby(numbers).cumcount().to_numpy()

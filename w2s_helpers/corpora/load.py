@@ -9,20 +9,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .. import cache
-from ..errors import InputError, warn
+from ..machine import cache
+from ..machine.errors import InputError, warn
 from ..reading.notes import Notes
 from ..reading.options import Options
 from ..reading.prose import tidied_text
 from . import builtin
-from .building import build
-from .collocations import listed_phrases, with_phrases
-from .corpus import Corpus, sample_size_and_seed
-from .file_source import from_path
+from .corpus import Corpus, build, sample_size_and_seed
+from .files import from_path, passages_of_text
 from .parsing import parse_of, parse_sentences, parse_shards
-from .passages import passages_of_text
+from .phrases import listed_phrases, with_phrases
 from .pipelines import ENGLISH
-from .source import Passage, Sentence, Source, for_key
+from .shard import Passage, Sentence, Source, for_key
 from .tokens import has_long_unspaced_sentences, likely_spaces
 
 _FEW_TOKENS = 1000
@@ -107,7 +105,7 @@ def parse_texts(texts: Sequence[Sequence[str]], pipeline: str = ENGLISH) -> Iter
     if sum(map(len, texts)) < _FEW_TOKENS:
         yield from parse_sentences(((list(text), likely_spaces(text)) for text in texts if len(text)), pipeline)
         return
-    parse_shards(shards := build(_from_memory(texts, tidy=False), pipeline, quietly=True)._shards)
+    parse_shards(shards := build(_from_memory(texts, tidy=False), pipeline, quietly=True).shards)
     for shard in shards:
         parse = parse_of(shard)
         tokens = shard.types()[shard.tokens()].tolist()

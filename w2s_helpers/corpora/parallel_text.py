@@ -6,17 +6,16 @@ from collections.abc import Iterator
 from itertools import zip_longest
 from pathlib import Path
 
-from .. import cache
-from ..downloads import nltk_corpus
-from ..errors import InputError
-from ..progress import progress
+from ..machine import cache
+from ..machine.downloads import nltk_corpus
+from ..machine.errors import InputError
+from ..machine.progress import progress
 from ..reading.notes import Notes
 from ..reading.opening import members
 from ..reading.options import Options
-from .building import build
-from .corpus import Corpus
+from .corpus import Corpus, build
 from .pipelines import ENGLISH
-from .source import Sentence, Source
+from .shard import Sentence, Source
 from .tokens import tokens_of
 
 File = str | os.PathLike[str]

@@ -9,8 +9,8 @@ from itertools import accumulate
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from .. import cache
-from ..errors import InputError, MissingDataError
+from ..machine import cache
+from ..machine.errors import InputError, MissingDataError
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -144,7 +144,7 @@ def _load(pipeline: str, exclude: list[str]) -> "Language":
     import spacy
     from thinc.api import NumpyOps
 
-    from .encoder import speed_up
+    from .tok2vec import speed_up
 
     version(pipeline)
     try:

@@ -1,6 +1,9 @@
-"""A shard: about 100,000 words as integer arrays, complete in itself, so that any worker can take it."""
+"""A shard: about 100,000 words as integer arrays, complete in itself, so that any worker can take it.
 
-from collections.abc import Iterable, Iterator, Sequence
+What every reader hands to the tokeniser.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 from pathlib import Path
@@ -8,11 +11,41 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .. import cache
+from ..machine import cache
 from . import pipelines
-from .source import Passage, Sentence, for_key
 from .splitting import Split, sentence_starts, split
 from .tokens import LONGEST_SENTENCE, is_word, likely_spaces, lower_for, normalise, pieces
+
+
+class Sentence(NamedTuple):
+    """A sentence that is already split into tokens, and may bring its own analysis."""
+
+    tokens: Sequence[str]
+    heads: Sequence[int] = ()  # each token's head, counted from 0; the root is its own head
+    labels: Sequence[str] = ()
+    tags: Sequence[str] = ()
+    translations: Sequence[tuple[int, str, str]] = ()  # (position of a token, language, aligned word)
+    lemmas: Sequence[str] = ()  # a treebank's own; "_" where it has none
+
+
+Passage = str | Sentence  # no sentence runs from one passage into the next
+
+
+def for_key(passages: Iterable[Passage]) -> list[object]:
+    """What a shard is made of. Lemmas are stored with the corpus instead, so they change no shard's key."""
+    return [passage if isinstance(passage, str) else passage[:-1] for passage in passages]
+
+
+class Source(NamedTuple):
+    """A text that has not been read yet."""
+
+    name: str
+    fingerprint: str  # of the input
+    read: Callable[[], Iterable[Passage]]
+    revision: int = 0  # of the way in which it is read
+    notes: Iterable[str] = ()  # what the user should know of the reading; complete once `read` is exhausted
+    by_genre: bool = False  # its shards differ in kind, so a sample takes from all of them
+
 
 SHARD_CHARACTERS = 600_000
 
@@ -109,7 +142,7 @@ def _sentence_pieces(sentence: Sentence) -> list[Sentence]:
 
 def tokenise(batch: list[Passage], pipeline: str, label: str) -> str:
     """Store a batch as a shard and return its key. Corpora that begin alike share shards, and so parses."""
-    key = cache.key("shard", pipelines.rules(pipeline), for_key(batch), revision=0)
+    key = cache.key("shard", pipelines.rules(pipeline), for_key(batch))
     cache.entry("corpora", key, label, lambda folder: write_shard(folder, batch, pipeline))
     return key
 

@@ -8,9 +8,9 @@ from pathlib import Path, PurePath
 
 import pandas as pd
 
-from ..downloads import nltk_corpus
-from ..errors import InputError, warn
-from ..memory import room
+from ..machine.downloads import nltk_corpus
+from ..machine.errors import InputError, warn
+from ..machine.jobs import room
 from ..reading.folders import files_under
 from ..reading.notes import Notes
 from ..reading.opening import members, uncompressed

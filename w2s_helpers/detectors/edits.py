@@ -10,9 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .claims import KINDS, Claim, LittleWord, Word
-from .dictionary import FROM_WORDNET
-from .little_words import FAMILIES, HEDGES, HIDDEN_NEGATIONS, MUTUAL
+from .claims import FAMILIES, FROM_WORDNET, HEDGES, HIDDEN_NEGATIONS, KINDS, MUTUAL, Claim, LittleWord, Word
 from .matching import OPPOSITE, SYNONYM, Match, Matching, token_at
 
 _RELATIONS = ("sameness", "cosine", "wiki cosine", "listed rival", *FROM_WORDNET)

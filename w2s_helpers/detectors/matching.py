@@ -9,10 +9,9 @@ from gensim.models import KeyedVectors
 from scipy.optimize import linear_sum_assignment
 from scipy.special import expit
 
-from ..encoders.built_in import BuiltInEncoder
-from .claims import Claim, Word
-from .dictionary import FROM_WORDNET, Dictionary, Entry
-from .features import unit_vectors
+from ..composition.encoder import BuiltInEncoder
+from .claims import FROM_WORDNET, Claim, Dictionary, Entry, Word
+from .measures import unit_vectors
 
 SYNONYM = 0.5  # the least `sameness` of two words that count as synonyms
 OPPOSITE = 0.25

@@ -1,7 +1,13 @@
-"""One detector that is ready to use. tools/train_paraphrase.py makes its weights."""
+"""One detector that is ready to use. tools/train_paraphrase.py makes its weights.
+
+All that `Paraphrase` measures of some pairs, as the rows that its trees read.
+
+Boosted trees as plain arrays, so that their file holds no pickle.
+"""
 
 import functools
-from collections.abc import Sequence
+import warnings
+from collections.abc import Callable, Iterable, Sequence
 from itertools import compress
 from typing import Any, ClassVar, NamedTuple
 
@@ -10,23 +16,111 @@ import pandas as pd
 from gensim.models import KeyedVectors
 from scipy.special import expit
 
-from .. import cache
-from ..compose.foreign import common_words, warn_if_foreign
-from ..compose.pair_model import PairModel
-from ..compose.setup import unpacked
-from ..compose.texts import as_list
-from ..encoders.built_in import BuiltInEncoder
-from ..errors import InputError, warn
-from ..paths import DETECTOR
-from ..user_code import brief, is_ours
+from ..composition.encoder import BuiltInEncoder
+from ..composition.foreign import common_words, warn_if_foreign
+from ..composition.pair_model import PairModel
+from ..composition.texts import as_list, unpacked
+from ..corpora.parsing import parse_sentences
+from ..corpora.pipelines import ENGLISH
+from ..corpora.shard import Sentence
+from ..corpora.tokens import is_word, likely_spaces
+from ..machine import cache
+from ..machine.errors import InputError, InputWarning, brief, is_ours, warn
+from ..machine.paths import DETECTOR
 from ..vectors.loading import load_vectors
+from ..vectors.lookup import cosines, rarity
 from ..vectors.provenance import DICTIONARY, TEACHER
-from .dictionary import Dictionary
-from .edits import Edit
-from .evidence import evidence
-from .features import require_short, text_pairs, word_marks, words_of
-from .matching import Knowledge
-from .trees import Walk, walk
+from .amounts import in_the_same_units
+from .claims import Claim, Dictionary, spelled_out
+from .edits import Edit, edits
+from .matching import Knowledge, matchings
+from .measures import MEASURES, require_short, text_pairs, word_marks, words_of
+
+# A leaf leads to itself.
+NODE = np.dtype([("measure", "i2"), ("threshold", "f8"), ("left", "i4"), ("right", "i4"), ("value", "f4")])
+
+
+class Walk(NamedTuple):
+    """Where some rows end, and why."""
+
+    scores: np.ndarray  # for each row, the sum of the leaves that it reaches
+    pushes: np.ndarray  # for each row and measure, how far the forks on that measure moved the score
+
+
+def walk(rows: np.ndarray, nodes: np.ndarray, roots: np.ndarray) -> Walk:
+    """Send each row down every tree. Its pushes add up to its score, less the sum of the roots."""
+    at = np.tile(roots, (len(rows), 1))
+    row_starts = rows.shape[1] * np.arange(len(rows))[:, None]
+    pushes = np.zeros(rows.size)
+    while True:
+        here = nodes[at]
+        cells = row_starts + here["measure"]
+        following = np.where(rows.ravel()[cells] <= here["threshold"], here["left"], here["right"])
+        if np.array_equal(following, at):
+            return Walk(here["value"].sum(axis=1, dtype=float), pushes.reshape(rows.shape))
+        pushes += np.bincount(cells.ravel(), (nodes["value"][following] - here["value"]).ravel(), rows.size)
+        at = following
+
+
+Parser = Callable[[list[list[str]]], Iterable[Sentence]]
+
+
+def _parse_in_memory(texts: list[list[str]]) -> Iterable[Sentence]:
+    """Not through the cache, which would keep a copy of the user's text."""
+    return parse_sentences(((tokens, likely_spaces(tokens)) for tokens in texts), ENGLISH)
+
+
+def evidence(
+    pairs: Sequence[tuple[str, str]], knowledge: Knowledge, parse: Parser = _parse_in_memory
+) -> tuple[np.ndarray, list[dict[str, Edit]]]:
+    """A row of measures for each pair, and its edits. A row has the edits' measures in order, then those of the whole.
+
+    Every text must have a word.
+    """
+    tokens = [(spelled_out(first), spelled_out(second)) for first, second in pairs]
+    tokens = [(first, in_the_same_units(first, second)) for first, second in tokens]
+    texts = list(dict.fromkeys(tuple(text) for pair in tokens for text in pair))
+    parsed = parse(list(map(list, texts)))
+    claim_of = {text: Claim(sentence, knowledge.dictionary) for text, sentence in zip(texts, parsed, strict=True)}
+    claims = [(claim_of[tuple(first)], claim_of[tuple(second)]) for first, second in tokens]
+    words = list({word.text for claim in claim_of.values() for word in claim.words})
+    weights = dict(zip(words, rarity(knowledge.wiki, words).tolist(), strict=True))
+
+    found = [
+        edits(a, b, matching, weights) for (a, b), matching in zip(claims, matchings(claims, knowledge), strict=True)
+    ]
+    of_edits = np.array([[value for edit in each.values() for value in edit.measures] for each in found], float)
+    first, second = ([" ".join(text) for text in side] for side in zip(*tokens, strict=True))
+    columns = [of_edits, MEASURES["overlap"](knowledge.wiki, first, second)]
+    if knowledge.encoder is not None:
+        columns.append(_by_encoder(knowledge.encoder, first, second, claims))
+    return np.hstack(columns).astype(np.float32), found
+
+
+def _by_encoder(
+    encoder: BuiltInEncoder, first: list[str], second: list[str], claims: list[tuple[Claim, Claim]]
+) -> np.ndarray:
+    """The cosines of the meanings, of the orders, and of what is left when the shared words are struck out.
+
+    The last tells a rewording from another claim, where a shared topic makes the first high for both.
+    """
+    rest_of_first = [_rest(a, b) for a, b in claims]
+    rest_of_second = [_rest(b, a) for a, b in claims]
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", InputWarning)  # scraps can look foreign; the texts have been checked
+        rows = encoder._matrix([*first, *second, *rest_of_first, *rest_of_second])
+    a, b, rest_of_a, rest_of_b = np.split(rows[:, : encoder.meaning_size], 4)
+    order_of_a, order_of_b, _, _ = np.split(rows[:, encoder.meaning_size :], 4)
+    # How much of what only one sentence says is there, in other words, in the whole of the other.
+    echoes = np.sort(np.nan_to_num([cosines(rest_of_a, b), cosines(rest_of_b, a)], nan=1), axis=0)
+    columns = [cosines(a, b), cosines(order_of_a, order_of_b), cosines(rest_of_a, rest_of_b), *echoes]
+    return np.nan_to_num(np.column_stack(columns), nan=1)
+
+
+def _rest(claim: Claim, other: Claim) -> str:
+    shared = set(other.tokens)
+    return " ".join(token for token in claim.tokens if token not in shared and is_word(token))
+
 
 FORMAT = 2
 _PAIRS_AT_ONCE = 2000
@@ -121,7 +215,7 @@ class Paraphrase(PairModel):
         if not is_ours(self):
             return None
         encoder = BuiltInEncoder()._fingerprint()
-        return cache.key(super()._fingerprint(), cache.file_digest(DETECTOR), encoder, revision=0)
+        return cache.key(super()._fingerprint(), cache.file_digest(DETECTOR), encoder)
 
 
 def _blank_if_missing(texts: Sequence[str]) -> Sequence[str]:

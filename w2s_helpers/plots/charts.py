@@ -10,8 +10,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, NullLocator
 
-from ..scoring.comparing import BASELINE, PAIRED, SCORE
-from ..scoring.summaries import labels as labels_of
+from ..evaluation.compare import BASELINE, PAIRED, SCORE
+from ..evaluation.summaries import labels as labels_of
 from .style import (
     GREY,
     OTHERS,

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ..errors import InputError
+from ..machine.errors import InputError
 from .style import GREY, OTHERS, canvas, colours, legend, styled
 
 _MOST_ROWS, _MOST_PANELS = 100, 12

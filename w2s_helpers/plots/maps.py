@@ -13,7 +13,7 @@ from matplotlib.transforms import Bbox
 from sklearn.decomposition import PCA
 from sklearn.manifold import TSNE
 
-from ..errors import choose
+from ..machine.errors import choose
 from ..vectors.lookup import dense, embed, is_known, unit
 from .style import GREY, OTHERS, canvas, colours, legend, styled
 

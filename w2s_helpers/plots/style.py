@@ -16,7 +16,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
-from ..errors import InputError
+from ..machine.errors import InputError
 
 Arguments = ParamSpec("Arguments")
 

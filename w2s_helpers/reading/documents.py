@@ -12,7 +12,7 @@ from typing import Any
 import lxml.html
 from lxml import etree
 
-from ..errors import InputError
+from ..machine.errors import InputError
 from .notes import Notes
 from .opening import Member, readable
 from .options import Options

@@ -6,7 +6,7 @@ from xml.etree.ElementTree import ParseError
 
 from lxml import etree
 
-from ..errors import InputError
+from ..machine.errors import InputError
 from .notes import Notes
 from .opening import Member, readable
 from .options import Options

@@ -6,7 +6,7 @@ import re
 import warnings
 from typing import Any
 
-from ..errors import InputError, unknown
+from ..machine.errors import InputError, unknown
 from .delimited import Row
 from .opening import Member
 

@@ -4,8 +4,8 @@ import os
 import re
 from pathlib import Path, PurePosixPath
 
-from ..errors import InputError
-from ..paths import cache_folders
+from ..machine.errors import InputError
+from ..machine.paths import cache_folders
 from .notes import Notes
 
 # What operating systems and editors leave behind.

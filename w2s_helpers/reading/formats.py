@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 from pathlib import PurePath
 
-from ..errors import InputError, unknown
+from ..machine.errors import InputError, unknown
 from .delimited import ROWS_ABOVE_HEADER, SEPARATORS
 from .opening import Member
 from .options import Options

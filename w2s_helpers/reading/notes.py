@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import PurePath
 
-from ..errors import InputError
+from ..machine.errors import InputError
 
 _MOST_EXAMPLES = 3
 

@@ -13,7 +13,7 @@ from typing import IO, Any
 
 from smart_open.compression import compression_wrapper, get_supported_extensions
 
-from ..errors import InputError
+from ..machine.errors import InputError
 from .folders import wanted
 from .notes import Notes
 from .options import Options

@@ -4,7 +4,7 @@ import codecs
 from dataclasses import dataclass
 from numbers import Integral
 
-from ..errors import InputError
+from ..machine.errors import InputError
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from itertools import chain, islice
 from pathlib import PurePath
 from typing import Any
 
-from ..errors import InputError
+from ..machine.errors import InputError
 from .delimited import Row, delimited_rows, filled_width
 from .excel import sheets_of
 from .notes import Notes, OddRows

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path, PurePath
 
-from ..errors import InputError
+from ..machine.errors import InputError
 from .delimited import ROWS_ABOVE_HEADER, SEPARATORS, Row, delimited_rows, filled_width
 from .excel import sheets_of
 from .formats import format_of

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, islice
 from typing import NamedTuple
 
-from ..errors import InputError
+from ..machine.errors import InputError
 from .notes import Notes, OddRows
 
 _LONGEST_SENTENCE = 10_000

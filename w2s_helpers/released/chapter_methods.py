@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from .. import cache
-from ..errors import choose
-from ..paths import APPENDICES
+from ..machine import cache
+from ..machine.errors import choose
+from ..machine.paths import APPENDICES
 
 RUN_ANYWAY = "W2S_NOTEBOOKS"  # those of a `w2s run`, set for its kernels
 _MOVED = {
@@ -52,7 +52,7 @@ def _show(appendix: Path, given: Mapping[str, Any], out: Path) -> None:
     import papermill
     from IPython.display import HTML, display
 
-    from ..display import text_html
+    from ..machine.display import text_html
 
     logging.getLogger("papermill").setLevel(logging.ERROR)
     papermill.execute_notebook(str(appendix), None, {**given, "out": str(out)}, progress_bar=False)

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from ..errors import choose
-from ..scoring.gaps import spelled
+from ..evaluation.compare import spelled
+from ..machine.errors import choose
 
 # Each claim with the thesis's own figure for it.
 _CLAIMS = {

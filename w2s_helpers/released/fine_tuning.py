@@ -8,12 +8,12 @@ from scipy.special import expit
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.preprocessing import normalize
 
-from .. import cache
-from ..benchmarks.benchmark import Outcome
-from ..downloads import nltk_corpus
-from ..methods.networks import Adam, Weights
-from ..progress import progress
-from ..scoring.comparing import baseline, origin, tabulate
+from ..evaluation.benchmark import Outcome
+from ..evaluation.compare import baseline, origin, tabulate
+from ..machine import cache
+from ..machine.downloads import nltk_corpus
+from ..machine.progress import progress
+from ..training.networks import Adam, Weights
 from ..vectors.lookup import embed, fingerprint, unit
 
 _EPOCHS, _BATCH, _RATES = 20, 256, {"vectors": 0.003, "classifier": 0.05}
@@ -27,7 +27,7 @@ def fine_tuning(vectors: KeyedVectors, seed: int = 0) -> pd.DataFrame:
     Example:
         w2s.tables.fine_tuning(w2s.load_vectors("wiki"))
     """
-    key = cache.key("fine-tuning", fingerprint(vectors), seed, revision=0)
+    key = cache.key("fine-tuning", fingerprint(vectors), seed)
     table = cache.table(key, "fine-tuning", lambda: _predictions(vectors, seed)).assign(**{"always positive": 1.0})
     gold = table.pop("gold").to_numpy()
     answers = {name: {"accuracy": Outcome(table[name].to_numpy(), gold)} for name in table}

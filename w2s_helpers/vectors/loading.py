@@ -14,20 +14,20 @@ from gensim.models import KeyedVectors
 from gensim.models.fasttext import FastTextKeyedVectors, load_facebook_vectors
 from gensim.utils import SaveLoad
 
-from .. import cache
-from ..downloads import fetch, gensim_data, nltk_path
-from ..errors import InputError, warn, whole_number
-from ..memory import require_memory
-from ..paths import SHIPPED
-from ..progress import progress
+from ..machine import cache
+from ..machine.downloads import fetch, gensim_data, nltk_path
+from ..machine.errors import InputError, warn, whole_number
+from ..machine.jobs import require_memory
+from ..machine.paths import SHIPPED
+from ..machine.progress import progress
 from ..reading.notes import Notes
 from ..reading.opening import Member, members, readable, uncompressed
 from ..reading.options import Options
-from . import archive, store
-from .deriving import derive
+from . import saving as archive
+from . import saving as store
 from .frequency import BY_BROWN, BY_ORDER, brown_counts, estimated_counts, zipf_counts
 from .kinds import keyed
-from .lookup import subset
+from .lookup import derive, subset
 from .provenance import about, provenance, record
 from .word2vec_format import Entry, entries, is_number, is_table, projector_entries
 

@@ -1,7 +1,17 @@
-"""Find the vectors of words as people write them. Every score and composition goes through here."""
+"""Put the vectors of several models side by side, after Melamud et al. (2016).
 
+What each word adds to the vector of a use that it stands near.
+
+Find the vectors of words as people write them. Every score and composition goes through here.
+
+The one way to make new vectors out of old ones, so that no fact about them is lost on the way.
+"""
+
+import copy
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from itertools import repeat
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,15 +20,68 @@ from gensim.models.fasttext import FastTextKeyedVectors
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
-from .. import cache
 from ..corpora.tokens import lower_turkic, normalise
-from ..errors import InputError, warn
-from ..user_code import brief
-from .deriving import derive
+from ..machine import cache
+from ..machine.errors import InputError, brief, warn
 from .frequency import UNKNOWN, counts_and_source, word_counts
-from .kinds import Matrix, SpellingVectors
-from .lookalikes import LookalikeVectors
-from .remembered import per_vocabulary
+from .kinds import Matrix, SpellingVectors, keyed, per_vocabulary
+from .provenance import FACTS, about, inherited, provenance, record
+from .unseen_words import LookalikeVectors
+
+_OF_ONE_TRAINING = "corpus", "words", "recipe"  # said of several parents only if it is true of each
+
+
+def derive(
+    source: KeyedVectors,
+    matrix: Matrix,
+    words: Sequence[str] | None = None,
+    counts: np.ndarray | None = None,
+    *,
+    kind: type | None = None,
+    others: Sequence[KeyedVectors] = (),
+    **facts: Any,
+) -> Any:
+    """Vectors with the rows of `matrix`, which know all that `source` knew of its origin. `source` is untouched.
+
+    `words` are by default the source's, and `counts` are its counts of those words.
+    Without a `kind`, they are in the source's space, and keep its class, n-grams, contexts and training settings.
+    With one, they are in a new space, and keep only the fields of `Provenance`.
+    `others` are further parents, and `facts` are fields of `Provenance` that change.
+    """
+    source_counts, counted_how = counts_and_source(source)
+    attributes = source.expandos | {"count": source_counts}  # gensim's arrays with a value for each word
+    if counts is not None:
+        attributes = {"count": counts}
+    elif words is not None:
+        rows = [source.key_to_index[word] for word in words]
+        attributes = {name: values[rows] for name, values in attributes.items()}
+
+    result = keyed(source.index_to_key if words is None else words, matrix, attributes["count"], kind or KeyedVectors)
+    result.expandos = copy.deepcopy(attributes)
+    carried = copy.deepcopy(about(source))
+    if kind is None:
+        result = _like(source, result)
+    else:
+        carried = {name: value for name, value in carried.items() if name in FACTS}
+    for name in _OF_ONE_TRAINING:
+        if any(about(other).get(name) != carried.get(name) for other in others):
+            carried.pop(name, None)
+    if "phrases" in carried:
+        carried["phrases"] = [phrase for phrase in carried["phrases"] if phrase in result.key_to_index]
+    result.about = carried | inherited(source, *others)
+    record(result, **{"counts": counted_how} | facts)
+    return result
+
+
+def _like(source: KeyedVectors, table: KeyedVectors) -> KeyedVectors:
+    """The words and rows of `table` in an object like `source`, less what that has worked out about its own words."""
+    result = copy.copy(source)
+    vars(result).update(vars(table))
+    remembered = [name for name in vars(result) if isinstance(getattr(type(source), name, None), cached_property)]
+    for name in remembered:
+        del vars(result)[name]
+    return result
+
 
 NGRAMS = "its n-grams"
 _SIF_SMOOTHING = 1e-3  # Arora, Liang and Ma's `a`
@@ -172,3 +235,52 @@ def cosines(first: Matrix, second: Matrix) -> np.ndarray:
     lengths = np.sqrt(row_products(first, first) * row_products(second, second))
     # Rounded, so that pairs which tie in exact arithmetic also tie in a ranking.
     return np.round(row_products(first, second) / np.where(lengths > 0, lengths, np.nan), 6)
+
+
+WINDOW = 10  # words to either side
+
+
+def nearness(window: int) -> np.ndarray:
+    """The weights of the words to one side, from the nearest outwards. They fall evenly, as word2vec's do."""
+    return np.arange(window, 0, -1, dtype=np.float32) / window
+
+
+def contributions(vectors: KeyedVectors, words: Sequence[str]) -> Matrix:
+    """Each word's unit vector times its SIF weight. An unknown word adds nothing: it is never guessed."""
+    weights = sparse.diags_array(rarity(vectors, words).astype(np.float32))
+    return weights @ unit(embed(vectors, words, guess=False))
+
+
+def join_vectors(first: KeyedVectors, *others: KeyedVectors) -> KeyedVectors:
+    """Several models as one, in which the cosine of two words is the mean of their cosines in the models.
+
+    Args:
+        first: Dense word vectors. The result has those of its words that all the others have or can spell.
+        others: More dense word vectors, of any width.
+
+    Example:
+        >>> narrow, wide = w2s.load_vectors("wiki-deps"), w2s.load_vectors("wiki-bow5")
+        >>> w2s.join_vectors(narrow, wide).vector_size
+        600
+    """
+    models = first, *others
+    if wrong := [model for model in models if not isinstance(model, KeyedVectors)]:
+        raise InputError(f"join_vectors takes word vectors, each as an argument of its own, not {brief(wrong[0])}.")
+    if any(sparse.issparse(model.vectors) for model in models):
+        raise InputError("Sparse counts are too wide to join: train with a reduction or with max_contexts.")
+    rows = np.flatnonzero(np.all([is_known(embed(model, first.index_to_key)) for model in models], axis=0))
+    if not len(rows):
+        raise InputError("These models have no word in common.")
+    words = [first.index_to_key[row] for row in rows]
+    widths = [model.vector_size for model in models]
+    matrix = np.empty((len(words), sum(widths)), np.float32)
+    lengths = []
+    for model, part in zip(models, np.hsplit(matrix, np.cumsum(widths[:-1])), strict=True):
+        part[:] = embed(model, words)
+        lengths.append(np.sqrt(row_products(part, part)))
+        part /= lengths[-1][:, None]
+    # Length is a word's weight in a sum: skip-gram keeps "the" short. So each word keeps its usual length.
+    # If some models are weighted already, their lengths alone are kept, and the result is weighted once.
+    weighted = [each for each, model in zip(lengths, models, strict=True) if provenance(model).weighted]
+    matrix *= np.mean([each / each.mean() for each in weighted or lengths], axis=0)[:, None]
+    return derive(first, matrix, words, kind=KeyedVectors, others=others, weighted=bool(weighted))

@@ -1,4 +1,6 @@
-"""Where vectors came from.
+"""What a model has learned from. Models of different tracks are never ranked against each other.
+
+Where vectors came from.
 
 The facts are kept in `vectors.about`, a plain dict that users read and write and that is stored as JSON. It also holds
 the settings of the training. Our own code reads the facts through `provenance`, which gives them types and defaults.
@@ -74,3 +76,22 @@ def inherited(*parents: KeyedVectors) -> dict[str, Any]:
     if taught := [about(parent) for parent, each in zip(parents, found, strict=True) if each.teacher]:
         facts |= {name: taught[0][name] for name in FACTS if name.startswith("teacher") and name in taught[0]}
     return facts
+
+
+__all__ = ["DICTIONARY", "TEACHER", "TEXT", "TRACKS", "knows_wordnet", "track_of"]
+
+
+def track_of(model: Any) -> str:
+    """The track of word vectors, or of anything that is built on them."""
+    tracks = [getattr(model, "track", TEXT), *(provenance(vectors).track for vectors in _vectors_in(model))]
+    return max(tracks, key=TRACKS.index)
+
+
+def knows_wordnet(model: Any) -> bool:
+    """Whether any word vectors in the model have seen WordNet."""
+    return any(provenance(vectors).wordnet for vectors in _vectors_in(model))
+
+
+def _vectors_in(model: Any) -> list[KeyedVectors]:
+    parts = model.get_params(deep=True).values() if hasattr(model, "get_params") else [model]
+    return [part for part in [*parts, getattr(model, "vectors", None)] if isinstance(part, KeyedVectors)]

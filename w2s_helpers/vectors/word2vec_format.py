@@ -9,8 +9,8 @@ from itertools import chain, islice
 
 import numpy as np
 
-from ..errors import InputError
-from ..memory import require_memory
+from ..machine.errors import InputError
+from ..machine.jobs import require_memory
 from ..reading.delimited import Row, delimited_rows, filled_width
 from ..reading.notes import Notes, OddRows
 from ..reading.opening import Member, readable

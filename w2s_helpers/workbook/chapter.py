@@ -8,8 +8,8 @@ from typing import Any
 
 import pandas as pd
 
-from ..display import show_errors_briefly, show_warnings_with
-from ..errors import InputError, InputWarning, warn
+from ..machine.display import show_errors_briefly, show_warnings_with
+from ..machine.errors import InputError, InputWarning, warn
 from ..released.chapter_methods import ReleasedMethods
 from .choices import Choices
 from .declared import Declared, declared_parameters, refuse_misspellings

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..corpora.corpus import Corpus
 from ..corpora.load import load_corpus
-from ..methods.recipes import suitable_recipe
+from ..training.recipes import suitable_recipe
 from .inputs import reading_options
 from .parameters import Parameters, is_unset, resolve
 

@@ -5,9 +5,10 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from .. import __version__, cache
-from ..errors import InputError
-from ..paths import cache_folders
+from .. import __version__
+from ..machine import cache
+from ..machine.errors import InputError
+from ..machine.paths import cache_folders
 from . import runner
 from .copies import copy_notebooks
 from .parameters import PRESETS

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import nbformat
 
-from ..errors import InputError
-from ..paths import APPENDICES, NOTEBOOKS
+from ..machine.errors import InputError
+from ..machine.paths import APPENDICES, NOTEBOOKS
 
 
 def copy_notebooks(folder: Path, answers: bool) -> None:

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from types import ModuleType
 from typing import Any
 
-from ..errors import InputError, unknown
+from ..machine.errors import InputError, unknown
 from .parameters import Parameters, as_plain, is_plain, resolve
 
 

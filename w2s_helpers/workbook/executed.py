@@ -7,8 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from .. import cache
-from ..errors import InputError
+from ..machine import cache
+from ..machine.errors import InputError
 
 
 def cells_of(notebook: Path) -> list[dict[str, Any]]:

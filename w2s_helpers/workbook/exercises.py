@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .. import cache
-from ..errors import InputError, MissingDataError
+from ..machine import cache
+from ..machine.errors import InputError, MissingDataError
 
 _NOT_TRIED = "Not tried yet: replace None with your answer."
 _NEAR = 0.1  # of the right number

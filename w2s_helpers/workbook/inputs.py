@@ -8,19 +8,19 @@ from typing import Any
 
 import pandas as pd
 
-from .. import cache
-from ..benchmarks.benchmark import Benchmark
-from ..benchmarks.catalogue import is_file, load_benchmark
-from ..compose.compositions import COMPOSITIONS
+from ..composition.composer import COMPOSITIONS
 from ..corpora import pipelines
 from ..corpora.builtin import NAMED
 from ..corpora.load import load_corpus
 from ..corpora.text_table import load_table
-from ..errors import InputError, MissingDataError, choose, validated
-from ..methods.counting import CountSettings
-from ..methods.recipes import RECIPES
-from ..methods.settings import SkipGramSettings
+from ..evaluation.benchmark import Benchmark
+from ..evaluation.catalogue import is_file, load_benchmark
+from ..machine import cache
+from ..machine.errors import InputError, MissingDataError, choose, validated
 from ..reading.folders import files_under
+from ..training.counting import CountSettings
+from ..training.recipes import RECIPES
+from ..training.settings import SkipGramSettings
 from ..vectors.loading import find_vectors
 from .parameters import FILE_OPTIONS, Parameters
 

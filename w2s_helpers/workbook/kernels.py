@@ -11,7 +11,7 @@ from jupyter_client.asynchronous.client import AsyncKernelClient
 from jupyter_client.kernelspec import KernelSpec
 from jupyter_client.manager import KernelManager
 
-from ..parallel import GC_THRESHOLD
+from ..machine.jobs import GC_THRESHOLD
 
 _SLOW_IMPORTS = ["w2s_helpers.workbook.chapter", "w2s_helpers.explore", "w2s_helpers.tables", "nltk", "spacy"]
 _ARGUMENTS = [

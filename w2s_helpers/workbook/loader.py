@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 from gensim.models import KeyedVectors
 
-from ..benchmarks.benchmark import Benchmark
-from ..benchmarks.catalogue import for_pipeline, is_file, load_benchmark, load_benchmarks, named_apart
 from ..corpora.builtin import NAMED
 from ..corpora.corpus import Corpus
 from ..corpora.language import is_english
 from ..corpora.pipelines import language, tokenizer
 from ..corpora.tokens import is_lettered
+from ..evaluation.benchmark import Benchmark
+from ..evaluation.catalogue import for_pipeline, is_file, load_benchmark, load_benchmarks, named_apart
 from ..vectors.loading import load_vectors
 from ..vectors.lookup import rows_of
 from ..vectors.provenance import provenance
@@ -29,7 +29,7 @@ class Loader:
     def __init__(self, choices: Choices, recorder: Recorder) -> None:
         self._choices = choices
         self._recorder = recorder
-        self.english = choices["corpus"] in NAMED or is_english(choices.corpus._shards)
+        self.english = choices["corpus"] in NAMED or is_english(choices.corpus.shards)
         if not self.english:
             note = (
                 f"The text of {choices.used['corpus']} does not seem to be English, so it is not scored on English"

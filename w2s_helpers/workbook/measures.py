@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from ..errors import unknown
+from ..machine.errors import unknown
 from ..plots.style import measure_name
 
 

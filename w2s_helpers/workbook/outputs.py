@@ -17,9 +17,9 @@ from filelock import FileLock, Timeout
 from matplotlib.figure import Figure
 
 from .. import __version__
-from ..errors import InputError
-from ..parallel import cores
-from ..scoring.comparing import ORIGIN, SCORE
+from ..evaluation.compare import ORIGIN, SCORE
+from ..machine.errors import InputError
+from ..machine.jobs import cores
 from ..vectors.provenance import TEACHER, TEXT
 
 RUN_FORMAT = 2

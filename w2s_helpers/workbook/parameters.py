@@ -9,7 +9,7 @@ from typing import Annotated, Any, TypeVar, get_origin
 import numpy as np
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, NonNegativeInt, PositiveInt, create_model
 
-from ..errors import InputError, choose, validated
+from ..machine.errors import InputError, choose, validated
 
 T = TypeVar("T")
 

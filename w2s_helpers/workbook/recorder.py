@@ -15,13 +15,13 @@ from gensim.models import KeyedVectors
 from IPython.display import HTML, Image, display
 from matplotlib.figure import Figure
 
-from ..display import note_html, page_table_html, table_html, text_html
-from ..errors import MissingDataError
-from ..progress import is_interactive
-from ..scoring.comparing import BASELINE, PAIRED
-from ..scoring.summaries import wide, with_star_scores
-from ..vectors.export import save_vectors
+from ..evaluation.compare import BASELINE, PAIRED
+from ..evaluation.summaries import wide, with_star_scores
+from ..machine.display import note_html, page_table_html, table_html, text_html
+from ..machine.errors import MissingDataError
+from ..machine.progress import is_interactive
 from ..vectors.provenance import TEXT
+from ..vectors.saving import save_vectors
 from . import outputs
 from .measures import measures_of
 

@@ -12,8 +12,8 @@ from typing import Any
 import papermill
 
 from ..corpora.load import require_corpus
-from ..errors import InputError, InputWarning, choose, unknown
-from ..paths import APPENDICES, NOTEBOOKS
+from ..machine.errors import InputError, InputWarning, choose, unknown
+from ..machine.paths import APPENDICES, NOTEBOOKS
 from ..released.chapter_methods import RUN_ANYWAY, appendices_after
 from .executed import cells_of, require_nothing_lost, seal
 from .kernels import Kernel, fresh_kernels

@@ -14,8 +14,8 @@ import pandas as pd
 import yaml
 from pydantic import BaseModel
 
-from .. import cache
-from ..errors import InputError, validated
+from ..machine import cache
+from ..machine.errors import InputError, validated
 from ..reading.opening import readable
 from . import outputs, runner
 from .inputs import input_digests

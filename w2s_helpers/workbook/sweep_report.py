@@ -8,9 +8,9 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from .. import plots
-from ..display import page_table_html
-from ..scoring.comparing import BASELINE, ORIGIN
-from ..scoring.summaries import wide
+from ..evaluation.compare import BASELINE, ORIGIN
+from ..evaluation.summaries import wide
+from ..machine.display import page_table_html
 from . import outputs
 from .measures import measures_of
 

@@ -6,17 +6,15 @@ from typing import Any
 
 from gensim.models import KeyedVectors
 
-from ..compose.composer import Composer
-from ..compose.compositions import composition
+from ..composition.composer import Composer, composition
 from ..contexts.dependency import Dependency
 from ..contexts.functions import ContextLike
-from ..contexts.roles.context import Roles
+from ..contexts.roles import Roles
 from ..corpora.corpus import Corpus
 from ..corpora.lemmas import lemmas_of
-from ..errors import InputWarning, MissingDataError
-from ..methods.jobs import Model
-from ..methods.training import train_all
-from ..user_code import is_ours
+from ..machine.errors import InputWarning, MissingDataError, is_ours
+from ..training.model import Model
+from ..training.train import train_all
 from ..vectors.lookup import fingerprint
 from .choices import Choices
 from .loader import Loader
@@ -92,7 +90,7 @@ class Trainer:
 def _prepared(model: Model, corpus: Corpus) -> Model:
     """Do the model's parsing and tagging now, so that one which cannot be had is left out before any is trained."""
     parses = isinstance(model.context, Dependency | Roles) or getattr(model.context, "wants_docs", False)
-    if parses and corpus._has_wrong_parser:
+    if parses and corpus.has_wrong_parser:
         raise MissingDataError("the English parser cannot read this text: set pipeline to one for its language.")
     if is_ours(model.context):
         model.context.prepare(corpus)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ...compose.composer import Composer
+from ...composition.composer import Composer
 from ...vectors.loading import load_vectors
 from ..exercises import Built, Exercise, Number, Scored
 from .contest import Function, both

@@ -5,10 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from ...compose.pair_model import PairModel
-from ...errors import InputError
-from ...scoring.comparing import compare
-from ...user_code import blaming, brief, returned
+from ...composition.pair_model import PairModel
+from ...evaluation.compare import compare
+from ...machine.errors import InputError, blaming, brief, returned
 from ..exercises import Scored
 
 Function = Callable[..., Any]

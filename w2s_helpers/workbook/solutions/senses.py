@@ -8,9 +8,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_score
 
 from ...analysis.uses import uses
-from ...downloads import nltk_corpus
-from ...errors import InputError
-from ...user_code import blaming, brief
+from ...machine.downloads import nltk_corpus
+from ...machine.errors import InputError, blaming, brief
 from ...vectors.lookup import unit
 from ..exercises import Built, Exercise, Number, Scored
 from .contest import Function

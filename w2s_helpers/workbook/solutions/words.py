@@ -6,12 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...benchmarks.catalogue import load_benchmark
 from ...contexts.window import Window
 from ...corpora.load import load_corpus
-from ...errors import InputError
-from ...methods.jobs import Model
-from ...user_code import blaming, brief
+from ...evaluation.catalogue import load_benchmark
+from ...machine.errors import InputError, blaming, brief
+from ...training.model import Model
 from ...vectors.loading import load_vectors
 from ...vectors.lookup import embed, unit
 from ..exercises import Built, Exercise, Number, Scored, Word

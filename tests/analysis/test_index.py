@@ -1,0 +1,192 @@
+import itertools
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.metrics.pairwise import cosine_similarity
+from sklearn.preprocessing import normalize
+
+import w2s_helpers as w2s
+from w2s_helpers.analysis import index as search
+from w2s_helpers.analysis.index import passages
+from w2s_helpers.composition.encoder_base import SentenceEncoder
+from w2s_helpers.machine.errors import InputWarning
+from w2s_helpers.vectors.kinds import keyed
+
+
+@pytest.fixture
+def animals(vectors_of):
+    return vectors_of(dog=[1, 0, 0], puppy=[0.9, 0.1, 0], tax=[0, 1, 0], rain=[0, 0, 1], order=[1, 1, 1])
+
+
+class Topics(SentenceEncoder):
+    """It knows what a text is about, and no names."""
+
+    def _encode(self, texts):
+        return np.array([[1, "dog" in text or "puppy" in text, "tax" in text] for text in texts], np.float32)
+
+
+def test_unseen_words_are_not_taken_for_each_other(animals):
+    hybrid = w2s.Composer(animals, "hybrid").fit(["order dog", "order tax"])
+    codes = np.random.default_rng(0).choice(900_000, 2000, replace=False) + 100_000
+    texts = [f"order XK{code}" for code in codes]
+    assert w2s.duplicates(hybrid, [*texts, texts[7]], 0.9)[["first_row", "second_row"]].to_numpy().tolist() == [
+        [7, 2000]
+    ]
+
+
+def test_pairs_refer_to_their_texts_and_do_not_copy_them(animals):
+    texts = ["dog " + "x" * 990 + " rain"] * 200
+    pairs = w2s.duplicates(w2s.Composer(animals), texts)
+    assert len(pairs) == 200 * 199 // 2
+    assert all(text is texts[0] for text in [*pairs["first"], *pairs["second"]])
+
+
+@pytest.mark.parametrize("cells", [30, 10_000])
+def test_the_limit_counts_each_pair_once(animals, monkeypatch, cells):
+    monkeypatch.setattr(search, "MOST_PAIRS", 45)
+    monkeypatch.setattr(search, "_CELLS_AT_ONCE", cells)
+    assert len(w2s.duplicates(animals, ["dog"] * 10 + ["tax"], 1)) == 45
+    for texts in (["dog"] * 11, ["dog"] * 10 + ["Dog!"]):
+        with pytest.raises(w2s.InputError, match="Over 45 pairs"):
+            w2s.duplicates(animals, texts, 1)
+
+
+@pytest.mark.parametrize("topn", [1, 7, np.int64(200), 10**9])
+def test_hits_are_in_order_and_of_equals_the_earlier_is_first(animals, topn, monkeypatch):
+    monkeypatch.setattr(search, "_CHARACTERS_AT_ONCE", 100)
+    texts = np.random.default_rng(0).choice(["dog", "puppy", "tax"], 300).tolist()
+    expected = sorted(range(300), key=lambda row: ["dog", "puppy", "tax"].index(texts[row]))
+    assert w2s.search(w2s.Composer(animals), "dog", texts, topn)["text_row"].tolist() == expected[:topn]
+
+
+@pytest.mark.parametrize(
+    "holder",
+    [list, iter, np.array, pd.Series, pd.DataFrame, lambda texts: dict(enumerate(texts)).values()],
+)
+def test_whatever_holds_the_texts_gives_the_same(animals, holder):
+    composer = w2s.Composer(animals)
+    assert w2s.search(composer, holder(["puppy"]), holder(["tax", "dog"]), 1)["text"].tolist() == ["dog"]
+    assert composer.similarity(holder(["dog", "tax"]), holder(["dog", "rain"])).tolist() == [1, 0]
+
+
+@pytest.mark.parametrize(
+    ("texts", "cause"),
+    [
+        ({"a": "dog", "b": "tax"}, "values"),
+        (pd.DataFrame({"id": [1, 2], "text": ["dog", "tax"]}), "one column.*'id', 'text'"),
+        ("ab", "one str|brackets"),
+        (b"ab", "one bytes"),
+        (None, "one NoneType"),
+        (["dog", 7], "7"),
+    ],
+)
+def test_what_would_be_misread_as_texts_is_refused(animals, texts, cause):
+    composer = w2s.Composer(animals)
+    with pytest.raises(w2s.InputError, match=cause):
+        w2s.search(composer, "dog", texts)
+    with pytest.raises(w2s.InputError, match=cause):
+        w2s.duplicates(composer, texts)
+    with pytest.raises(w2s.InputError, match=cause):
+        composer.similarity(texts, texts)
+
+
+@pytest.mark.parametrize("setting", [{"topn": 2.5}, {"topn": 0}, {"exact": 2}, {"exact": "a"}, {"passage_words": 0}])
+def test_a_bad_setting_is_named(animals, setting):
+    with pytest.raises(w2s.InputError, match=next(iter(setting))):
+        w2s.search(animals, "dog", ["dog"], **setting)
+
+
+def test_half_an_emoji_and_missing_cells_keep_their_rows(animals):
+    texts = ["tax \ud83d", pd.NA, "dog \ud83d", "dog \ud83d"]
+    with pytest.warns(InputWarning, match="Left out 1 of the texts"):
+        assert w2s.search(animals, "dog\ud83d", texts, 1, exact=0.5)["text_row"].tolist() == [2]
+        assert w2s.duplicates(animals, texts)["second"].tolist() == ["dog \ud83d"]
+
+
+def test_a_sentence_encoder_is_helped_by_shared_stems_unless_told_not_to_be():
+    texts = ["the tax of Ulm", "a dog from Riga", "a puppy from Ulm that barked", "rain"]
+    mixed = w2s.search(Topics(), "dogs barking in Ulm", texts)
+    assert mixed["text_row"].tolist()[:2] == [2, 1]
+    assert mixed["score"].is_monotonic_decreasing and mixed["score"][0] == pytest.approx(1)
+    np.testing.assert_allclose(mixed["cosine"], Topics().similarity(mixed["query"], mixed["text"]), atol=1e-6)
+    assert w2s.search(Topics(), "dogs barking in Ulm", texts, exact=0)["text_row"].tolist() == [1, 2, 3, 0]
+    assert w2s.search(Topics(), "a hotdog", texts, 2)["text_row"].tolist() == [1, 2]  # no stem is shared
+    assert w2s.duplicates(Topics(), texts)[["first_row", "second_row"]].to_numpy().tolist() == [[1, 2]]
+
+
+def test_the_mixed_score_is_as_documented(vectors_of):
+    rows = np.random.default_rng(0).standard_normal((9, 5)) + 1
+    words = [f"w{number}" for number in range(9)]
+    composer = w2s.Composer(vectors_of(**dict(zip(words, rows, strict=True))))
+    hits = w2s.search(composer, "w0 w1", words, 9, exact=0.4).sort_values("text_row")
+
+    def scaled(scores):
+        return (scores - scores.mean()) / (scores.max() - scores.mean())
+
+    by_words, by_meaning = scaled(np.array([1, 1, *[0] * 7])), scaled(cosine_similarity(rows, [rows[:2].sum(0)])[:, 0])
+    first = 0.4 * by_words + 0.6 * by_meaning
+    best = np.argsort(-first)[:3]
+    likeness = cosine_similarity(normalize(rows) - normalize(rows).mean(0))[:, best] @ first[best].clip(0) ** 2
+    np.testing.assert_allclose(hits["score"], 0.4 * by_words + 0.3 * by_meaning + 0.3 * scaled(likeness), atol=1e-5)
+
+
+@pytest.mark.parametrize("texts", [["dog"], ["dog"] * 5, ["dog", "tax"], ["dog", "puppy", "puppy", "puppy", "tax"]])
+def test_the_query_itself_comes_first_among_few_or_equal_texts(animals, texts):
+    hits = w2s.search(w2s.Composer(animals), "dog", texts, exact=0.5)
+    assert hits["text_row"].tolist() == list(range(len(texts))) and hits["score"].notna().all()
+
+
+def test_a_long_text_is_found_by_its_best_passage(animals):
+    texts = ["puppy tax", "", "rain " * 40 + "tax.\nThe dog, the dog. " + "tax " * 40, "rain"]
+    composer = w2s.Composer(animals)
+    with pytest.warns(InputWarning, match="Left out 1"):
+        assert w2s.search(composer, "dog", texts, 1)["text_row"].item() == 0
+        hits = w2s.search(composer, "dog", texts, passage_words=6)
+    assert hits["text_row"].tolist() == [2, 0, 3]
+    assert hits["passage"][0] == "The dog, the dog." and hits["text"][0] == texts[2]
+
+
+@pytest.mark.parametrize("most", [1, 2, 7, 1000])
+def test_passages_hold_every_word_once(most):
+    words = np.random.default_rng(most).choice(["a", "b.", "c?”", "d,"], 200).tolist()
+    cut = [passage.split() for passage in passages(" \n".join(words), most)]
+    assert [word for passage in cut for word in passage] == words
+    assert max(map(len, cut)) <= most
+
+
+def test_each_side_may_have_an_encoder_of_its_own(animals, vectors_of):
+    german = vectors_of(hund=[1, 0.1, 0], steuer=[0, 1, 0.1], regen=[0.1, 0, 1])
+    for pair in [(animals, german), [w2s.Composer(animals, "whitened"), w2s.Composer(german, "whitened")]]:
+        hits = w2s.search(pair, ["rain", "puppy", "tax"], ["Hund", "Steuer", "Regen", "Hund Steuer"], 1)
+        assert hits["text"].tolist() == ["Regen", "Hund", "Steuer"]
+    with pytest.raises(w2s.InputError, match="have 3 and 1 dimensions"):
+        w2s.search((animals, TfidfVectorizer()), "dog", ["Hund"])
+    with pytest.raises(w2s.InputError, match="not 3"):
+        w2s.search((animals,) * 3, "dog", ["Hund"])
+
+
+@pytest.mark.filterwarnings("error::w2s_helpers.machine.errors.InputWarning")
+def test_sides_in_another_script_are_not_called_foreign():
+    words = ["".join(letters) for letters in itertools.product("абвгдежзи", repeat=3)]
+    vectors = keyed(words, np.random.default_rng(0).standard_normal((len(words), 40)), np.ones(len(words), int))
+    assert w2s.search((vectors, vectors), "бег", words, 1)["text"].item() == "бег"
+
+
+def test_two_sides_that_were_trained_apart_get_a_message():
+    words = [f"w{number}" for number in range(50)]
+    pair = [keyed(words, np.random.default_rng(seed).standard_normal((50, 40)), np.ones(50, int)) for seed in (0, 1)]
+    with pytest.warns(InputWarning, match="one space"):
+        w2s.search(pair, "w1", words)
+
+
+@pytest.mark.slow
+def test_by_default_the_built_in_encoder_searches_cranfield_as_well_as_bm25(real_data):
+    cranfield = w2s.load_benchmark("cranfield")
+    with pytest.warns(InputWarning, match="Left out 2 of the texts"):  # two abstracts are empty
+        hits = w2s.search(w2s.load_encoder(), cranfield.queries(), cranfield.documents, topn=10)
+    places = np.zeros((len(cranfield.queries()), len(cranfield.documents)))
+    places[hits["query_row"], hits["text_row"]] = 11 - hits["rank"]
+    bm25 = cranfield.baselines()["bm25"]["ndcg@10"][0].mean()
+    assert cranfield.ranking_scores(lambda asked: places[asked]).mean() >= bm25 > 0.33

@@ -1,1 +1,0 @@
-"""The tasks, and their readers."""

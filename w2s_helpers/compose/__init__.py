@@ -1,1 +1,0 @@
-"""Word vectors to sentence vectors."""

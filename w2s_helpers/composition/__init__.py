@@ -1,0 +1,1 @@
+"""Chapter 6: from word vectors to sentence vectors."""

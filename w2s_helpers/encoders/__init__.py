@@ -1,1 +1,0 @@
-"""Ready-made sentence encoders, which have nothing to fit."""

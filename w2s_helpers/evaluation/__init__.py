@@ -1,0 +1,1 @@
+"""Chapter 5: benchmarks, scores and their intervals."""

@@ -1,0 +1,180 @@
+"""Metrics under many weightings of the items at once, which makes a bootstrap cheap.
+
+Each takes predictions, gold values and a matrix with one row per resample that says how often each item was
+drawn. It returns one score per row, NaN where the score is not defined.
+"""
+
+import functools
+from collections.abc import Callable
+
+import numpy as np
+from scipy.stats import rankdata
+
+from ..machine.jit import compiled
+
+RESAMPLES = 1000
+
+Metric = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
+
+
+def resamples(units: np.ndarray) -> np.ndarray:
+    """Row 0 is the data as they are. Items of one unit, such as the ratings of one pair, are drawn together."""
+    distinct, unit_of = np.unique(units, return_inverse=True)
+    draws = _draws(len(distinct))
+    return draws if np.array_equal(unit_of, np.arange(len(units))) else draws.take(unit_of, axis=1)
+
+
+@functools.lru_cache(maxsize=16)
+def _draws(units: int) -> np.ndarray:
+    draws = np.zeros((1 + RESAMPLES, units), np.uint8)
+    draws[0] = 1
+    _draw(draws[1:], np.random.default_rng(0))
+    return draws
+
+
+@compiled
+def _draw(draws: np.ndarray, random: np.random.Generator) -> None:
+    for row in draws:
+        for _ in range(len(row)):
+            row[int(random.random() * len(row))] += 1
+
+
+def _ratio(above: np.ndarray | np.floating, below: np.ndarray | np.floating) -> np.ndarray:
+    return above / np.where(below > 1e-12, below, np.nan)
+
+
+def accuracy(predicted: np.ndarray, gold: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    return _ratio(_sums(_credit(predicted, gold), weights), weights.sum(axis=1))
+
+
+def _credit(predicted: np.ndarray, gold: np.ndarray) -> np.ndarray:
+    """1 for the right label and 0 for another. Against a gold of 1, a prediction may be a part of the full marks."""
+    return (1 - np.abs(predicted - gold)).clip(0)
+
+
+def f1(predicted: np.ndarray, gold: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    return _ratio(2 * _sums(predicted * gold, weights), _sums(predicted + gold, weights))
+
+
+def _sums(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    return np.einsum("ri,i->r", weights, values.astype(float))
+
+
+def pearson(predicted: np.ndarray, gold: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    return _correlation(predicted, gold, weights, ranked=False)
+
+
+def spearman(predicted: np.ndarray, gold: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    return _correlation(predicted, gold, weights, ranked=True)
+
+
+def auc(predicted: np.ndarray, gold: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The Mann-Whitney statistic, from the covariance of the ranks with the labels."""
+    covariance, _, spread = _moments(*_levels(predicted), *_levels(gold), weights, True, False).T
+    return 0.5 + _ratio(covariance, spread * weights.sum(axis=1))
+
+
+def _correlation(predicted: np.ndarray, gold: np.ndarray, weights: np.ndarray, ranked: bool) -> np.ndarray:
+    covariance, first, second = _moments(*_levels(predicted), *_levels(gold), weights, ranked, ranked).T
+    return _ratio(covariance, np.sqrt(first * second))
+
+
+def _levels(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    levels, level_of = np.unique(values.astype(float), return_inverse=True)
+    return levels, level_of.astype(np.uint32)  # unsigned, which spares compiled loops a check for negative places
+
+
+@compiled
+def _moments(
+    xs: np.ndarray,
+    x_of: np.ndarray,
+    ys: np.ndarray,
+    y_of: np.ndarray,
+    weights: np.ndarray,
+    rank_x: bool,
+    rank_y: bool,
+) -> np.ndarray:
+    """For each resample, the sums of xy, xx and yy about the means."""
+    result = np.empty((len(weights), 3))
+    for row in range(len(weights)):
+        drawn = weights[row]
+        x_counts, y_counts = np.zeros(len(xs), np.int32), np.zeros(len(ys), np.int32)
+        for item in range(len(drawn)):
+            x_counts[x_of[item]] += drawn[item]
+            y_counts[y_of[item]] += drawn[item]
+        (x, xx), (y, yy) = _centred(xs, x_counts, rank_x), _centred(ys, y_counts, rank_y)
+        xy = 0.0
+        for item in range(len(drawn)):
+            xy += drawn[item] * x[x_of[item]] * y[y_of[item]]
+        result[row, 0], result[row, 1], result[row, 2] = xy, xx, yy
+    return result
+
+
+@compiled
+def _centred(levels: np.ndarray, counts: np.ndarray, ranked: bool) -> tuple[np.ndarray, float]:
+    """Each distinct value, or its mid-rank in this resample, less the mean; and the sum of their squares."""
+    values, below, total, squares = np.empty(len(levels)), 0, 0.0, 0.0
+    for level in range(len(levels)):
+        values[level] = below + counts[level] / 2 if ranked else levels[level] - levels[0]
+        below += counts[level]
+        total += counts[level] * values[level]
+    for level in range(len(levels)):
+        values[level] -= total / below
+        squares += counts[level] * values[level] ** 2
+    return values, squares
+
+
+METRICS: dict[str, Metric] = {
+    "spearman": spearman,
+    "pearson": pearson,
+    "accuracy": accuracy,
+    "f1": f1,
+    "auc": auc,
+    "purity": accuracy,  # of each word's cluster's commonest category, as a prediction of its own
+    "ndcg@10": accuracy,  # each query's is its credit
+}
+CORRELATIONS = "spearman", "pearson"
+
+
+def _accuracy_influence(predicted: np.ndarray, gold: np.ndarray) -> np.ndarray:
+    credit = _credit(predicted, gold)
+    return (credit - credit.mean()) / len(credit)
+
+
+def _f1_influence(predicted: np.ndarray, gold: np.ndarray) -> np.ndarray:
+    hits, tries = 2 * predicted * gold, predicted + gold
+    return _ratio(hits - tries * _ratio(hits.sum(), tries.sum()), tries.sum())
+
+
+def _pearson_influence(predicted: np.ndarray, gold: np.ndarray) -> np.ndarray:
+    x, y = (_ratio(values - values.mean(), values.std()) for values in (predicted, gold))
+    return (x * y - np.mean(x * y) * (x**2 + y**2) / 2) / len(x)
+
+
+def _spearman_influence(predicted: np.ndarray, gold: np.ndarray) -> np.ndarray:
+    """With the ranks held fixed, which is near enough for the ratios that it is used in."""
+    return _pearson_influence(rankdata(predicted), rankdata(gold))
+
+
+def _auc_influence(predicted: np.ndarray, gold: np.ndarray) -> np.ndarray:
+    """DeLong's: from the share of the other class that each item is on the right side of."""
+    ranks = rankdata(predicted)
+    influence = np.zeros(len(gold))
+    for label, sign in ((1, 1), (0, -1)):
+        own = gold == label
+        if own.any() and not own.all():
+            others_below = (ranks[own] - rankdata(predicted[own])) / (~own).sum()
+            influence[own] = sign * (others_below - others_below.mean()) / own.sum()
+    return influence
+
+
+# What each item adds to a score, to first order. They sum to zero.
+INFLUENCES: dict[str, Callable[[np.ndarray, np.ndarray], np.ndarray]] = {
+    "spearman": _spearman_influence,
+    "pearson": _pearson_influence,
+    "accuracy": _accuracy_influence,
+    "f1": _f1_influence,
+    "auc": _auc_influence,
+    "purity": _accuracy_influence,
+    "ndcg@10": _accuracy_influence,
+}

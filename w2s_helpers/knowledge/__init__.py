@@ -1,1 +1,0 @@
-"""Bring what a dictionary or a teacher knows into word vectors."""

@@ -1,0 +1,1 @@
+"""The cache, downloads, jobs and errors: what every room needs of the machine."""

@@ -1,1 +1,0 @@
-"""Pairs or text to word vectors."""

@@ -1,1 +1,0 @@
-"""The compiled core of the methods that learn by negative sampling."""

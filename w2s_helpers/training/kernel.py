@@ -1,0 +1,323 @@
+"""The inner loop of learning by negative sampling, for every kind of context.
+
+A step takes a few words, one or two contexts that are true of some of them, and negatives that they all share. Its
+scores and gradients are then small matrix products, whose operands stay in registers and the first-level cache.
+Nothing here is random: `steps.py` decides what to learn, and this file only does the arithmetic.
+
+The loops share one file because Numba's cache misses an edit to a function that is called from another.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .lanes import LANES, LINE, compiled, fma, load, load_line, plus, prefetch, spread, spread_line, store, total
+
+GROUP = 6  # contexts handled at once: six rows and their six gradients fill the registers
+BLOCK = 16  # steps between two looks at which subword sums to renew
+
+_LIMIT, _TICKS = 8, 64  # the sigmoid is tabulated from -8 to 8, at 64 points per unit
+_SCORES = (np.arange(2 * _LIMIT * _TICKS) + 0.5) / _TICKS - _LIMIT
+_SIGMOID = (1 / (1 + np.exp(-_SCORES))).astype(np.float32)
+_SOFTPLUS = np.log1p(np.exp(_SCORES)).astype(np.float32)
+
+
+class Plan(NamedTuple):
+    """Step `s` teaches the words `inputs[bounds[s] : bounds[s + 1]]` about the contexts `outputs[s]`.
+
+    The first columns of `outputs` are true contexts, and `is_true[i, j]` says whether the j-th is one of input i's.
+    The rest are negatives, and each counts `negative_weight` times for every true pair that a word is in.
+    """
+
+    inputs: np.ndarray
+    bounds: np.ndarray
+    is_true: np.ndarray
+    outputs: np.ndarray
+    negative_weight: float
+    rates: np.ndarray
+
+
+@compiled
+def learn(words: np.ndarray, contexts: np.ndarray, plan: Plan) -> float:
+    """Update both tables in place, and return the summed loss."""
+    return _learn(words, contexts, plan.inputs, plan, 0, len(plan.outputs), _scratch(plan))
+
+
+@compiled
+def _scratch(plan: Plan) -> np.ndarray:
+    return np.empty((_longest(plan.bounds), GROUP), np.float32)
+
+
+@compiled
+def _longest(bounds: np.ndarray) -> int:
+    """`np.diff(bounds).max()`, which takes longer to compile than all the rest of this file."""
+    longest = 0
+    for at in range(1, len(bounds)):
+        longest = max(longest, bounds[at] - bounds[at - 1])
+    return longest
+
+
+@compiled
+def _learn(
+    words: np.ndarray, contexts: np.ndarray, inputs: np.ndarray, plan: Plan, begin: int, end: int, gradients: np.ndarray
+) -> float:
+    """The steps from `begin` to `end`. `inputs` are the plan's, as rows of `words`."""
+    bounds, outputs, width = plan.bounds, plan.outputs, words.shape[1]
+    steps, count = outputs.shape
+    loss = 0.0
+    for step in range(begin, end):
+        start, size = bounds[step], bounds[step + 1] - bounds[step]
+        for first in range(0, count, GROUP):
+            rows = _offsets(outputs, step, first, width)
+            for i in range(size):
+                _score(words, inputs[start + i] * width, contexts, rows, gradients, i)
+            loss += _differentiate(
+                gradients, start, size, plan.is_true, outputs, step, first, plan.negative_weight, plan.rates[step]
+            )
+
+            # While this group is updated, the rows of the next one travel from memory.
+            same_step = first + GROUP < count
+            ahead = _offsets(
+                outputs, step if same_step else min(step + 1, steps - 1), first + GROUP if same_step else 0, width
+            )
+            last = bounds[min(step + 2, end)] - 1
+            newest = inputs[last] * width, inputs[max(start, last - 1)] * width
+            _update(words, inputs, start, size, contexts, rows, gradients, ahead, newest)
+    return loss
+
+
+@compiled
+def _offsets(outputs: np.ndarray, step: int, first: int, width: int) -> tuple[int, ...]:
+    """Where a group's rows begin. A short group repeats its last row, which gets no gradient."""
+    last = outputs.shape[1] - 1
+    return (
+        outputs[step, first] * width,
+        outputs[step, min(first + 1, last)] * width,
+        outputs[step, min(first + 2, last)] * width,
+        outputs[step, min(first + 3, last)] * width,
+        outputs[step, min(first + 4, last)] * width,
+        outputs[step, min(first + 5, last)] * width,
+    )
+
+
+@compiled
+def _score(
+    words: np.ndarray, word: int, contexts: np.ndarray, rows: tuple[int, ...], scores: np.ndarray, i: int
+) -> None:
+    """Six dot products in one pass over the word."""
+    s0 = s1 = s2 = s3 = s4 = s5 = spread(0.0)
+    for at in range(0, words.shape[1], LANES):
+        w = load(words, word + at)
+        s0 = fma(w, load(contexts, rows[0] + at), s0)
+        s1 = fma(w, load(contexts, rows[1] + at), s1)
+        s2 = fma(w, load(contexts, rows[2] + at), s2)
+        s3 = fma(w, load(contexts, rows[3] + at), s3)
+        s4 = fma(w, load(contexts, rows[4] + at), s4)
+        s5 = fma(w, load(contexts, rows[5] + at), s5)
+    scores[i, 0], scores[i, 1], scores[i, 2] = total(s0), total(s1), total(s2)
+    scores[i, 3], scores[i, 4], scores[i, 5] = total(s3), total(s4), total(s5)
+
+
+@compiled
+def _differentiate(
+    scores: np.ndarray,
+    start: int,
+    size: int,
+    is_true: np.ndarray,
+    outputs: np.ndarray,
+    step: int,
+    first: int,
+    negative_weight: float,
+    rate: float,
+) -> float:
+    """Replace each score with `rate * weight * (label - sigmoid(score))`, and return the loss."""
+    loss: Any = np.float32(0)
+    last = is_true.shape[1] - 1  # there are one or two true contexts
+    for j in range(GROUP):
+        column = first + j
+        if column <= last:
+            sign, for_first, for_second = -1.0, 1.0 * (column == 0), 1.0 * (column == 1)
+        elif column < outputs.shape[1]:  # a random draw of the true context is no negative
+            for_first = negative_weight * (outputs[step, column] != outputs[step, 0])
+            sign, for_second = 1.0, negative_weight * last * (outputs[step, column] != outputs[step, last])
+        else:  # padding
+            sign, for_first, for_second = 1.0, 0.0, 0.0
+        for i in range(size):
+            at = np.uint64(start + i)
+            weight = np.float32(for_first) * is_true[at, 0] + np.float32(for_second) * is_true[at, last]
+            score = min(np.float32(sign) * scores[i, j], np.float32(_LIMIT))
+            tick: Any = np.int32(score * np.float32(_TICKS) + np.float32(_LIMIT * _TICKS))
+            index = np.uint32(min(max(tick, 0), len(_SIGMOID) - 1))
+            scores[i, j] = np.float32(-sign * rate) * weight * _SIGMOID[index]
+            loss += weight * _SOFTPLUS[index]
+    return loss
+
+
+@compiled
+def _update(
+    words: np.ndarray,
+    inputs: np.ndarray,
+    start: int,
+    size: int,
+    contexts: np.ndarray,
+    rows: tuple[int, ...],
+    gradients: np.ndarray,
+    ahead: tuple[int, ...],
+    newest: tuple[int, int],
+) -> None:
+    """words += gradients @ contexts, and contexts += gradients.T @ words, a register of columns at a time."""
+    width = words.shape[1]
+    for at in range(0, width, LANES):
+        if (at + LANES) % LINE == 0:  # where a line takes two turns, its prefetches are shared between them
+            prefetch(contexts, ahead[0] + at)
+            prefetch(contexts, ahead[1] + at)
+            prefetch(contexts, ahead[2] + at)
+            prefetch(words, newest[0] + at)
+        if at % LINE == 0:
+            prefetch(contexts, ahead[3] + at)
+            prefetch(contexts, ahead[4] + at)
+            prefetch(contexts, ahead[5] + at)
+            prefetch(words, newest[1] + at)
+        c0, c1, c2 = load(contexts, rows[0] + at), load(contexts, rows[1] + at), load(contexts, rows[2] + at)
+        c3, c4, c5 = load(contexts, rows[3] + at), load(contexts, rows[4] + at), load(contexts, rows[5] + at)
+        d0 = d1 = d2 = d3 = d4 = d5 = spread(0.0)
+        for i in range(size):
+            word = inputs[np.uint64(start + i)] * width + at
+            old = new = load(words, word)
+            g = spread(gradients[i, 0])
+            new, d0 = fma(g, c0, new), fma(g, old, d0)
+            g = spread(gradients[i, 1])
+            new, d1 = fma(g, c1, new), fma(g, old, d1)
+            g = spread(gradients[i, 2])
+            new, d2 = fma(g, c2, new), fma(g, old, d2)
+            g = spread(gradients[i, 3])
+            new, d3 = fma(g, c3, new), fma(g, old, d3)
+            g = spread(gradients[i, 4])
+            new, d4 = fma(g, c4, new), fma(g, old, d4)
+            g = spread(gradients[i, 5])
+            new, d5 = fma(g, c5, new), fma(g, old, d5)
+            store(words, word, new)
+        # Each row is read again, since a group may hold it twice.
+        store(contexts, rows[0] + at, plus(load(contexts, rows[0] + at), d0))
+        store(contexts, rows[1] + at, plus(load(contexts, rows[1] + at), d1))
+        store(contexts, rows[2] + at, plus(load(contexts, rows[2] + at), d2))
+        store(contexts, rows[3] + at, plus(load(contexts, rows[3] + at), d3))
+        store(contexts, rows[4] + at, plus(load(contexts, rows[4] + at), d4))
+        store(contexts, rows[5] + at, plus(load(contexts, rows[5] + at), d5))
+
+
+@compiled
+def learn_subwords(
+    table: np.ndarray, parts: np.ndarray, part_bounds: np.ndarray, contexts: np.ndarray, plan: Plan, keep: np.ndarray
+) -> float:
+    """`learn`, where word `w` is the mean of the rows `parts[part_bounds[w] : part_bounds[w + 1]]` of `table`.
+
+    A word is put together once, and trained as a plain word for as long as `keep` says of its inputs. At the end
+    of that block, each part moves as far as the word did, which is fastText's update.
+    """
+    width, inputs, bounds, gradients = table.shape[1], plan.inputs, plan.bounds, _scratch(plan)
+    room = min(len(inputs), len(part_bounds))  # pages that are never touched cost nothing
+    before, after = np.empty((room, width), np.float32), np.empty((room, width), np.float32)
+    slots, is_kept = np.full(len(part_bounds), -1, np.int32), np.zeros(len(part_bounds), np.bool_)
+    free, top = np.arange(room - 1, -1, -1), room  # a stack, so that the slots in use stay in the cache
+    local = np.empty_like(inputs)
+    loss = 0.0
+    for first in range(0, len(plan.outputs), BLOCK):
+        last = min(first + BLOCK, len(plan.outputs))
+        for k in range(bounds[first], bounds[last]):
+            word = inputs[k]
+            if slots[word] < 0:
+                top -= 1
+                slots[word], is_kept[word] = free[top], True
+                _average(table, parts, part_bounds[word], part_bounds[word + 1], before, after, slots[word] * width)
+            local[k] = slots[word]
+            is_kept[word] &= keep[k]
+        loss += _learn(after, contexts, local, plan, first, last, gradients)
+        for k in range(bounds[last] - 1, bounds[first] - 1, -1):  # latest first, while their rows are in the cache
+            word = inputs[k]
+            if slots[word] >= 0 and not is_kept[word]:
+                _move(table, parts, part_bounds[word], part_bounds[word + 1], before, after, slots[word] * width)
+                free[top], slots[word] = slots[word], -1
+                top += 1
+    return loss
+
+
+@compiled
+def _average(
+    table: np.ndarray,
+    parts: np.ndarray,
+    start: int,
+    end: int,
+    before: np.ndarray,
+    after: np.ndarray,
+    slot: int,
+) -> None:
+    width, share = table.shape[1], spread_line(1 / (end - start))
+    for at in range(0, width, LINE):  # across the rows first, so that many are fetched at once
+        mean = spread_line(0.0)
+        for k in range(start, end):
+            row = parts[np.uint64(k)] * width + at
+            prefetch(table, row + 2 * LINE)
+            mean = fma(share, load_line(table, row), mean)
+        store(before, slot + at, mean)
+        store(after, slot + at, mean)
+
+
+@compiled
+def _move(
+    table: np.ndarray,
+    parts: np.ndarray,
+    start: int,
+    end: int,
+    before: np.ndarray,
+    after: np.ndarray,
+    slot: int,
+) -> None:
+    width, minus = table.shape[1], spread_line(-1.0)
+    for at in range(0, width, LINE):
+        change = fma(minus, load_line(before, slot + at), load_line(after, slot + at))
+        for k in range(start, end):
+            row = parts[np.uint64(k)] * width + at
+            store(table, row, plus(load_line(table, row), change))
+
+
+@compiled
+def learn_sentences(words: np.ndarray, contexts: np.ndarray, plan: Plan, text: np.ndarray, ends: np.ndarray) -> float:
+    """`learn`, where step `s` has one input: the mean of a sentence less its word `text[plan.inputs[s]]`.
+
+    Sentence `n` is `text[ends[n] : ends[n + 1]]`. It is summed once, and its gradient is shared out once.
+    """
+    width, places, gradients = words.shape[1], plan.inputs, _scratch(plan)
+    before = np.empty((_longest(ends), width), np.float32)
+    after, local = np.empty_like(before), np.empty_like(places)
+    loss, first = 0.0, 0
+    for sentence in range(len(ends) - 1):
+        start, end, last = ends[sentence], ends[sentence + 1], first
+        while last < len(places) and places[last] < end:
+            local[last] = last - first
+            last += 1
+        if last == first:
+            continue
+        share = 1 / (end - start - 1)
+        plus_share, less_share, minus = spread_line(share), spread_line(-share), spread_line(-1.0)
+        for at in range(0, width, LINE):
+            mean = spread_line(0.0)
+            for k in range(start, end):
+                prefetch(words, text[k] * width + at + 2 * LINE)
+                mean = fma(plus_share, load_line(words, text[k] * width + at), mean)
+            for step in range(first, last):
+                others = fma(less_share, load_line(words, text[places[step]] * width + at), mean)
+                store(before, local[step] * width + at, others)
+                store(after, local[step] * width + at, others)
+        loss += _learn(after, contexts, local, plan, first, last, gradients)
+        for at in range(0, width, LINE):
+            changes = spread_line(0.0)
+            for step in range(first, last):
+                slot, own = local[step] * width + at, text[places[step]] * width + at
+                change = fma(minus, load_line(before, slot), load_line(after, slot))
+                changes = plus(changes, change)
+                store(words, own, fma(less_share, change, load_line(words, own)))  # it had no part in its own mean
+            for k in range(start, end):
+                store(words, text[k] * width + at, fma(plus_share, changes, load_line(words, text[k] * width + at)))
+        first = last
+    return loss
