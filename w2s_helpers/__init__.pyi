@@ -4,7 +4,9 @@ from . import plots as plots
 from . import tables as tables
 from .analysis.axis import axis as axis
 from .analysis.contrast import contrast as contrast
+from .analysis.index import Index as Index
 from .analysis.index import duplicates as duplicates
+from .analysis.index import load_index as load_index
 from .analysis.index import search as search
 from .analysis.neighbours import neighbours as neighbours
 from .analysis.uses import uses as uses
@@ -29,6 +31,7 @@ from .evaluation.compare import evaluate as evaluate
 from .machine import downloads as downloads
 from .machine.errors import InputError as InputError
 from .machine.errors import MissingDataError as MissingDataError
+from .training.dictionaries import load_dictionary as load_dictionary
 from .training.distil import distil as distil
 from .training.model import Model as Model
 from .training.retrofit import retrofit as retrofit
