@@ -1,24 +1,6 @@
-"""The workbook's figures. Each function returns a matplotlib Figure, whose title should say what it shows.
+"""The workbook's figures. Each returns a matplotlib Figure with a `title`, or draws into your `ax`, one per panel."""
 
-With `ax` it draws into your own axes, one for each panel.
-"""
-
-from .charts import bars, curves, heatmap, lines, neighbours, scores, similarities
+# ruff: noqa: F401
+from .charts import bars, curves, heatmap, lines, neighbours, offsets, scores, similarities, snapshots, word_map
 from .findings import axis, contrast, paths
-from .maps import offsets, snapshots, word_map
-
-__all__ = [
-    "axis",
-    "bars",
-    "contrast",
-    "curves",
-    "heatmap",
-    "lines",
-    "neighbours",
-    "offsets",
-    "paths",
-    "scores",
-    "similarities",
-    "snapshots",
-    "word_map",
-]
+from .style import GREY, colours

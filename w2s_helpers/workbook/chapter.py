@@ -6,10 +6,13 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
+import matplotlib as mpl
 import pandas as pd
 
+from ..corpora.pipelines import language
 from ..machine.display import show_errors_briefly, show_warnings_with
 from ..machine.errors import InputError, InputWarning, warn
+from ..plots.style import LOOK
 from ..released.chapter_methods import ReleasedMethods
 from .choices import Choices
 from .declared import Declared, declared_parameters, refuse_misspellings
@@ -38,6 +41,7 @@ def start(name: str, namespace: Mapping[str, Any], **own: Any) -> "Chapter":
     pd.options.display.html.use_mathjax = False
     pd.options.display.max_colwidth = 200
     pd.options.display.precision = 3
+    mpl.rcParams.update(LOOK)
     show_errors_briefly()
     if hidden := sorted(own.keys() & {*dir(Chapter), "given", "english"}):
         raise InputError(f"A parameter cannot be called {hidden[0]}, since run.{hidden[0]} means something else.")
@@ -82,6 +86,7 @@ class Chapter(ReleasedMethods):
         self._trainer = Trainer(self._choices, self._loader, self._recorder)
         self._marker = Marker(self._trainer)
         self.english = self._loader.english
+        self.language = language(self._choices.parameters.pipeline)
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_") or name not in self._choices.fields.model_fields:
@@ -110,6 +115,8 @@ class Chapter(ReleasedMethods):
     keep_table = _done_by("_recorder", Recorder.keep_table)
     keep_vectors = _done_by("_recorder", Recorder.keep_vectors)
     keep_encoder = _done_by("_recorder", Recorder.keep_encoder)
+    keep = _done_by("_recorder", Recorder.keep)
+    keep_file = _done_by("_recorder", Recorder.keep_file)
     optional = _done_by("_recorder", Recorder.optional)
     answer = _done_by("_recorder", Recorder.answer)
     stop = _done_by("_recorder", Recorder.stop)

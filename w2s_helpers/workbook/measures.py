@@ -3,7 +3,11 @@
 import pandas as pd
 
 from ..machine.errors import unknown
-from ..plots.style import measure_name
+from ..plots.style import MEASURES
+
+
+def measure_name(metric: str) -> str:
+    return MEASURES.get(metric, metric)
 
 
 def measures_of(scores: pd.DataFrame) -> str:

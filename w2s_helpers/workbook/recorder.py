@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NoReturn
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from gensim.models import KeyedVectors
@@ -20,6 +21,7 @@ from ..evaluation.summaries import wide, with_star_scores
 from ..machine.display import note_html, page_table_html, table_html, text_html
 from ..machine.errors import MissingDataError
 from ..machine.progress import is_interactive
+from ..plots.style import png
 from ..vectors.provenance import TEXT
 from ..vectors.saving import save_vectors
 from . import outputs
@@ -128,8 +130,10 @@ class Recorder:
         Example:
             run.figure("scores", w2s.plots.scores(scores, "Scores"), "Each model's agreement with people.")
         """
+        figure = figure.figure
+        plt.close(figure)
         if not self.out:
-            display(figure)
+            display(Image(png(figure)))
             return
         files = outputs.write_figure(self.out, name, figure)
         display(Image((self.out / files[0]).read_bytes(), width=round(100 * figure.get_figwidth())))
@@ -165,6 +169,16 @@ class Recorder:
         """
         if self.out:
             encoder.save(self.out / "encoder")
+
+    def keep(self, name: str, model: Any) -> None:
+        """Save anything with a method `save` in a folder."""
+        if self.out:
+            model.save(self.out / name)
+
+    def keep_file(self, name: str, write: Callable[[Path], Any]) -> None:
+        """Have `write` make a file."""
+        if self.out:
+            write(self.out / name)
 
     def answer(self, *paragraphs: str) -> None:
         """Show the `paragraphs` of the chapter's conclusion, which also heads its part of the report.
