@@ -21,8 +21,8 @@ from ..machine import jobs as parallel
 from ..machine.display import facts_html
 from ..machine.errors import InputError, warn, whole_number
 from . import pipelines
-from .language import is_english, surprises
 from .lemmas import lemmas_of
+from .old_language import is_english, surprises
 from .parsing import brings_parse, parse_shards
 from .pipelines import language
 from .shard import Passage, Sentence, Shard, Source, batches, tokenise

@@ -1,67 +1,122 @@
-"""Notice text that the tokeniser, the parser or the benchmarks were not made for."""
+"""Which texts are in another language than a model's. Such texts get parses and vectors, and those are noise."""
 
 import functools
+import importlib.util
 import re
-from collections import Counter
-
-import numpy as np
-import pandas as pd
+import runpy
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Sequence, Set
+from pathlib import Path
 
 from ..machine.downloads import nltk_corpus
-from .shard import Shard
+from ..machine.errors import brief, warn
 
-_SHARDS_TO_READ = 4
-_ENGLISH_GRAMMAR = "the of and that it with you he she they this are not be have from by at his which were".split()
-# Scripts that are written without spaces, each with a mean length that its words do not reach.
-_UNSPACED = {"[\u3040-\u30ff\u3400-\u9fff]": 2.8, "[\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff]": 8}
-_EMOJI = "[\u2600-\u27bf\U0001f000-\U0001faff]"
+Text = str | Sequence[str]
 
-
-def _some_counts(shards: tuple[Shard, ...]) -> pd.Series:
-    return _counts(shards[:: -(-len(shards) // _SHARDS_TO_READ)])
+_CHARACTERS_TO_READ = 300  # of each text
+_LONGEST_PARTICLE = 3  # letters; names hold stop words too, as in "van der Rohe"
+_WORDS_IN_PROSE = 12
+# Letters between spaces or punctuation, and so no part of a code or an address. `\w` would cut Hindi at its vowels.
+_WORD = re.compile(r"""(?<![^\s"(¿¡«„“])[^\W\d_][^\s!-&(-@\[-`{-¿“”…]*+(?![\d_@/]|[.:]\S)""")
 
 
-@functools.lru_cache(maxsize=4)
-def _counts(shards: tuple[Shard, ...]) -> pd.Series:
-    counts = Counter[str]()
-    for shard in shards:
-        counts.update(dict(zip(shard.types(), np.bincount(shard.tokens()).tolist(), strict=False)))
-    return pd.Series(counts)
-
-
-def surprises(name: str, shards: tuple[Shard, ...]) -> list[str]:
-    counts, notes = _some_counts(shards), []
-    unusual = counts[[not token.isascii() for token in counts.index]]
-    characters = counts @ [len(token) for token in counts.index]
-    for script, longest in _UNSPACED.items():
-        letters = np.array([len(re.findall(script, token)) for token in unusual.index], int)
-        if unusual @ letters > max(0.05 * characters, longest * unusual[letters > 0].sum()):
-            notes.append(
-                f"{name} is in a script without spaces, so whole phrases were taken for words: set pipeline to"
-                " one for its language, such as zh_core_web_sm or blank:th, or give lists of words."
-            )
-    emoji = unusual[[bool(re.match(_EMOJI, token)) for token in unusual.index]]
-    if emoji.sum() > counts.sum() / 2000:
-        notes.append(
-            f"Emoji such as {emoji.idxmax()} count as punctuation, and get no vectors: to keep them, replace each"
-            " with a word."
+def warn_if_foreign(texts: Sequence[Text], reader: str, language: str = "en", common: Set[str] = frozenset()) -> bool:
+    """Count the `foreign_rows` in a warning, and say whether there were any. `reader` names the model."""
+    rows = foreign_rows(texts, language, common)
+    if rows:
+        warn(
+            f"{len(rows):,} of {len(texts):,} texts, such as {brief(_beginning(texts[rows[0]]))}, seem to be in another"
+            f" language than that of {reader}, so their results mean little: use a model for their language."
         )
-    return notes
+    return bool(rows)
+
+
+def foreign_rows(texts: Sequence[Text], language: str = "en", common: Set[str] = frozenset()) -> list[int]:
+    """The positions of the texts that are not in a language, given as a code. A text too short to tell passes.
+
+    `common` are the commonest words of the model, in lower case. They count as words of the language.
+    """
+    familiar, scripts = _known(language, frozenset(common))
+    if not familiar:
+        return []
+    rows = []
+    for row, text in enumerate(map(_beginning, texts)):
+        runs = text.lower().split()
+        if 2 * sum(map(familiar.__contains__, runs)) > len(runs):  # most texts need no closer look
+            continue
+        if _in_other_script(text, scripts) or _in_other_words(text, familiar, language):
+            rows.append(row)
+    if rows and language == "en" and not common:  # headlines have few stop words, and are English all the same
+        return [rows[at] for at in foreign_rows([texts[row] for row in rows], language, _common_english())]
+    return rows
+
+
+def _beginning(text: Text) -> str:
+    return (text if isinstance(text, str) else " ".join(map(str, text)))[:_CHARACTERS_TO_READ]
 
 
 @functools.lru_cache(maxsize=8)
-def is_english(shards: tuple[Shard, ...]) -> bool:
-    """Too few words to tell count as English."""
-    counts = _some_counts(shards)
-    words = counts[[bool(re.match(r"[a-zA-Z]{2,}$|\w*[^\W -~]", token)) for token in counts.index]]
-    lower = words.index.str.lower()
-    if words.sum() < 20 or words[lower.isin(_ENGLISH_GRAMMAR)].sum() > 0.12 * words.sum():
-        return True
-    # Headlines, and text that has lost its stop words, have little grammar.
-    return words[lower.isin(_common_english())].sum() > 0.6 * words.sum()
+def _known(language: str, common: frozenset[str]) -> tuple[frozenset[str], set[str]]:
+    """The words and the scripts of a language. Names and codes are in Latin letters everywhere."""
+    familiar = stop_words(language) | common
+    return familiar, {"LATIN", *(_script(word[0]) for word in familiar if len(word) > 1)}
+
+
+def _script(letter: str) -> str:
+    return unicodedata.name(letter, "").partition(" ")[0]
+
+
+def _in_other_script(text: str, scripts: set[str]) -> bool:
+    letters = [] if text.isascii() else list(filter(str.isalpha, text))
+    return sum(_script(letter) not in scripts for letter in letters) > max(len(letters) / 2, 3)
+
+
+def _in_other_words(text: str, familiar: frozenset[str], language: str) -> bool:
+    """Unfamiliar words alone prove little, for they may be jargon. Another language's stop words prove more."""
+    written = _WORD.findall(text.lower() if text.isupper() else text)
+    if not any(word.islower() and len(word) > _LONGEST_PARTICLE and word not in familiar for word in written):
+        return False
+    words = [word.lower() for word in written[:1]] + [word for word in written[1:] if word.islower()]  # less names
+    ours = sum(word in familiar for word in words)
+    if language == "en" and len(set(words)) >= _WORDS_IN_PROSE and ours < len(words) / 10:
+        return True  # many languages have no list of stop words
+    languages = _languages_by_stop_word()
+    for other, count in Counter(code for word in words for code in languages.get(word, ())).most_common(1):
+        signs = {word for word in words if len(word) > 1 and word in stop_words(other)}
+        if language == "en":  # which has no accents
+            signs |= {word for word in words if not word.replace("’", "").isascii()} - familiar
+        return len(signs - stop_words(language)) > 1 and not signs <= familiar and max(count, len(signs)) > ours
+    return False
 
 
 @functools.cache
-def _common_english() -> list[str]:
-    brown = Counter(token.rpartition("/")[0] for token in nltk_corpus("brown").raw().lower().split())
-    return [word for word, count in brown.items() if count > 2]
+def stop_words(language: str) -> frozenset[str]:
+    """spaCy's list, if it has one. Importing spaCy and its languages would take seconds, so only the list is run."""
+    file = _stop_word_files().get(language)
+    return frozenset(runpy.run_path(str(file))["STOP_WORDS"] if file else ())
+
+
+@functools.cache
+def _stop_word_files() -> dict[str, Path]:
+    spacy = importlib.util.find_spec("spacy")
+    assert spacy and spacy.origin
+    return {file.parent.name: file for file in sorted(Path(spacy.origin).parent.glob("lang/*/stop_words.py"))}
+
+
+@functools.cache
+def _languages_by_stop_word() -> dict[str, list[str]]:
+    languages = defaultdict(list)
+    for language in _stop_word_files():
+        for word in stop_words(language):
+            languages[word].append(language)
+    return languages
+
+
+@functools.cache
+def _common_english() -> frozenset[str]:
+    counts = Counter(token.rpartition("/")[0] for token in nltk_corpus("brown").raw().lower().split())
+    return frozenset(word for word, count in counts.items() if count >= 10)
+
+
+from .old_language import is_english as is_english  # noqa: E402  # FORWARD
