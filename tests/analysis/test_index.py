@@ -1,4 +1,7 @@
 import itertools
+import json
+import shutil
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -8,8 +11,8 @@ from sklearn.metrics.pairwise import cosine_similarity
 from sklearn.preprocessing import normalize
 
 import w2s_helpers as w2s
-from w2s_helpers.analysis import index as search
-from w2s_helpers.analysis.index import passages
+from w2s_helpers.analysis import index as module
+from w2s_helpers.analysis.index import cut
 from w2s_helpers.composition.encoder_base import SentenceEncoder
 from w2s_helpers.machine.errors import InputWarning
 from w2s_helpers.vectors.kinds import keyed
@@ -43,10 +46,10 @@ def test_pairs_refer_to_their_texts_and_do_not_copy_them(animals):
     assert all(text is texts[0] for text in [*pairs["first"], *pairs["second"]])
 
 
-@pytest.mark.parametrize("cells", [30, 10_000])
-def test_the_limit_counts_each_pair_once(animals, monkeypatch, cells):
-    monkeypatch.setattr(search, "MOST_PAIRS", 45)
-    monkeypatch.setattr(search, "_CELLS_AT_ONCE", cells)
+@pytest.mark.parametrize("block", [3, 4096])
+def test_the_limit_counts_each_pair_once(animals, monkeypatch, block):
+    monkeypatch.setattr(module, "MOST_PAIRS", 45)
+    monkeypatch.setattr(module, "_BLOCK", block)
     assert len(w2s.duplicates(animals, ["dog"] * 10 + ["tax"], 1)) == 45
     for texts in (["dog"] * 11, ["dog"] * 10 + ["Dog!"]):
         with pytest.raises(w2s.InputError, match="Over 45 pairs"):
@@ -55,7 +58,7 @@ def test_the_limit_counts_each_pair_once(animals, monkeypatch, cells):
 
 @pytest.mark.parametrize("topn", [1, 7, np.int64(200), 10**9])
 def test_hits_are_in_order_and_of_equals_the_earlier_is_first(animals, topn, monkeypatch):
-    monkeypatch.setattr(search, "_CHARACTERS_AT_ONCE", 100)
+    monkeypatch.setattr(module, "_BLOCK", 70)
     texts = np.random.default_rng(0).choice(["dog", "puppy", "tax"], 300).tolist()
     expected = sorted(range(300), key=lambda row: ["dog", "puppy", "tax"].index(texts[row]))
     assert w2s.search(w2s.Composer(animals), "dog", texts, topn)["text_row"].tolist() == expected[:topn]
@@ -151,9 +154,9 @@ def test_a_long_text_is_found_by_its_best_passage(animals):
 @pytest.mark.parametrize("most", [1, 2, 7, 1000])
 def test_passages_hold_every_word_once(most):
     words = np.random.default_rng(most).choice(["a", "b.", "c?”", "d,"], 200).tolist()
-    cut = [passage.split() for passage in passages(" \n".join(words), most)]
-    assert [word for passage in cut for word in passage] == words
-    assert max(map(len, cut)) <= most
+    passages = [passage.split() for passage in cut(" \n".join(words), most)]
+    assert [word for passage in passages for word in passage] == words
+    assert max(map(len, passages)) <= most
 
 
 def test_each_side_may_have_an_encoder_of_its_own(animals, vectors_of):
@@ -190,3 +193,186 @@ def test_by_default_the_built_in_encoder_searches_cranfield_as_well_as_bm25(real
     places[hits["query_row"], hits["text_row"]] = 11 - hits["rank"]
     bm25 = cranfield.baselines()["bm25"]["ndcg@10"][0].mean()
     assert cranfield.ranking_scores(lambda asked: places[asked]).mean() >= bm25 > 0.33
+
+
+@pytest.fixture(scope="module")
+def prose():
+    pairs = w2s.load_benchmark("plain-pairs-dev").items[:120]
+    return [*pairs["first"], *pairs["second"], *pairs["first"][:5]]
+
+
+@pytest.fixture
+def small_blocks(monkeypatch):
+    for name, size in {"_BLOCK": 64, "_TEXTS_AT_ONCE": 100, "_CELLS_AT_ONCE": 10_000, "_FEEDBACK_DEPTH": 50}.items():
+        monkeypatch.setattr(module, name, size)
+
+
+def assert_same_answers(index, other, queries):
+    for options in [{}, {"exact": 0.5}, {"passage_words": 12}]:
+        hits = [each.search(queries, **options) for each in (index, other)]
+        pd.testing.assert_frame_equal(*hits, atol=1e-4)
+    pairs = [
+        each.duplicates(0.8).sort_values(["first_row", "second_row"], ignore_index=True) for each in (index, other)
+    ]
+    pd.testing.assert_frame_equal(*pairs, atol=1e-4)
+
+
+@pytest.mark.parametrize("kind", ["hybrid", "mean", "tf-idf"])
+def test_search_and_duplicates_equal_brute_force(prose, wiki, kind, small_blocks):
+    encoder = (TfidfVectorizer() if kind == "tf-idf" else w2s.Composer(wiki, kind)).fit(prose)
+    cosines = cosine_similarity(encoder.transform(prose))
+    index = w2s.Index(encoder, prose)
+    np.testing.assert_allclose(cosine_similarity(index.vectors), cosines, atol=1e-5)
+    found = index.search(prose[:50], 3, exact=0)
+    np.testing.assert_allclose(found["cosine"], -np.sort(-cosines[:50])[:, :3].ravel(), atol=2e-5)
+    np.testing.assert_allclose(found["cosine"], cosines[found["query_row"], found["text_row"]], atol=1e-5)
+    pairs = index.duplicates(0.8)[["first_row", "second_row"]].to_numpy().tolist()
+    assert sorted(pairs) == np.argwhere(np.triu(cosines, 1) >= 0.8 - 1e-6).tolist() != []
+
+
+def test_texts_with_no_known_word_are_named_and_keep_their_places(animals):
+    with pytest.warns(InputWarning, match="2 of the texts"), pytest.warns(InputWarning, match="1 of the queries"):
+        found = w2s.search(w2s.Composer(animals), ["qqq", "puppy"], [None, "zzz", "a dog", "a tax"], 9)
+    assert found[["query_row", "text_row"]].to_numpy().tolist() == [[1, 2], [1, 3]]
+
+
+@pytest.mark.parametrize("kind", ["built in", "hybrid"])
+def test_adding_and_saving_give_the_answers_of_an_index_built_afresh(prose, wiki, kind, small_blocks, tmp_path):
+    words = {word.lower() for text in prose for word in text.split()} & wiki.key_to_index.keys()
+    few = keyed(sorted(words), wiki[sorted(words)], np.ones(len(words), int))
+    encoder = w2s.load_encoder() if kind == "built in" else few
+    w2s.Index(encoder, prose[:70]).add(prose[70:71]).add([]).save(tmp_path)
+    grown = w2s.load_index(tmp_path)
+    grown.search("the city", passage_words=12)
+    grown.add(prose[71:]).save(tmp_path)
+    queries = [*prose[:8], *(text[:20] for text in prose[-60::6])]
+    afresh = w2s.Index(encoder, prose)
+    assert_same_answers(grown, afresh, queries)
+    assert_same_answers(w2s.load_index(tmp_path), afresh, queries)
+
+
+def test_each_text_is_encoded_once():
+    seen = []
+
+    class Watched(Topics):
+        def _encode(self, texts):
+            seen.extend(texts)
+            return super()._encode(texts)
+
+    index = w2s.Index(Watched(), ["a dog", "a tax"]).add(["a puppy"])
+    index.search("rain"), index.duplicates(), index.vectors
+    assert seen == ["a dog", "a tax", "a puppy", "rain"]
+
+
+def test_a_failed_add_and_a_later_fit_change_nothing(animals):
+    class Fragile(Topics):
+        def _encode(self, texts):
+            return super()._encode(texts) * (np.nan if "storm" in texts else 1)
+
+    index = w2s.Index(Fragile(), ["a dog"])
+    with pytest.raises(w2s.InputError, match="NaN"):
+        index.add(["rain", "storm"])
+    assert index.add(["tax"]).search("tax")["text_row"].tolist() == [1, 0]
+
+    composer = w2s.Composer(animals, "sif").fit(["dog", "puppy"])
+    index = w2s.Index(composer, ["dog rain", "tax order"])
+    before = index.search("puppy tax")
+    composer.fit(["tax", "rain tax"])
+    pd.testing.assert_frame_equal(index.search("puppy tax"), before)
+
+
+@pytest.mark.parametrize(("names", "next_name"), [(["x", "y"], 2), ([7, 3], 8), ([("a", 1), ("a", 2)], 2)])
+def test_a_series_names_the_rows_of_an_index_but_not_of_a_search(animals, names, next_name, tmp_path):
+    texts = pd.Series(["tax", "dog \ud83d"], pd.Index(names), object)
+    w2s.Index(w2s.Composer(animals), texts).save(tmp_path)
+    index = w2s.load_index(tmp_path).add(["dog"])
+    hits = index.search(pd.Series({"pet": "puppy"}), 1)
+    assert hits[["query_row", "text_row", "text"]].to_numpy().tolist() == [["pet", names[1], "dog \ud83d"]]
+    assert index.duplicates()[["first_row", "second_row"]].to_numpy().tolist() == [[names[1], next_name]]
+    assert w2s.search(w2s.Composer(animals), "puppy", texts, 1)["text_row"].item() == 1
+    with pytest.raises(w2s.InputError, match="already has rows named"):
+        index.add(texts)
+
+
+def test_two_encoders_and_passages_are_saved(animals, vectors_of, tmp_path):
+    german = vectors_of(hund=[1, 0.1, 0], steuer=[0, 1, 0.1])
+    w2s.Index((animals, german), ["Steuer", "Steuer Steuer. Hund Hund."], passage_words=np.int64(2)).save(tmp_path)
+    assert w2s.load_index(tmp_path).search("puppy", 1)["passage"].item() == "Hund Hund."
+
+
+def test_what_cannot_be_saved_leaves_the_old_index(animals, tmp_path):
+    w2s.Index(animals, ["dog", "tax"]).save(tmp_path)
+    with pytest.raises(w2s.InputError, match="without a pickle"):
+        w2s.Index(TfidfVectorizer(), ["rain"]).save(tmp_path)
+    assert w2s.load_index(tmp_path).texts.tolist() == ["dog", "tax"]
+
+
+STORED = Path(__file__).parents[1] / "stored" / "index-v1"
+
+
+def test_format_1_opens(tmp_path):
+    index = w2s.load_index(shutil.copytree(STORED, tmp_path / "index"))
+    hits = index.search("puppy", 2)
+    assert hits["text_row"].tolist() == ["b", "c"]
+    assert hits["cosine"].tolist() == pytest.approx([1.4 / 2**0.5, 0.8], abs=1e-3)
+    assert index.add(["puppy"]).search("puppy", 1)["text_row"].item() == 3
+
+
+@pytest.mark.parametrize("lost", ["index.json", "texts.json", "vectors-000000.npy", "encoder"])
+def test_a_damaged_or_newer_index_is_refused(lost, tmp_path):
+    folder = shutil.copytree(STORED, tmp_path / "index")
+    (folder / lost).rename(tmp_path / lost)
+    with pytest.raises(w2s.InputError, match="damaged"):
+        w2s.load_index(folder)
+    (folder / "index.json").write_text(json.dumps({"format": 2}))
+    with pytest.raises(w2s.InputError, match="newer release"):
+        w2s.load_index(folder)
+
+
+LONG_WAY_ROUND = "My neighbour kindly took in the boxes while we were abroad, and she says that {} is what they said."
+DECOYS = ["ok", "see QT17", "ref 55", "I write C code", "C is hard", "my refund", "refund please", "who is it?", "TR"]
+
+
+@pytest.mark.parametrize(
+    ("query", "written"),
+    [
+        ("TR5520", "TR5520"),
+        ("tr5520", "ref:TR5520/2"),
+        ("90417", "#90417"),
+        ("INV-77-B", "inv-77-b"),
+        ("C#", "C#"),
+        ("C++", "(c++)"),
+        ("The Who", "the Who"),
+        ("Zbigniew", "Zbigniew's"),
+        ("my refund for TR5520", "TR5520"),
+        ("write C# code", "C#"),
+    ],
+)
+def test_a_text_that_holds_the_query_or_its_code_comes_first(query, written):
+    texts = [*DECOYS, "TR55201 and 904170", LONG_WAY_ROUND.format(written)]
+    hits = w2s.search(w2s.load_encoder(), query, texts)
+    assert hits["text"][0] == texts[-1] and hits["score"].is_monotonic_decreasing
+
+
+def test_a_code_is_found_even_if_the_vectors_know_no_word_of_it(animals):
+    assert w2s.search(w2s.Composer(animals), "TR5520", ["dog", "tax TR5520"])["text_row"].tolist() == [1]
+
+
+def test_a_phrase_runs_across_passages_but_not_across_texts():
+    texts = ["old red", "barn red", "x y z old red barn"]
+    hits = w2s.search(Topics(), "red barn", texts, passage_words=5)
+    assert hits["text_row"][0] == 2 and hits["score"][1] <= 1
+
+
+def test_foreign_rows_are_counted():
+    texts = ["The kettle leaks at the base.", "No me gusta el color de la mesa.", "Los libros son para una amiga."]
+    with pytest.warns(InputWarning, match="2 of 12 texts"):
+        w2s.Index(w2s.load_encoder(), texts[:1] * 10 + texts[1:])
+
+
+def test_long_texts_are_duplicates_only_if_they_share_their_wording():
+    speeches = [text.split()[:1500] for text in w2s.load_table("speeches")["text"][:12]]
+    edited = ["marmalade" if at % 100 == 50 else word for at, word in enumerate(speeches[3])]
+    index = w2s.Index(w2s.load_encoder(), map(" ".join, [*speeches, edited]))
+    assert (np.triu(cosine_similarity(index.vectors), 1) > 0.8).sum() > 5
+    assert index.duplicates(0.8)[["first_row", "second_row"]].to_numpy().tolist() == [[3, 12]]

@@ -1,352 +1,415 @@
-"""Find texts that are alike, exactly, in memory that does not grow with the number of pairs.
+"""Texts that are encoded once, and then searched, added to and checked for duplicates. Every text is compared."""
 
-Cut long texts into passages, so that a search can find the one that matters.
-"""
-
-import math
+import copy
+import json
+import os
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from itertools import combinations_with_replacement
 from numbers import Real
-from typing import Any
+from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from gensim.models import KeyedVectors
 from scipy import sparse
 from sklearn.base import clone
+from sklearn.feature_extraction.text import HashingVectorizer
 
 from ..composition.baselines import encoded, is_fitted
-from ..composition.bm25 import BM25
-from ..composition.composer import Composer
+from ..composition.bm25 import BM25, CODE, WORD, Wordings
+from ..composition.composer import Composer, load_composer
+from ..composition.encoder import load_encoder
 from ..composition.encoder_base import SentenceEncoder
 from ..composition.texts import as_list
 from ..corpora.pipelines import ENGLISH
+from ..machine import cache, saving
 from ..machine.errors import InputError, brief, warn, whole_number
 from ..machine.progress import progress
 from ..vectors.kinds import Matrix
-from ..vectors.lookup import cosines, is_known, unit
+from ..vectors.lookup import cosines, dense, is_known, unit
 
-_WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]{1,2}[。！？]?|\S+")  # Chinese and Japanese have no spaces
+FORMAT = 1
+MOST_PAIRS = 5_000_000
+_LONG_TEXT = 500  # characters; the longer two texts on one subject are, the nearer are their vectors
+_FEEDBACK_TEXTS, _FEEDBACK_DEPTH = 3, 1000
+_BLOCK = 4096  # vectors in one array, so that adding copies few
+_TEXTS_AT_ONCE = 100_000
+_CELLS_AT_ONCE = 30_000_000
+_SPACED_WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]{1,2}[。！？]?|\S+")  # Chinese and Japanese have no spaces
 _SENTENCE_END = re.compile(r"""[.!?。！？]["'”’)]*$""")
 
 
-def passages(text: str, most_words: int) -> Iterator[str]:
-    """Stretches of the text as it was written. Each ends with a sentence, if one ends in its second half."""
-    words = list(_WORD.finditer(text))
-    start = 0
-    while start < len(words):
-        end = min(start + most_words, len(words))
-        if end < len(words):
-            candidates = range(end, start + most_words // 2, -1)
-            end = next((at for at in candidates if _SENTENCE_END.search(words[at - 1][0][-5:])), end)
-        yield text[words[start].start() : words[end - 1].end()]
-        start = end
+class Index:
+    """`texts` are a list, whose rows count from 0, or a Series, whose own index names them.
+
+    `encoder` is one from `load_encoder`, a Composer, any text transformer, or word vectors, which get the composition
+    "hybrid". A pair, (for the queries, for the texts), searches across languages; its sides must lie in one space.
+    `passage_words` is the default of `search`.
+    """
+
+    def __init__(self, encoder: Any, texts: Iterable[str], *, passage_words: int | None = None) -> None:
+        sides = _in_one_space(encoder) if isinstance(encoder, tuple | list) else (None, _as_encoder(encoder, "hybrid"))
+        self._query_encoder, self.encoder = sides
+        self.passage_words = None if passage_words is None else whole_number("passage_words", passage_words)
+        self._learns = not is_fitted(self.encoder)
+        self._by_length: dict[int | None, _Passages] = {}
+        self._encode(_named(texts, "texts"))
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    @property
+    def vectors(self) -> Matrix:
+        """A row of length 1 for each text, or of zeros if the encoder knows no word of it."""
+        return _stacked(self._passages(None, self.texts).blocks)
+
+    def add(self, texts: Iterable[str]) -> Self:
+        """Take in more `texts`, and encode only those. The rows of a list count on from the last.
+
+        An encoder that came unfitted learns from all the texts, so it is fitted again and encodes them all again.
+        """
+        names = self.texts.index
+        new = _named(texts, "texts", names.max() + 1 if names.dtype.kind == "i" else len(names))
+        if len(taken := new.index.intersection(names)):
+            raise InputError(f"The index already has rows named {brief(taken.tolist())}: give a list, or other names.")
+        if len(new):
+            self._encode(pd.concat([self.texts, new]))
+        return self
+
+    def search(
+        self, queries: Iterable[str], topn: int = 5, *, exact: float | None = None, passage_words: int | None = None
+    ) -> pd.DataFrame:
+        """The `topn` best texts for one query, or for each of several. Of equals, the earlier text comes first.
+
+        `exact`, from 0 to 1, is the share of the ranking that goes to shared words, by BM25 on stems. The rest goes to
+            the cosine with the query and with its first few hits, and the mix is the column `score`. By default it is
+            0.5 for an encoder from `load_encoder`, or else 0. In a mix, texts that hold the query word for word come
+            first. So do those that hold a code in it, such as an order's number, unless you give `exact=0`.
+        `passage_words` cuts the texts into passages of at most so many words. A text then ranks by its best `passage`.
+        """
+        topn = min(whole_number("topn", topn), len(self))
+        is_mixed = isinstance(self.encoder, SentenceEncoder) and self._query_encoder is None
+        share = 0.5 * is_mixed if exact is None else exact
+        if not isinstance(share, Real) or not 0 <= share <= 1:
+            raise InputError(f"exact is a share from 0 to 1, not {brief(exact)}.")
+        asked = _named([queries] if isinstance(queries, str) else queries, "queries")
+        if len(asked) * topn > MOST_PAIRS:
+            raise InputError(f"That would give over {MOST_PAIRS:,} rows: lower topn, or ask fewer queries at a time.")
+        passages = self._passages(self.passage_words if passage_words is None else passage_words, self.texts)
+        vectors = _encoded(self._query_encoder or self.encoder, asked.tolist(), "encode_queries")
+        has_vector = is_known(vectors)
+
+        hits = []
+        step = _CELLS_AT_ONCE // len(passages.texts) + 1
+        for start in progress("Searching", range(0, len(asked), step)):
+            batch = asked.iloc[start : start + step].tolist()
+            nearness = np.hstack([_products(vectors[start : start + step], block) for block in passages.blocks])
+            by_words = passages.bm25.scores(batch) if share else nearness
+            for query, cosine, words in zip(batch, nearness, by_words, strict=True):
+                phrases = {query if share else "", *CODE.findall(query if exact != 0 else "")}
+                scores = passages.mixed(cosine, words, share) if share else cosine
+                best, scores = passages.best(scores, phrases, topn, has_vector[len(hits)])
+                hits.append((np.full(len(best), len(hits)), np.arange(len(best)) + 1, best, cosine[best], scores))
+
+        query_rows, ranks, best, cosine, scores = map(np.concatenate, zip(*hits, strict=True))
+        _warn_of_unknown(np.delete(asked.to_numpy(), query_rows), "queries")
+        query, query_row = _columns(asked, query_rows)
+        text, text_row = _columns(self.texts, np.searchsorted(passages.starts, best, "right") - 1)
+        found = pd.DataFrame({"query": query, "rank": ranks, "text": text, "cosine": cosine.clip(-1, 1)})
+        found = found.assign(query_row=query_row, text_row=text_row)
+        if share:
+            found["score"] = scores
+        if passages.most_words:
+            found["passage"] = pd.Series(passages.texts[best], dtype=object)
+        return found
+
+    def duplicates(self, threshold: float = 0.9) -> pd.DataFrame:
+        """Every pair of texts whose cosine is at least `threshold`, the nearest first.
+
+        Where one has over 500 characters, their sets of word pairs must also have a cosine of half the `threshold`.
+        Two texts can be this near and still disagree in one word, so read the pairs before you drop any.
+        """
+        if not isinstance(threshold, Real) or not 0 < threshold <= 1:
+            raise InputError(f"threshold is a cosine above 0 and up to 1, not {brief(threshold)}.")
+        is_long = self.texts.str.len().to_numpy() > _LONG_TEXT
+        found = []
+        room = MOST_PAIRS
+        tiles = list(combinations_with_replacement(enumerate(self._passages(None, self.texts).blocks), 2))
+        for (i, rows), (j, columns) in progress("Comparing", tiles):
+            nearness = _products(rows, columns)
+            left, right = np.nonzero(nearness >= threshold - 1e-6)  # or rounding would hide identical texts at 1
+            first, second = i * _BLOCK + left, j * _BLOCK + right
+            is_pair = first < second
+            if (doubted := is_pair & (is_long[first] | is_long[second])).any():
+                is_pair[doubted] = _shared_wording(self.texts, first[doubted], second[doubted]) >= threshold / 2
+            room -= is_pair.sum()
+            if room < 0:
+                raise InputError(f"Over {MOST_PAIRS:,} pairs are that alike: drop exact repeats, or raise threshold.")
+            found.append((first[is_pair], second[is_pair], nearness[left, right][is_pair].clip(max=1)))
+
+        *sides, cosine = map(np.concatenate, zip(*found, strict=True))
+        order = np.lexsort([*sides[::-1], -cosine])
+        (first, first_row), (second, second_row) = (_columns(self.texts, side[order]) for side in sides)
+        pairs = pd.DataFrame({"first": first, "second": second, "cosine": cosine[order]})
+        return pairs.assign(first_row=first_row, second_row=second_row)
+
+    def save(self, folder: str | os.PathLike[str]) -> None:
+        """Write to `folder` all that `load_index` needs elsewhere: the texts, their vectors and the encoder."""
+        passages = self._passages(self.passage_words, self.texts)
+        with saving.writing(folder, "index.json") as draft:
+            for name, encoder in {"encoder": self.encoder, "query-encoder": self._query_encoder}.items():
+                if hasattr(encoder, "save"):
+                    encoder.save(draft / name)
+                elif encoder is not None:
+                    raise InputError(f"{brief(encoder)} cannot be saved without a pickle: use an encoder or Composer.")
+            for number, block in enumerate(passages.blocks):
+                (sparse.save_npz if sparse.issparse(block) else np.save)(draft / f"vectors-{number:06}", block)
+            rows = {"names": self.texts.index.tolist(), "texts": self.texts.tolist()}
+            (draft / "texts.json").write_text(json.dumps(rows, default=str))
+            about = {"format": FORMAT, "passage_words": self.passage_words, "learns": self._learns}
+            cache.write_json(draft / "index.json", about)
+
+    def _encode(self, texts: pd.Series) -> None:
+        """Make these the texts of the index, unless the encoder fails on them."""
+        if self._learns:
+            self.encoder = clone(self.encoder).fit([part for text in texts for part in cut(text, self.passage_words)])
+            self._by_length = {}
+        self._passages(self.passage_words, texts)
+        self.texts = texts
+
+    def _passages(self, most_words: int | None, texts: pd.Series) -> "_Passages":
+        """Those of one length, brought up to date."""
+        if most_words not in self._by_length:
+            self._by_length[most_words] = _Passages(self.encoder, most_words)
+        passages = self._by_length[most_words]
+        if new := texts.iloc[len(passages.starts) - 1 :].tolist():
+            passages.add(new)
+        return passages
 
 
-MOST_PAIRS = 5_000_000
-EXACT_SHARE = 0.5  # of a sentence encoder's score
-_FEEDBACK_TEXTS = 3
-_CELLS_AT_ONCE = 30_000_000
-_TEXTS_AT_ONCE = 10_000
-_CHARACTERS_AT_ONCE = 3_000_000
-_MOST_DENSE = 1024  # columns of a sparse table
-_FEWEST_SHARED_WORDS, _LEAST_AGREEMENT = 30, 0.2  # by which two tables of word vectors lie in one space
+def load_index(folder: str | os.PathLike[str]) -> Index:
+    """What `Index.save` wrote to `folder`. No text is encoded again."""
+    index = object.__new__(Index)
+    with saving.reading(folder) as whole:
+        try:
+            about = cache.read_json(whole / "index.json")
+            if about["format"] > FORMAT:
+                raise InputError(f"{folder} was written by a newer release of the workbook.")
+            rows = cache.read_json(whole / "texts.json")
+            names = [tuple(name) if isinstance(name, list) else name for name in rows["names"]]
+            index.texts = pd.Series(rows["texts"], pd.Index(names), object)
+            index.passage_words, index._learns = about["passage_words"], about["learns"]
+            index.encoder = _saved_encoder(whole / "encoder")
+            has_two = (whole / "query-encoder").exists()
+            index._query_encoder = _saved_encoder(whole / "query-encoder") if has_two else None
+            files = sorted(whole.glob("vectors-*"))
+            blocks = [np.load(file) if file.suffix == ".npy" else sparse.load_npz(file) for file in files]
+            passages = _Passages(index.encoder, index.passage_words)
+            passages.add(rows["texts"], blocks)
+        except InputError:
+            raise
+        except Exception as error:
+            raise InputError(f"{folder} is not a saved index, or is damaged: copy the whole folder again.") from error
+    index._by_length = {index.passage_words: passages}
+    return index
 
 
 def search(
     encoder: Any,
-    queries: str | Iterable[str],
+    queries: Iterable[str],
     texts: Iterable[str],
     topn: int = 5,
     *,
     exact: float | None = None,
     passage_words: int | None = None,
 ) -> pd.DataFrame:
-    """The `topn` best of the `texts` for each of the `queries`.
-
-    The columns are query, rank, text, cosine, query_row and text_row. Rows count from 0, in the order given. Of equals,
-    the earlier text comes first.
-
-    `encoder` is one from `load_encoder`, a Composer, any text transformer, or word vectors, which get the composition
-        "hybrid". If it is not yet fitted, a copy is fitted on the texts. A pair, (for the queries, for the texts),
-        searches across languages; its two sides must lie in one space.
-    `exact`, from 0 to 1, is the share of the ranking that goes to shared words, by BM25 on stems. The rest goes to the
-        cosine with the query and with its first few hits, and the mix is the column `score`. At 0, the cosine with the
-        query decides alone. By default it is 0.5 for an encoder from `load_encoder`, or else 0.
-    `passage_words` cuts the texts into passages of at most so many words. A text then ranks by its best one, which is
-        the column `passage`.
-
-        w2s.search(w2s.load_encoder(), "a sick pet", ["The vet treated our dog.", "Prices fell."], topn=1)
-    """
-    topn = whole_number("topn", topn)
-    if exact is None:
-        exact = EXACT_SHARE if isinstance(encoder, SentenceEncoder) else 0
-    if not isinstance(exact, Real) or not 0 <= exact <= 1:
-        raise InputError(f"exact is a share from 0 to 1, not {brief(exact)}.")
-    questions = _as_texts([queries] if isinstance(queries, str) else queries, "queries")
-    documents = _as_texts(texts, "texts")
-    if len(questions) * min(topn, len(documents)) > MOST_PAIRS:
-        raise InputError(f"That would give over {MOST_PAIRS:,} rows: lower topn, or ask fewer queries at a time.")
-    pieces, owners = _cut(documents, passage_words)
-
-    for_queries, for_texts = _both_sides(encoder, pieces)
-    index = _Rows(for_texts, pieces, "texts" if passage_words is None else "passages")
-    asked = _Rows(for_queries, questions, "queries", like=index)
-    keywords = None
-    if exact and len(index.rows):
-        pipeline = for_texts._setup().pipeline if isinstance(for_texts, Composer) else ENGLISH
-        keywords = BM25(pieces[index.rows].tolist(), pipeline)
-
-    groups = np.flatnonzero(np.diff(owners[index.rows], prepend=-1))  # where each text's passages begin
-    topn = min(topn, len(groups))
-    hits = np.zeros((len(asked.rows), topn), np.int64)
-    hit_cosines, hit_scores = np.zeros((2, *hits.shape), np.float32)
-    for start, block in asked.against(index, "Searching"):
-        scores = block
-        if keywords:
-            shared_words = keywords.scores(questions[asked.rows[start : start + len(block)]].tolist())
-            scores = _mixed(block, shared_words, exact, index)
-        for row in range(len(block)):
-            best = hits[start + row] = _best_of_groups(scores[row], groups, topn)
-            hit_cosines[start + row] = block[row, best]
-            hit_scores[start + row] = scores[row, best]
-
-    query_rows = asked.rows.repeat(topn)
-    piece_rows = index.rows[hits.ravel()]
-    found = {
-        "query": _column(questions, query_rows),
-        "rank": np.tile(np.arange(1, topn + 1), len(asked.rows)),
-        "text": _column(documents, owners[piece_rows]),
-        "cosine": hit_cosines.ravel().clip(-1, 1),
-        "query_row": query_rows,
-        "text_row": owners[piece_rows],
-    }
-    if exact:
-        found["score"] = hit_scores.ravel()
-    if passage_words is not None:
-        found["passage"] = _column(pieces, piece_rows)
-    return pd.DataFrame(found)
+    """`Index(encoder, texts).search(queries, ...)`, with rows counted from 0. To ask more than once, keep the Index."""
+    index = Index(encoder, as_list(texts), passage_words=passage_words)
+    return index.search(queries if isinstance(queries, str) else as_list(queries), topn, exact=exact)
 
 
 def duplicates(encoder: Any, texts: Iterable[str], threshold: float = 0.9) -> pd.DataFrame:
-    """Every pair of `texts` whose cosine is at least `threshold`, the nearest first.
-
-    The columns are first, second, cosine, first_row and second_row. Rows count from 0. `encoder` is a single one, as in
-    `search`. Two texts can be this near and still disagree in one word, so read the pairs before you drop any.
-
-        w2s.duplicates(w2s.load_encoder(), ["The shop is shut.", "It rains.", "The shop is shut!"])
-    """
-    if not isinstance(threshold, Real) or not 0 < threshold <= 1:
-        raise InputError(f"threshold is a cosine above 0 and up to 1, not {brief(threshold)}.")
-    documents = _as_texts(texts, "texts")
-    too_many = InputError(f"Over {MOST_PAIRS:,} pairs are that alike: drop exact repeats first, or raise threshold.")
-    repeats = Counter(text for text in documents if any(map(str.isalnum, text)))
-    if sum(math.comb(count, 2) for count in repeats.values()) > MOST_PAIRS:
-        raise too_many
-
-    index = _Rows(_ready(encoder, documents), documents, "texts")
-    found = [(np.empty(0, int), np.empty(0, int), np.empty(0))]
-    room = MOST_PAIRS
-    for start, block in index.against(index, "Comparing", only_later=True):
-        is_near = block >= threshold - 1e-6  # or rounding would hide identical texts at 1
-        is_near[:, : len(block)] &= ~np.tri(len(block), dtype=bool)  # each pair once, and no text with itself
-        room -= np.count_nonzero(is_near)
-        if room < 0:
-            raise too_many
-        left, right = np.divmod(np.flatnonzero(is_near), block.shape[1])
-        found.append((index.rows[start + left], index.rows[start + right], block[left, right].clip(max=1)))
-    first, second, nearness = map(np.concatenate, zip(*found, strict=True))
-    order = np.argsort(-nearness, kind="stable")
-    return pd.DataFrame(
-        {
-            "first": _column(documents, first[order]),
-            "second": _column(documents, second[order]),
-            "cosine": nearness[order],
-            "first_row": first[order],
-            "second_row": second[order],
-        }
-    )
+    """`Index(encoder, texts).duplicates(threshold)`, with rows counted from 0."""
+    return Index(encoder, as_list(texts)).duplicates(threshold)
 
 
-def _as_texts(texts: Iterable[str], what: str) -> np.ndarray:
-    """A missing cell keeps its place, as an empty text."""
+def cut(text: str, most_words: int | None) -> list[str]:
+    """Passages of the text as it was written. Each ends with a sentence, if one ends in its second half."""
+    if most_words is None:
+        return [text]
+    words = list(_SPACED_WORD.finditer(text))
+    passages = []
+    start = 0
+    while start < len(words):
+        end = min(start + whole_number("passage_words", most_words), len(words))
+        if end < len(words):
+            candidates = range(end, start + most_words // 2, -1)
+            end = next((at for at in candidates if _SENTENCE_END.search(words[at - 1][0][-5:])), end)
+        passages.append(text[words[start].start() : words[end - 1].end()])
+        start = end
+    return passages or [""]
+
+
+class _Passages:
+    """The vectors and the words of the texts, cut into passages of `most_words`. Without that, each text is one."""
+
+    def __init__(self, encoder: Any, most_words: int | None) -> None:
+        language = getattr(encoder, "language", None) or "en"
+        self.encoder, self.most_words = encoder, most_words
+        self.texts = np.zeros(0, object)
+        self.starts = np.zeros(1, int)  # where each text's passages begin, and where the last one's end
+        self.blocks: list[Matrix] = []
+        self.has_vector = np.zeros(0, bool)
+        self.total: Any = 0  # of the vectors
+        self.bm25 = BM25([], ENGLISH if language == "en" else f"blank:{language}")
+        self.wordings = Wordings()
+
+    def add(self, texts: list[str], saved: list[Matrix] | None = None) -> None:
+        """Nothing changes until all the texts are encoded. `saved` are their vectors, if those are known."""
+        by_text = [cut(text, self.most_words) for text in texts]
+        passages = np.array([passage for each in by_text for passage in each], object)
+        batches = [passages[at : at + _TEXTS_AT_ONCE].tolist() for at in range(0, len(passages), _TEXTS_AT_ONCE)]
+        parts = [_encoded(self.encoder, batch, "encode_documents") for batch in batches] if saved is None else saved
+        has_vector = np.concatenate(list(map(is_known, parts)))
+        _warn_of_unknown(passages[~has_vector], "passages" if self.most_words else "texts")
+        while parts:
+            rows = parts.pop(0)
+            self.total += rows.sum(axis=0, dtype=float)
+            rows = _stacked([*self.blocks[-1:], rows])
+            self.blocks[-1:] = [rows[at : at + _BLOCK].copy() for at in range(0, rows.shape[0], _BLOCK)]
+        for batch in batches:
+            self.bm25.add(batch)
+        self.wordings.add(by_text)
+        self.texts = np.append(self.texts, passages)
+        self.has_vector = np.append(self.has_vector, has_vector)
+        self.starts = np.append(self.starts, self.starts[-1] + np.cumsum(list(map(len, by_text))))
+
+    def mixed(self, cosine: np.ndarray, by_words: np.ndarray, share: float) -> np.ndarray:
+        """One query's scores. Half of the cosine's share goes to Rocchio's feedback: likeness to the first hits."""
+        by_words, by_meaning = share * _scaled(by_words), (1 - share) * _scaled(cosine)
+        scores = by_words + by_meaning
+        if sparse.issparse(self.blocks[0]):
+            return scores
+        # Only the best are looked at again, which spares a second pass over all the vectors.
+        best = _highest(scores, _FEEDBACK_DEPTH)
+        rows = np.array([self.blocks[at // _BLOCK][at % _BLOCK] for at in best.tolist()])
+        rows -= self.total / len(self.texts)  # so that what all the texts have in common does not count
+        rows /= np.linalg.norm(rows, axis=1, keepdims=True).clip(1e-3)
+        likeness = np.zeros_like(scores)
+        likeness[best] = rows @ (scores[best[:_FEEDBACK_TEXTS]].clip(0) ** 2 @ rows[:_FEEDBACK_TEXTS])
+        return by_words + (by_meaning + (1 - share) * _scaled(likeness)) / 2
+
+    def best(self, scores: np.ndarray, phrases: set[str], topn: int, is_known: bool) -> tuple[np.ndarray, np.ndarray]:
+        """The best passage of each of the best texts, and its score. Holding a phrase lifts one above all the rest."""
+        lift = 1 + np.ptp(scores)
+        lifted = np.where(self.has_vector & is_known, scores, -np.inf)
+        for phrase in phrases:
+            holders = self.wordings.holding(phrase)
+            lifted[holders] = np.maximum(lifted[holders], scores[holders]) + lift
+        texts = _highest(np.maximum.reduceat(lifted, self.starts[:-1]) if self.most_words else lifted, topn)
+        bounds = zip(self.starts[texts], self.starts[texts + 1], strict=True)
+        best = np.array([start + lifted[start:end].argmax() for start, end in bounds], int)
+        return best, lifted[best]
+
+
+def _scaled(scores: np.ndarray) -> np.ndarray:
+    """So that the average text has 0, and the best has 1."""
+    above_average = scores - scores.mean()
+    return above_average / max(above_average.max(), 1e-6)
+
+
+def _highest(scores: np.ndarray, topn: int) -> np.ndarray:
+    """Their places, in order. They are rounded, since equal texts get vectors that differ in the last bit."""
+    scores = scores.round(5)
+    least = np.partition(scores, -min(topn, len(scores)))[-topn:].min()
+    candidates = np.flatnonzero((scores >= least) & (scores > -np.inf))
+    return candidates[np.argsort(-scores[candidates], kind="stable")[:topn]]
+
+
+def _products(first: Matrix, second: Matrix) -> np.ndarray:
+    """Of each row with each. A sparse table's fullest columns are made dense, where BLAS is far quicker."""
+    if first.shape[1] != second.shape[1]:
+        raise InputError(
+            f"The encoders must lie in one space, but have {first.shape[1]} and {second.shape[1]} dimensions."
+        )
+    if not sparse.issparse(first):
+        return first @ second.T
+    is_full = first.count_nonzero(axis=0) > 10 + first.shape[0] / 50
+    rest = first @ sparse.diags_array(~is_full, dtype=np.float32)
+    return dense(first[:, is_full]) @ dense(second[:, is_full]).T + dense(second @ rest.T).T
+
+
+def _shared_wording(texts: pd.Series, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """The cosine of the sets of word pairs, for the texts at the places `first` and `second`."""
+    hasher = HashingVectorizer(token_pattern=WORD.pattern, ngram_range=(2, 2), binary=True)
+    (rows, left), (columns, right) = np.unique(first, return_inverse=True), np.unique(second, return_inverse=True)
+    return _products(*(sparse.csr_array(hasher.transform(texts.iloc[at])) for at in (rows, columns)))[left, right]
+
+
+def _stacked(blocks: list[Matrix]) -> Matrix:
+    return sparse.vstack(blocks, "csr") if sparse.issparse(blocks[0]) else np.vstack(blocks)
+
+
+def _named(texts: Iterable[str], what: str, first_row: int = 0) -> pd.Series:
+    """A missing cell keeps its place, as an empty text. Only texts that follow others may be none at all."""
     found = ["" if pd.isna(text) is True else text for text in as_list(texts)]
     for row, text in enumerate(found):
         if not isinstance(text, str):
             raise InputError(f"Row {row} of the {what} is {brief(text)}, which is not a text.")
-    if not found:
+    if not found and not first_row:
         raise InputError(f"The list of {what} is empty.")
-    return np.array(found, object)
+    names = texts.index if isinstance(texts, pd.Series) else range(first_row, first_row + len(found))
+    return pd.Series(found, names, object)
 
 
-def _column(texts: np.ndarray, rows: np.ndarray) -> pd.Series:
-    """It refers to the texts. pandas' own type for strings would copy a long one into every row that names it."""
-    return pd.Series(texts[rows], dtype=object)
+def _columns(texts: pd.Series, rows: np.ndarray) -> tuple[pd.Series, pd.Index]:
+    """Those texts and their names. pandas' own type for strings would copy a long one into every row that has it."""
+    return texts.iloc[rows].reset_index(drop=True), texts.index[rows].to_flat_index()
 
 
-def _cut(texts: np.ndarray, passage_words: int | None) -> tuple[np.ndarray, np.ndarray]:
-    """What is to be searched, and the row of the text that each is from."""
-    if passage_words is None:
-        return texts, np.arange(len(texts))
-    most_words = whole_number("passage_words", passage_words)
-    cut = [list(passages(text, most_words)) or [""] for text in texts]
-    owners = np.repeat(np.arange(len(texts)), list(map(len, cut)))
-    return np.array([passage for each in cut for passage in each], object), owners
+def _encoded(encoder: Any, texts: list[str], method: str) -> Matrix:
+    """Rows of length 1. A transformer may have one prompt for queries and another for documents."""
+    rows = getattr(encoder, method)(texts) if hasattr(encoder, method) else encoded(encoder, texts)
+    if not np.isfinite(rows.sum()):
+        raise InputError("The encoder gave NaN or infinity for some of the texts.")
+    return unit(rows.astype(np.float32, copy=False))
 
 
-def _ready(encoder: Any, texts: np.ndarray) -> Any:
-    """The encoder itself, or a copy that is fitted on the texts."""
+def _warn_of_unknown(texts: np.ndarray, what: str) -> None:
+    if len(texts):
+        warn(f"Left out {len(texts):,} of the {what}, in which the encoder knows no word: {brief(texts.tolist())}.")
+
+
+def _as_encoder(encoder: Any, composition: str) -> Any:
     if isinstance(encoder, KeyedVectors):
-        encoder = Composer(encoder, "hybrid")
+        return Composer(encoder, composition)
     if isinstance(encoder, type) or not hasattr(encoder, "transform"):
-        raise InputError(
-            f"An encoder is one from load_encoder, a Composer or a text transformer, not {brief(encoder)}."
-        )
-    return encoder if is_fitted(encoder) else clone(encoder).fit(texts.tolist())
+        raise InputError(f"An encoder is one from load_encoder, a Composer or a transformer, not {brief(encoder)}.")
+    return copy.copy(encoder) if isinstance(encoder, Composer) else encoder  # its owner may fit it again
 
 
-def _both_sides(encoder: Any, texts: np.ndarray) -> tuple[Any, Any]:
+def _in_one_space(pair: tuple | list) -> list[Any]:
     """The encoder of the queries, and that of the texts."""
-    if not isinstance(encoder, tuple | list):
-        ready = _ready(encoder, texts)
-        return ready, ready
-    if len(encoder) != 2:
-        raise InputError(f"Give one encoder, or a pair for the queries and the texts, not {len(encoder)}.")
-
-    sides = []
-    for side in encoder:
-        if isinstance(side, KeyedVectors):
-            side = Composer(side, "sif")
-        # What a Composer learned from one side's texts would turn that side's space away from the other's.
-        sides.append(_ready(side, texts[:0] if isinstance(side, Composer) else texts))
-    for_queries, for_texts = sides
-    widths = [encoded(side, ["1"]).shape[1] for side in sides]  # a digit, since any letter is foreign to some
-    if widths[0] != widths[1]:
-        raise InputError(f"The two encoders must lie in one space, but have {widths[0]} and {widths[1]} dimensions.")
-    if isinstance(for_queries, Composer) and isinstance(for_texts, Composer):
-        _warn_of_two_spaces(for_queries.vectors, for_texts.vectors)
-    return for_queries, for_texts
-
-
-def _warn_of_two_spaces(first: KeyedVectors, second: KeyedVectors) -> None:
-    """Any two languages share names and numbers. In one space, their vectors of those agree."""
-    shared = [word for word in first.index_to_key[:20_000] if word in second.key_to_index]
-    if len(shared) >= _FEWEST_SHARED_WORDS and first.vector_size == second.vector_size:
-        rows = [side.vectors[[side.key_to_index[word] for word in shared]] for side in (first, second)]
-        agreement = np.nan_to_num(cosines(*rows)).mean()
-        if agreement < _LEAST_AGREEMENT:
+    if len(pair) != 2:
+        raise InputError(f"Give one encoder, or a pair for the queries and the texts, not {len(pair)}.")
+    sides = [_as_encoder(side, "sif") for side in pair]
+    if all(isinstance(side, Composer) for side in sides):
+        # Any two languages share names and numbers. In one space, their vectors of those agree.
+        first, second = (side.vectors for side in sides)
+        shared = [word for word in first.index_to_key[:20_000] if word in second.key_to_index]
+        is_testable = len(shared) >= 30 and first.vector_size == second.vector_size
+        if is_testable and (agreement := np.nan_to_num(cosines(first[shared], second[shared])).mean()) < 0.2:
             warn(
                 f"The two sides' vectors of the same words have a mean cosine of {agreement:.2f}, so they seem not to"
                 " lie in one space: distil both from one teacher, or align them first."
             )
+    # What a Composer learned from one side's texts would turn that side's space away from the other's.
+    return [side.fit([]) if isinstance(side, Composer) and not is_fitted(side) else side for side in sides]
 
 
-def _mixed(nearness: np.ndarray, shared_words: np.ndarray, exact: float, index: "_Rows") -> np.ndarray:
-    """A row of scores for each query. Half of the cosine's share goes to likeness to the first hits."""
-    by_words = exact * _scaled(shared_words)
-    by_meaning = (1 - exact) * _scaled(nearness)
-    if index.full_columns is not None:  # a sparse table, of which the dense part is not the whole
-        return by_words + by_meaning
-    by_first_hits = (1 - exact) * _scaled(_like_the_best(by_words + by_meaning, index.dense))
-    return by_words + (by_meaning + by_first_hits) / 2
-
-
-def _scaled(scores: np.ndarray) -> np.ndarray:
-    """So that for each query the average text has 0, and the best has 1."""
-    above_average = scores - scores.mean(axis=1, keepdims=True)
-    return above_average / above_average.max(axis=1, keepdims=True).clip(1e-6)
-
-
-def _like_the_best(scores: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """Rocchio's feedback: each text's cosines with the few best, weighted by their squared scores.
-
-    The cosines are taken from the centre of the unit `rows`, so that what all the texts have in common does not count.
-    """
-    centre = rows.mean(axis=0)
-    lengths = np.sqrt((1 - 2 * (rows @ centre) + centre @ centre).clip(1e-6))
-    best = np.array([_best(row, min(_FEEDBACK_TEXTS, len(rows))) for row in scores])
-    weights = np.take_along_axis(scores, best, axis=1).clip(0) ** 2 / lengths[best]
-    wanted = np.einsum("qb,qbd->qd", weights, rows[best] - centre)
-    return (wanted @ rows.T - (wanted @ centre)[:, None]) / lengths
-
-
-def _best_of_groups(scores: np.ndarray, groups: np.ndarray, topn: int) -> np.ndarray:
-    """The place of the best score in each of the `topn` best groups. `groups` says where each begins."""
-    if len(groups) == len(scores):
-        return _best(scores, topn)
-    ends = np.append(groups[1:], len(scores))
-    winners = _best(np.maximum.reduceat(scores, groups), topn)
-    return np.array([groups[group] + scores[groups[group] : ends[group]].argmax() for group in winners])
-
-
-def _best(scores: np.ndarray, topn: int) -> np.ndarray:
-    """The places of the highest, in order. Only they and their equals are sorted."""
-    candidates = np.flatnonzero(scores >= np.partition(scores, -topn)[-topn])
-    return candidates[np.argsort(-scores[candidates], kind="stable")[:topn]]
-
-
-def _batches(texts: np.ndarray) -> Iterator[slice]:
-    """Bounded both in their number of texts and in their length."""
-    ends = np.cumsum(np.fromiter(map(len, texts), np.int64, len(texts)))
-    start = 0
-    while start < len(texts):
-        fitting = int(np.searchsorted(ends, ends[start] + _CHARACTERS_AT_ONCE, "right"))
-        end = min(fitting, start + _TEXTS_AT_ONCE)
-        yield slice(start, end)
-        start = end
-
-
-class _Rows:
-    """Unit vectors of the texts that have any. A sparse table's fullest columns are dense, where BLAS is quicker.
-
-    `rows` are the places of those texts. Rows that are to be compared with others are parted `like` them.
-    """
-
-    def __init__(self, encoder: Any, texts: np.ndarray, what: str, like: "_Rows | None" = None) -> None:
-        self.full_columns: np.ndarray | None = like.full_columns if like else None
-        rows: list[int] = []
-        rest = []
-        for batch in _batches(texts):
-            block = encoded(encoder, texts[batch].tolist()).astype(np.float32, copy=False)
-            if not np.isfinite(block.data if sparse.issparse(block) else block).all():
-                raise InputError(f"The encoder gave NaN or infinity for some of the {what}.")
-            known = np.flatnonzero(is_known(block))
-            full, others = self._parted(unit(block[known]))
-            if batch.start == 0:
-                dense = np.empty((len(texts), full.shape[1]), np.float32)
-            dense[len(rows) : len(rows) + len(known)] = full
-            rows += (batch.start + known).tolist()
-            rest.append(others)
-        self.rows = np.array(rows, int)
-        self.dense = dense[: len(rows)]
-        self.rest = sparse.vstack(rest, "csr")
-        if len(rows) < len(texts):
-            lost = np.delete(texts, self.rows)
-            warn(f"Left out {len(lost):,} of the {what}, in which the encoder knows no word: {brief(lost.tolist())}.")
-
-    def _parted(self, block: Matrix) -> tuple[np.ndarray, sparse.csr_array]:
-        if not sparse.issparse(block):
-            return block, sparse.csr_array((len(block), 1), dtype=np.float32)
-        if self.full_columns is None:
-            filled = np.bincount(block.indices, minlength=block.shape[1])
-            how_many = min(_MOST_DENSE, (filled > block.shape[0] / 50).sum())
-            self.full_columns = np.argsort(-filled, kind="stable")[:how_many]
-        others = block.copy()
-        others.data[np.isin(others.indices, self.full_columns)] = 0
-        others.eliminate_zeros()
-        return block[:, self.full_columns].toarray(), others.copy()  # the copy lets go of the room that the zeros took
-
-    def against(self, other: "_Rows", description: str, only_later: bool = False) -> Iterator[tuple[int, np.ndarray]]:
-        """The cosines of a block of these rows with the other's: all of them, or those from the block's start on."""
-        if not len(other.rows):
-            return
-        step = _CELLS_AT_ONCE // len(other.rows) + 1
-        columns = other.rest.T.tocsr()
-        for start in progress(description, range(0, len(self.rows), step)):
-            first = start if only_later else 0
-            block = self.dense[start : start + step] @ other.dense[first:].T
-            shared = (self.rest[start : start + step] @ columns).tocoo()
-            later = shared.col >= first
-            block[shared.row[later], shared.col[later] - first] += shared.data[later]
-            yield start, block
+def _saved_encoder(folder: Path) -> Any:
+    if not folder.exists():  # load_encoder would take it for a name to download
+        raise FileNotFoundError(folder)
+    return load_composer(folder) if (folder / "composer.json").exists() else load_encoder(folder)
