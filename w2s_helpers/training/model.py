@@ -23,7 +23,7 @@ from ..machine.errors import InputError, choose, name_of, validated
 from ..machine.jit import Stopwatch
 from ..vectors import saving as store
 from ..vectors.kinds import SparseVectors, SubwordVectors
-from ..vectors.lookup import only_known, unit
+from ..vectors.lookup import is_known, subset, unit
 from ..vectors.provenance import inherited, phrases_among, record
 from . import adapting, inflections
 from .counting import CountSettings, weighted_table
@@ -239,7 +239,7 @@ class Job:
         """The vectors as the user gets them."""
         vectors = store.load(self._inflected() if self.settings.lemmas else self.run())
         if METHODS[self.method].leaves_zero_rows:
-            vectors = only_known(vectors)
+            vectors = subset(vectors, np.flatnonzero(is_known(vectors.vectors)))
         # An entry may have been made for other settings that give the same result, such as a renamed function.
         vectors.about |= {name: value for name, value in self._described().items() if name != "workers"}
         vectors.about |= {"context": repr(self.context), "method": self.method}

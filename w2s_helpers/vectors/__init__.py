@@ -1,1 +1,1 @@
-"""Word vectors: their kinds, and reading, writing, storing, looking up and joining them."""
+"""Word vectors: their kinds, where they came from, and how they are looked up, loaded and saved."""

@@ -1,15 +1,9 @@
-"""gensim's KeyedVectors, and a variant that knows n-grams.
+"""Our kinds of gensim's KeyedVectors: plain, sparse, and those that can spell an unseen word."""
 
-Vectors made here also have `about`, a plain dict that says where they came from.
-
-KeyedVectors over a sparse table. gensim's own searches would make it dense, or fail on it.
-
-Keep what was worked out from a vocabulary, for as long as its vectors live.
-"""
-
+import copy
 import functools
 import weakref
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -19,13 +13,15 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 
 from ..contexts.window import Subword
+from ..corpora.tokens import lower_for
 from .provenance import COUNTED, provenance
 
 T = TypeVar("T")
+Matrix = Any  # a NumPy array or a SciPy sparse array
 
 
 def per_vocabulary(compute: Callable[[KeyedVectors], T]) -> Callable[[KeyedVectors], T]:
-    """A decorator. No copy or pickle of the vectors gets the result, and it is renewed when words are added."""
+    """A decorator that remembers a result while the vectors live. It is renewed when words are added."""
     results: weakref.WeakKeyDictionary[KeyedVectors, tuple[int, T]] = weakref.WeakKeyDictionary()
 
     @functools.wraps(compute)
@@ -37,8 +33,45 @@ def per_vocabulary(compute: Callable[[KeyedVectors], T]) -> Callable[[KeyedVecto
     return remembering
 
 
-class SparseVectors(KeyedVectors):
-    """Weighted counts with one column per context, named in `contexts`. Only single rows are made dense."""
+@per_vocabulary
+def _is_lower_case(vectors: KeyedVectors) -> bool:
+    return provenance(vectors).lowercase or all(word == word.lower() for word in map(str, vectors.index_to_key))
+
+
+class Vectors(KeyedVectors):
+    """A word that is not there as it is written is looked up in lower case. The dict `about` tells their origin."""
+
+    about: dict[str, Any]
+
+    def _key(self, key: Any) -> Any:
+        if not isinstance(key, str) or key in self.key_to_index:
+            return key
+        lowered = lower_for(provenance(self).pipeline)(key)
+        return lowered if lowered in self.key_to_index or _is_lower_case(self) else key
+
+    def get_index(self, key: Any, default: int | None = None) -> int:
+        """All of gensim's methods find their words here, but for the next."""
+        return super().get_index(self._key(key), default)
+
+    def most_similar_cosmul(self, positive: Any = None, negative: Any = None, *arguments: Any, **options: Any) -> Any:
+        sides = (list(map(self._key, _listed(keys))) for keys in (positive, negative))
+        return super().most_similar_cosmul(*sides, *arguments, **options)
+
+    def save(self, *arguments: Any, **options: Any) -> None:
+        """Plain vectors are pickled as gensim's own class, so that the file opens without this package."""
+        saved = copy.copy(self)
+        if type(self) is Vectors:
+            saved.__class__ = KeyedVectors
+        KeyedVectors.save(saved, *arguments, **options)
+
+
+def _listed(keys: Any) -> list[Any]:
+    is_one = isinstance(keys, str | int) or (isinstance(keys, np.ndarray) and keys.ndim == 1)
+    return [] if keys is None else [keys] if is_one else list(keys)
+
+
+class SparseVectors(Vectors):
+    """Weighted counts with one column per context. gensim's own searches would make them dense, or fail on them."""
 
     contexts: list[str]
 
@@ -49,7 +82,7 @@ class SparseVectors(KeyedVectors):
     def fill_norms(self, force: bool = False) -> None:
         self.norms = sparse.linalg.norm(self.vectors, axis=1)
 
-    def get_normed_vectors(self) -> sparse.csr_array:
+    def get_normed_vectors(self) -> Matrix:
         return normalize(self.vectors)
 
     def _cosines(self, query: Any) -> np.ndarray:
@@ -90,71 +123,30 @@ class SparseVectors(KeyedVectors):
         return [(self.index_to_key[row], float(scores[row])) for row in best if row not in barred][:topn]
 
 
-def _listed(keys: Any) -> list[Any]:
-    is_one = isinstance(keys, str | int) or (isinstance(keys, np.ndarray) and keys.ndim == 1)
-    return [] if keys is None else [keys] if is_one else list(keys)
-
-
-Matrix = Any  # a NumPy array or a SciPy sparse array
-
-
-def keyed(words: Sequence[str], matrix: Matrix, counts: np.ndarray, kind: type = KeyedVectors) -> Any:
-    """Vectors from nothing but a table. Those that are made of other vectors come from `derive`."""
-    vectors = kind(matrix.shape[1])
-    vectors.index_to_key = list(words)
-    vectors.key_to_index = {word: row for row, word in enumerate(words)}
-    vectors.next_index = len(words)
-    vectors.vectors = matrix if sparse.issparse(matrix) else np.ascontiguousarray(matrix, np.float32)
-    vectors.expandos["count"] = counts
-    vectors.about = {"counts": COUNTED}
-    return vectors
-
-
-def with_buckets(vectors: KeyedVectors, buckets: np.ndarray, min_n: int, max_n: int) -> FastTextKeyedVectors:
-    """Vectors from fastText's own files keep its table of hashed n-grams."""
-    result = FastTextKeyedVectors(vectors.vector_size, min_n, max_n, len(buckets))
-    vars(result).update(vars(vectors), vectors_ngrams=buckets)
-    return result
-
-
-def subword_parts(words: Sequence[str], context: Subword) -> tuple[list[str], sparse.csr_array]:
-    """The n-grams of a vocabulary, and a matrix that averages each word's own row with its n-grams' rows.
-
-    Every n-gram gets a row to itself. That takes less memory than fastText's two million hash buckets.
-    """
-    rows: dict[str, int] = {}
-    parts = []
-    bounds = [0]
-    for row, word in enumerate(words):
-        parts += [row, *(rows.setdefault(ngram, len(words) + len(rows)) for ngram in context.ngrams(word))]
-        bounds.append(len(parts))
-    sizes = np.diff(bounds)
-    shares = np.repeat(1 / sizes, sizes).astype(np.float32)
-    return list(rows), sparse.csr_array((shares, np.array(parts, np.int32), np.array(bounds, np.int32)))
-
-
-class SpellingVectors(KeyedVectors):
-    """Vectors that can make one for an unseen word. `in` tells only of seen words."""
+class SpellingVectors(Vectors):
+    """Vectors that can make one for an unseen word."""
 
     def spell(self, word: str) -> np.ndarray | None:
         """A vector for a word that was not seen, if one can be made."""
         raise NotImplementedError
 
     def get_vector(self, key: Any, norm: bool = False) -> np.ndarray:
+        key = self._key(key)
         if self.has_index_for(key) or not isinstance(key, str) or (vector := self.spell(key)) is None:
             return super().get_vector(key, norm)
         return vector / np.linalg.norm(vector) if norm else vector
 
-    def get_mean_vector(self, keys: Iterable[Any], *arguments: Any, **options: Any) -> np.ndarray:
-        """gensim's `most_similar` comes through here, so it takes unseen words too."""
-        pre_normalize = options.get("pre_normalize", arguments[1] if len(arguments) > 1 else True)
+    def get_mean_vector(
+        self, keys: Any, weights: Any = None, pre_normalize: bool = True, *arguments: Any, **options: Any
+    ) -> np.ndarray:
+        """gensim's `most_similar` comes through here, so it takes unseen words too, though they are not `in` it."""
         spelled = [
             self.get_vector(key, pre_normalize)
-            if isinstance(key, str) and key not in self and self.spell(key) is not None
+            if isinstance(key, str) and key not in self and self.spell(self._key(key)) is not None
             else key
             for key in keys
         ]
-        return super().get_mean_vector(spelled, *arguments, **options)
+        return super().get_mean_vector(spelled, weights, pre_normalize, *arguments, **options)
 
 
 class SubwordVectors(SpellingVectors):
@@ -172,3 +164,51 @@ class SubwordVectors(SpellingVectors):
         ngrams = self.context.ngrams(word.lower() if provenance(self).lowercase else word)
         rows = [self._ngram_rows[ngram] for ngram in ngrams if ngram in self._ngram_rows]
         return self.ngram_vectors[rows].mean(axis=0) if rows else None
+
+
+class FastTextVectors(Vectors, FastTextKeyedVectors):
+    """From fastText's own files, with its table of hashed n-grams."""
+
+    # gensim would leave the words' rows out of a pickle and work them out again, from a table that we do not keep.
+    _save_specials = KeyedVectors._save_specials
+
+    def get_vector(self, word: Any, norm: bool = False) -> np.ndarray:
+        return super().get_vector(self._key(word), norm)
+
+
+_OUR_KINDS = {KeyedVectors: Vectors, FastTextKeyedVectors: FastTextVectors}
+
+
+def as_ours(vectors: KeyedVectors) -> Any:
+    """A shallow copy, of our kind if they were of gensim's."""
+    result = copy.copy(vectors)
+    result.__class__ = _OUR_KINDS.get(type(vectors), type(vectors))
+    return result
+
+
+def keyed(words: Sequence[str], matrix: Matrix, counts: Any, kind: type = Vectors) -> Any:
+    """Vectors from nothing but a table. Those that are made of other vectors come from `derive`."""
+    vectors = as_ours(kind(matrix.shape[1]))
+    vectors.index_to_key = list(words)
+    vectors.key_to_index = {word: row for row, word in enumerate(words)}
+    vectors.next_index = len(words)
+    vectors.vectors = matrix if sparse.issparse(matrix) else np.ascontiguousarray(matrix, np.float32)
+    vectors.expandos["count"] = counts
+    vectors.about = {"counts": COUNTED}
+    return vectors
+
+
+def subword_parts(words: Sequence[str], context: Subword) -> tuple[list[str], sparse.csr_array]:
+    """The n-grams of a vocabulary, and a matrix that averages each word's own row with its n-grams' rows.
+
+    Every n-gram gets a row to itself. That takes less memory than fastText's two million hash buckets.
+    """
+    rows: dict[str, int] = {}
+    parts = []
+    bounds = [0]
+    for row, word in enumerate(words):
+        parts += [row, *(rows.setdefault(ngram, len(words) + len(rows)) for ngram in context.ngrams(word))]
+        bounds.append(len(parts))
+    sizes = np.diff(bounds)
+    shares = np.repeat(1 / sizes, sizes).astype(np.float32)
+    return list(rows), sparse.csr_array((shares, np.array(parts, np.int32), np.array(bounds, np.int32)))

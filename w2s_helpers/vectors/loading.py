@@ -1,19 +1,29 @@
-"""Load other people's vectors. A file is read once, and memory-mapped from the cache after that."""
+"""Load vectors by name or from a file. Other tools' files are read once, and memory-mapped from the cache after."""
 
+import codecs
 import functools
 import os
 import pickle
+import re
 import shutil
 import struct
 import tempfile
+import zipfile
+from collections import defaultdict
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from gensim.models import KeyedVectors
-from gensim.models.fasttext import FastTextKeyedVectors, load_facebook_vectors
-from gensim.utils import SaveLoad
+import smart_open
+from gensim.models.fasttext import load_facebook_vectors
+from gensim.models.keyedvectors import CompatVocab
+from numpy._core.multiarray import scalar
+from numpy._core.numeric import _frombuffer  # type: ignore[attr-defined]
+from scipy import sparse
 
+from ..contexts.window import Subword
 from ..machine import cache
 from ..machine.downloads import fetch, gensim_data, nltk_path
 from ..machine.errors import InputError, warn, whole_number
@@ -21,18 +31,17 @@ from ..machine.jobs import require_memory
 from ..machine.paths import SHIPPED
 from ..machine.progress import progress
 from ..reading.notes import Notes
-from ..reading.opening import Member, members, readable, uncompressed
+from ..reading.opening import Member, members, readable
 from ..reading.options import Options
-from . import saving as archive
-from . import saving as store
-from .frequency import BY_BROWN, BY_ORDER, brown_counts, estimated_counts, zipf_counts
-from .kinds import keyed
-from .lookup import derive, subset
-from .provenance import about, provenance, record
-from .word2vec_format import Entry, entries, is_number, is_table, projector_entries
+from . import saving
+from .kinds import FastTextVectors, SparseVectors, SubwordVectors, Vectors, as_ours, keyed
+from .lookup import can_spell, derive, subset
+from .provenance import BY_BROWN, about, brown_counts, estimated_counts, record
+from .unseen_words import LookalikeVectors
+from .word2vec_format import Entry, entries, is_number, projector_entries
 
 _FASTTEXT_MAGIC = struct.pack("<i", 793712314)
-_PICKLES = {".kv", ".model", ".wordvectors", ".gensim", ".pkl", ".pickle"}
+_PICKLE_MAGIC = re.compile(b"\x80[\x02-\x05]")
 _SAMPLE = "googlenews-sample"
 
 NAMED: dict[str, Callable[[], Path]] = {
@@ -47,6 +56,31 @@ NAMED: dict[str, Callable[[], Path]] = {
 }
 
 
+def load_vectors(source: str | os.PathLike[str], limit: int | None = None, *, encoding: str = "utf-8") -> Vectors:
+    """Word vectors, as gensim's KeyedVectors.
+
+    Args:
+        source: A name such as "wiki", or a file of ours, word2vec's, GloVe's, fastText's, gensim's or R's.
+        limit: Keep only so many words, from the top of the file.
+        encoding: Of the file.
+    """
+    limit = None if limit is None else whole_number("limit", limit)
+    options = Options(encoding)
+    path = find_vectors(source)
+    name = str(source) if source in NAMED else path.name
+    if _is_w2s(path):
+        vectors = saving.read(path)
+    elif any(_PICKLE_MAGIC.match(member.head) for member in members(path, options, Notes())):
+        vectors = _unpickled(path)
+    else:
+        vectors = _cached(path, name, limit, options)
+        warn(*vectors.about.pop("notes"))
+    if limit and limit < len(vectors):
+        vectors = subset(vectors, slice(limit))
+    vectors.about = {"corpus": name, "recipe": "off-the-shelf"} | about(vectors)
+    return vectors
+
+
 def find_vectors(source: str | os.PathLike[str]) -> Path:
     """The file of some vectors, which is downloaded if need be."""
     if not isinstance(source, str | os.PathLike):
@@ -57,78 +91,32 @@ def find_vectors(source: str | os.PathLike[str]) -> Path:
     return path
 
 
-def load_vectors(source: str | os.PathLike[str], limit: int | None = None, *, encoding: str = "utf-8") -> KeyedVectors:
-    """Word vectors, as gensim's KeyedVectors.
-
-    Args:
-        source: a name such as "wiki", or a file of ours, word2vec's, GloVe's, fastText's, gensim's or R's.
-        limit: keep only so many words, from the top of the file.
-        encoding: of the file.
-
-    >>> len(load_vectors("wiki", limit=1000))
-    1000
-    """
-    limit = None if limit is None else whole_number("limit", limit)
-    options = Options(encoding)
-    path = find_vectors(source)
-    name = str(source) if source in NAMED else path.name
-    if archive.is_archive(path):  # it says itself where it came from
-        vectors = archive.read(path)
-        record(vectors, corpus=about(vectors).get("corpus", name), recipe=about(vectors).get("recipe", "off-the-shelf"))
-        return subset(vectors, slice(limit)) if limit else vectors
-    vectors = _unpickled(path, limit) if _is_named_pickle(path, options) else _cached(path, name, limit, options)
-    if repeated := vectors.about.get("repeated"):
-        warn(f"{name} has these words more than once, and the first was kept: {repeated}")
-    warn(*vectors.about.get("notes", ()))
-    if provenance(vectors).counts == BY_ORDER:
-        vectors.expandos["count"], how = estimated_counts(vectors)
-        record(vectors, counts=how)
-    record(vectors, corpus=name, recipe="off-the-shelf")
-    return vectors
+def _is_w2s(path: Path) -> bool:
+    with suppress(zipfile.BadZipFile, OSError), zipfile.ZipFile(path) as archive:
+        if "format.json" in archive.namelist():
+            return True
+    return path.suffix.lower() == ".w2s"
 
 
-def _is_named_pickle(path: Path, options: Options) -> bool:
-    """Only a name that says so lets a pickle run. A file of text may have such a name too."""
-    if uncompressed(path).suffix.lower() not in _PICKLES:
-        return False
-    return any(member.head.startswith(pickle.PROTO) for member in members(path, options, Notes()))
-
-
-def _cached(path: Path, name: str, limit: int | None, options: Options) -> KeyedVectors:
-    labels = _projector_labels(path)
-    inputs = cache.Inputs([path, *labels])
+def _cached(path: Path, name: str, limit: int | None, options: Options) -> Vectors:
+    labels = saving.projector_words(path)
+    inputs = cache.Inputs([path, labels] if labels else [path])
 
     def build(folder: Path) -> None:
-        read = _read(path, labels, options, limit)
+        vectors = _read(path, labels, options, limit)
         inputs.require_unchanged()
-        store.save(_by_browns_counts(read) if name == _SAMPLE else read, folder)
+        if name == _SAMPLE:  # NLTK kept the words of Brown, in no order
+            vectors.expandos["count"] = counts = brown_counts(vectors.index_to_key)
+            vectors = subset(vectors, np.argsort(-counts, kind="stable"))
+            record(vectors, counts=BY_BROWN)
+        saving.save(vectors, folder)
 
-    revision = max((_revision(member) for member in members(path, options, Notes())), default=0)
-    key = cache.key("file", *inputs.digests, limit, options.encoding, name == _SAMPLE, revision=revision)
-    vectors = store.load(cache.entry("vectors", key, f"{name}, from a file", build))
-    first = vectors.index_to_key[:100]
-    if all(map(is_number, first)) and not all(map(str.isdigit, first)):
-        raise InputError(f"{path} has numbers but no words: list those in {path.stem}.metadata.tsv beside a .tsv file.")
-    return vectors
-
-
-def _revision(member: Member) -> int:
-    """Of the reader that this file gets. Files of word2vec's own formats keep their keys."""
-    is_fasttext_without_ngrams = member.head.startswith(_FASTTEXT_MAGIC) and not _fasttext_sizes(member)[1]
-    return int(is_table(member) or is_fasttext_without_ngrams)
+    key = cache.key("vector file", inputs.digests, limit, options.encoding, name == _SAMPLE)
+    return saving.load(cache.entry("vectors", key, f"{name}, from a file", build))
 
 
-def _projector_labels(path: Path) -> list[Path]:
-    """The file of words that lies beside a .tsv file of numbers, if one does."""
-    if uncompressed(path).suffix.lower() != ".tsv":
-        return []
-    beside = [Path(each).with_suffix(".metadata.tsv") for each in (path, uncompressed(path))]
-    return [file for file in beside if file.is_file()][:1]
-
-
-def _read(path: Path, labels: list[Path], options: Options, limit: int | None) -> KeyedVectors:
+def _read(path: Path, labels: Path | None, options: Options, limit: int | None) -> Vectors:
     notes = Notes()
-    words = "".join(line for file in labels for member in members(file, options, notes) for line in member.lines())
     vectors = None
     for member in members(path, options, notes):
         if vectors is not None:
@@ -136,46 +124,41 @@ def _read(path: Path, labels: list[Path], options: Options, limit: int | None) -
         if member.head.startswith(_FASTTEXT_MAGIC):
             vectors = _fasttext(member, limit)
         elif labels:
+            words = "".join(line for file in members(labels, options, notes) for line in file.lines())
             rows = list(projector_entries(member, words.rstrip("\n").split("\n"), notes))
-            vectors = _gathered(rows[:limit], member, path)
+            vectors = _gathered(rows[:limit], member, path, notes)
         else:
-            vectors = _gathered(entries(member, limit, notes), member, path)
-    if vectors is None or not len(vectors):
+            vectors = _gathered(entries(member, limit, notes), member, path, notes)
+    if not vectors:
         raise InputError(" ".join([f"{path} holds no vectors.", *notes]))
+    first = vectors.index_to_key[:100]
+    if all(map(is_number, first)) and not all(map(str.isdigit, first)):
+        raise InputError(f"{path} has numbers but no words: list those in {path.stem}.metadata.tsv beside a .tsv file.")
     vectors.about["notes"] = list(notes)
     return vectors
 
 
-def _gathered(rows: Iterable[Entry], member: Member, path: Path) -> KeyedVectors:
+def _gathered(rows: Iterable[Entry], member: Member, path: Path, notes: Notes) -> Vectors:
     words: dict[str, None] = {}
     numbers = bytearray()
-    repeated = []
     with progress("Reading vectors", total=path.stat().st_size) as bar:
         for word, vector in rows:
             if word in words:
-                repeated.append(word)
+                notes.add("Kept the first vector of words that the file has more than once: {examples}.", example=word)
             elif word:
                 words[word] = None
                 numbers += vector.tobytes()
                 if len(words) % 4096 == 0:
                     bar.update(max(0, member.position() - bar.n))
                     require_memory(len(numbers) / 4, member.name, "load fewer words with limit")
-    matrix = np.frombuffer(numbers, "<f4").reshape(len(words), -1 if words else 1)
-    vectors = keyed(list(words), matrix, zipf_counts(len(words)))
-    record(vectors, counts=BY_ORDER)
-    vectors.about["repeated"] = repeated[:10]
+    vectors = keyed(list(words), np.frombuffer(numbers, "<f4").reshape(len(words), -1 if words else 1), None)
+    vectors.expandos["count"], vectors.about["counts"] = estimated_counts(vectors)
     return vectors
 
 
-def _fasttext_sizes(member: Member) -> tuple[int, int]:
-    """The dimensions, and the rows for n-grams, of which a model trained with -maxn 0 uses none."""
+def _fasttext(member: Member, limit: int | None) -> Vectors:
     size, *_, buckets, _, longest_ngram = struct.unpack_from("<11i", member.head.ljust(52), offset=8)
-    return size, buckets if longest_ngram else 0
-
-
-def _fasttext(member: Member, limit: int | None) -> KeyedVectors:
-    size, buckets = _fasttext_sizes(member)
-    require_memory(2 * size * buckets, member.name, "use its .vec file")
+    require_memory(2 * size * buckets * (longest_ngram > 0), member.name, "use its .vec file")
     with tempfile.TemporaryDirectory() as folder:  # gensim reads only from a path
         with readable(member.name), Path(folder, "model.bin").open("wb") as copy:
             shutil.copyfileobj(member.stream, copy)
@@ -183,28 +166,86 @@ def _fasttext(member: Member, limit: int | None) -> KeyedVectors:
             vectors = load_facebook_vectors(copy.name, member.encoding)
         except (AssertionError, ValueError, NotImplementedError, struct.error) as error:
             raise InputError(f"{member.name} is not a whole, unsupervised fastText model: {error}.") from None
-    return _first_words(vectors, limit)
+    return subset(_from_gensim(vectors), slice(limit))
 
 
-def _first_words(vectors: KeyedVectors, limit: int | None) -> KeyedVectors:
-    """A fastText model without n-grams cannot spell, so it becomes plain vectors."""
-    if isinstance(vectors, FastTextKeyedVectors) and not (vectors.bucket and vectors.max_n):
-        vectors = derive(vectors, vectors.vectors, kind=KeyedVectors)
-    return subset(vectors, slice(limit))
+def _from_gensim(theirs: Any) -> Vectors:
+    """With their counts, or estimated ones. A fastText model without n-grams cannot spell, so it becomes plain."""
+    vectors = as_ours(theirs)
+    lacks_ngrams = isinstance(vectors, FastTextVectors) and not (can_spell(vectors) and vectors.max_n)
+    return derive(vectors, vectors.vectors, kind=Vectors if lacks_ngrams else None)
 
 
-def _unpickled(path: Path, limit: int | None) -> KeyedVectors:
-    """Not cached: gensim keeps large arrays in files beside this one, and maps them itself."""
-    warn(f"{path.name} is a pickle, which can run code: load only files that you trust.")
+class _Inert:
+    """Stands for a part of a pickle that vectors do not need, such as a trainer or its random numbers."""
+
+    def __init__(self, *_: Any) -> None:
+        pass
+
+    def __setstate__(self, state: Any) -> None:
+        self.state = state
+
+
+# All that a pickle may name, by package and name, since the modules between have moved from release to release.
+_KINDS = Vectors, SparseVectors, SubwordVectors, LookalikeVectors, FastTextVectors
+_ALLOWED: dict[str, Any] = {
+    **{f"w2s_helpers.{kind.__name__}": kind for kind in (*_KINDS, Subword)},
+    **{f"gensim.{prefix}KeyedVectors": Vectors for prefix in ("", "Word2Vec", "Doc2Vec", "Euclidean")},
+    "gensim.FastTextKeyedVectors": FastTextVectors,
+    "gensim.Vocab": CompatVocab,
+    "numpy._reconstruct": lambda *_: np.empty(0),  # an array is then given its contents
+    "numpy._frombuffer": _frombuffer,
+    "numpy.scalar": scalar,
+    "numpy.dtype": np.dtype,
+    "scipy.csr_array": sparse.csr_array,
+    "scipy.csr_matrix": sparse.csr_matrix,
+    "collections.defaultdict": defaultdict,
+    "_codecs.encode": codecs.encode,  # with the next, how an old pickle holds bytes
+    "__builtin__.bytes": lambda: b"",
+}
+# What may be named, but is never made. NumPy's classes of arrays could open files or memory.
+_UNNEEDED = re.compile(
+    r"""gensim[.\w]*\.((Word2Vec|FastText|Doc2Vec)(Vocab|Trainables)? | Doctag | call_on_class_only)
+    | numpy\.(ndarray | memmap | random\..*)
+    | (builtins | __builtin__)\.(hash | int | long | set | frozenset)""",
+    re.VERBOSE,
+)
+
+
+class _Unpickler(pickle.Unpickler):
+    """A pickle can call whatever it names. This one imports nothing, and gives it only what `_ALLOWED` holds."""
+
+    def find_class(self, module: str, name: str) -> Any:
+        if _UNNEEDED.fullmatch(f"{module}.{name}"):
+            return _Inert
+        if found := _ALLOWED.get(f"{module.partition('.')[0]}.{name}"):
+            return found
+        raise pickle.UnpicklingError(
+            f"it names {module}.{name}, which vectors do not need and which could run code. If you trust the file, load"
+            " it with gensim and save its vectors with w2s.save_vectors"
+        )
+
+
+def _unpickled(path: Path) -> Vectors:
+    """Not cached: gensim keeps large arrays in files beside this one, and they are memory-mapped as they are."""
+    is_packed = path.suffix in (".gz", ".bz2")
+
+    def array_file(*parts: str) -> str:
+        """gensim would unpickle some of these files itself, so each must be NumPy's own."""
+        file = Path(".".join([*parts, "npz" if is_packed else "npy"]))
+        with file.open("rb") as stream:
+            if not stream.read(6).startswith((b"\x93NUMPY", b"PK")):
+                raise ValueError(f"{file.name} is not an array")
+        return str(file)
+
     try:
-        model = SaveLoad.load(str(path), mmap="c" if uncompressed(path) == path else None)
-        return _first_words(getattr(model, "wv", model), limit)
+        with smart_open.open(path, "rb") as file:
+            found, stem = _Unpickler(file, encoding="latin1").load(), str(path)
+        if isinstance(found, _Inert):  # a whole model
+            found, stem = found.state["wv"], f"{path}.wv"
+        if not isinstance(found, Vectors):
+            raise TypeError(f"it holds a {type(found).__name__}")
+        found._load_specials(stem, None if is_packed else "c", is_packed, array_file)
+        return _from_gensim(found)
     except Exception as error:  # unpickling can raise anything
-        raise InputError(f"{path} is not a whole gensim model: {error}.") from error
-
-
-def _by_browns_counts(vectors: KeyedVectors) -> KeyedVectors:
-    """NLTK kept the words of Brown, in no order."""
-    counted = derive(vectors, vectors.vectors, counts=brown_counts(vectors.index_to_key), kind=KeyedVectors)
-    record(counted, counts=BY_BROWN)
-    return subset(counted, np.argsort(-counted.expandos["count"], kind="stable"))
+        raise InputError(f"{path} is a pickle, but not of whole gensim vectors: {error}.") from error

@@ -1,15 +1,10 @@
-"""Put the vectors of several models side by side, after Melamud et al. (2016).
+"""Find the vectors of words as people write them, and make new vectors out of old ones.
 
-What each word adds to the vector of a use that it stands near.
-
-Find the vectors of words as people write them. Every score and composition goes through here.
-
-The one way to make new vectors out of old ones, so that no fact about them is lost on the way.
+Every score and composition goes through here, so all of them find the same words.
 """
 
 import copy
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 from itertools import repeat
 from typing import Any
 
@@ -23,67 +18,12 @@ from sklearn.preprocessing import normalize
 from ..corpora.tokens import lower_turkic, normalise
 from ..machine import cache
 from ..machine.errors import InputError, brief, warn
-from .frequency import UNKNOWN, counts_and_source, word_counts
-from .kinds import Matrix, SpellingVectors, keyed, per_vocabulary
-from .provenance import FACTS, about, inherited, provenance, record
+from .kinds import Matrix, SpellingVectors, Vectors, as_ours, keyed, per_vocabulary
+from .provenance import UNKNOWN, Provenance, about, counts_and_source, inherited, provenance, record, word_counts
 from .unseen_words import LookalikeVectors
 
-_OF_ONE_TRAINING = "corpus", "words", "recipe"  # said of several parents only if it is true of each
-
-
-def derive(
-    source: KeyedVectors,
-    matrix: Matrix,
-    words: Sequence[str] | None = None,
-    counts: np.ndarray | None = None,
-    *,
-    kind: type | None = None,
-    others: Sequence[KeyedVectors] = (),
-    **facts: Any,
-) -> Any:
-    """Vectors with the rows of `matrix`, which know all that `source` knew of its origin. `source` is untouched.
-
-    `words` are by default the source's, and `counts` are its counts of those words.
-    Without a `kind`, they are in the source's space, and keep its class, n-grams, contexts and training settings.
-    With one, they are in a new space, and keep only the fields of `Provenance`.
-    `others` are further parents, and `facts` are fields of `Provenance` that change.
-    """
-    source_counts, counted_how = counts_and_source(source)
-    attributes = source.expandos | {"count": source_counts}  # gensim's arrays with a value for each word
-    if counts is not None:
-        attributes = {"count": counts}
-    elif words is not None:
-        rows = [source.key_to_index[word] for word in words]
-        attributes = {name: values[rows] for name, values in attributes.items()}
-
-    result = keyed(source.index_to_key if words is None else words, matrix, attributes["count"], kind or KeyedVectors)
-    result.expandos = copy.deepcopy(attributes)
-    carried = copy.deepcopy(about(source))
-    if kind is None:
-        result = _like(source, result)
-    else:
-        carried = {name: value for name, value in carried.items() if name in FACTS}
-    for name in _OF_ONE_TRAINING:
-        if any(about(other).get(name) != carried.get(name) for other in others):
-            carried.pop(name, None)
-    if "phrases" in carried:
-        carried["phrases"] = [phrase for phrase in carried["phrases"] if phrase in result.key_to_index]
-    result.about = carried | inherited(source, *others)
-    record(result, **{"counts": counted_how} | facts)
-    return result
-
-
-def _like(source: KeyedVectors, table: KeyedVectors) -> KeyedVectors:
-    """The words and rows of `table` in an object like `source`, less what that has worked out about its own words."""
-    result = copy.copy(source)
-    vars(result).update(vars(table))
-    remembered = [name for name in vars(result) if isinstance(getattr(type(source), name, None), cached_property)]
-    for name in remembered:
-        del vars(result)[name]
-    return result
-
-
 NGRAMS = "its n-grams"
+WINDOW = 10  # words to either side of a use
 _SIF_SMOOTHING = 1e-3  # Arora, Liang and Ma's `a`
 _JOINERS = str.maketrans({" ": "_", "\u200c": "", "\u200d": ""})
 
@@ -142,26 +82,6 @@ def rarity_of_rows(vectors: KeyedVectors, rows: np.ndarray) -> np.ndarray:
     return _SIF_SMOOTHING / (_SIF_SMOOTHING + np.where(rows >= 0, counts[rows], 0) / counts.sum())
 
 
-def fingerprint(vectors: KeyedVectors) -> str:
-    """By content, since users may edit vectors in place."""
-    matrix = vectors.vectors
-    arrays = [matrix.data, matrix.indices, matrix.indptr] if sparse.issparse(matrix) else [matrix]
-    content = cache.array_digest(*arrays, word_counts(vectors))
-    revision = 1 if _unusual_spellings(vectors) else 0  # the first release did not find such words
-    return cache.key(type(vectors).__name__, vectors.index_to_key, content, revision=revision)
-
-
-def only_known(vectors: KeyedVectors) -> KeyedVectors:
-    """Without the words whose rows are zero."""
-    known = np.flatnonzero(is_known(vectors.vectors))
-    return vectors if len(known) == len(vectors) else subset(vectors, known)
-
-
-def subset(vectors: KeyedVectors, rows: np.ndarray | slice) -> KeyedVectors:
-    """Only some of the words. The vectors are of the same kind, so subwords and the names of contexts stay."""
-    return derive(vectors, vectors.vectors[rows], np.array(vectors.index_to_key, object)[rows].tolist())
-
-
 def embed(vectors: KeyedVectors, words: Sequence[str], *, guess: bool = True) -> Matrix:
     """One row per word. An unknown word's is zero, unless the vectors can spell it and `guess` allows that."""
     rows = rows_of(vectors, words)
@@ -178,13 +98,13 @@ def embed(vectors: KeyedVectors, words: Sequence[str], *, guess: bool = True) ->
 
 def can_spell(vectors: KeyedVectors) -> bool:
     """Whether they can make a vector for a word that they have not seen. fastText with `-maxn 0` cannot."""
-    return isinstance(vectors, SpellingVectors) or (isinstance(vectors, FastTextKeyedVectors) and vectors.bucket > 0)
+    return vectors.bucket > 0 if isinstance(vectors, FastTextKeyedVectors) else isinstance(vectors, SpellingVectors)
 
 
 def _spelled(vectors: KeyedVectors, word: str) -> np.ndarray | None:
-    if isinstance(vectors, SpellingVectors):
-        return vectors.spell(word)
-    return vectors.get_vector(word.encode(errors="ignore").decode())  # half an emoji has no bytes to hash
+    if isinstance(vectors, FastTextKeyedVectors):
+        return vectors.get_vector(word.encode(errors="ignore").decode())  # half an emoji has no bytes to hash
+    return vectors.spell(word)
 
 
 def guesses(vectors: KeyedVectors, words: Sequence[str]) -> dict[str, str]:
@@ -237,9 +157,6 @@ def cosines(first: Matrix, second: Matrix) -> np.ndarray:
     return np.round(row_products(first, second) / np.where(lengths > 0, lengths, np.nan), 6)
 
 
-WINDOW = 10  # words to either side
-
-
 def nearness(window: int) -> np.ndarray:
     """The weights of the words to one side, from the nearest outwards. They fall evenly, as word2vec's do."""
     return np.arange(window, 0, -1, dtype=np.float32) / window
@@ -251,17 +168,65 @@ def contributions(vectors: KeyedVectors, words: Sequence[str]) -> Matrix:
     return weights @ unit(embed(vectors, words, guess=False))
 
 
-def join_vectors(first: KeyedVectors, *others: KeyedVectors) -> KeyedVectors:
-    """Several models as one, in which the cosine of two words is the mean of their cosines in the models.
+def fingerprint(vectors: KeyedVectors) -> str:
+    """By content, since users may edit vectors in place."""
+    matrix = vectors.vectors
+    arrays = [matrix.data, matrix.indices, matrix.indptr] if sparse.issparse(matrix) else [matrix]
+    return cache.key(type(vectors).__name__, vectors.index_to_key, cache.array_digest(*arrays, word_counts(vectors)))
 
-    Args:
-        first: Dense word vectors. The result has those of its words that all the others have or can spell.
-        others: More dense word vectors, of any width.
 
-    Example:
-        >>> narrow, wide = w2s.load_vectors("wiki-deps"), w2s.load_vectors("wiki-bow5")
-        >>> w2s.join_vectors(narrow, wide).vector_size
-        600
+def derive(
+    source: KeyedVectors,
+    matrix: Matrix,
+    words: Sequence[str] | None = None,
+    counts: np.ndarray | None = None,
+    *,
+    kind: type | None = None,
+    others: Sequence[KeyedVectors] = (),
+    **facts: Any,
+) -> Vectors:
+    """Vectors with the rows of `matrix`, which know all that `source` knew of its origin. `source` is untouched.
+
+    `words` are by default the source's, and `counts` are its counts of those words.
+    Without a `kind`, they are in the source's space, and keep its class, n-grams, contexts and training settings.
+    With one, they are in a new space, and keep only the fields of `Provenance`.
+    `others` are further parents, and `facts` are fields of `Provenance` that change.
+    """
+    source_counts, counted_how = counts_and_source(source)
+    if words is None:
+        words = source.index_to_key
+    attributes = {"count": counts}  # gensim's arrays with a value for each word
+    if counts is None:
+        rows = [source.key_to_index[word] for word in words]
+        attributes = {name: values[rows] for name, values in (source.expandos | {"count": source_counts}).items()}
+    result = keyed(words, matrix, attributes["count"], kind or Vectors)
+    result.expandos = attributes
+
+    carried = copy.deepcopy(about(source))
+    if kind:
+        carried = {name: fact for name, fact in carried.items() if name in Provenance._fields}
+    else:
+        table, result = result, as_ours(source)
+        vars(result).update(vars(table))
+    for name in ("corpus", "words", "recipe"):  # said of several parents only if it is true of each
+        if any(about(other).get(name) != carried.get(name) for other in others):
+            carried.pop(name, None)
+    if "phrases" in carried:
+        carried["phrases"] = [phrase for phrase in carried["phrases"] if phrase in result.key_to_index]
+    result.about = carried | inherited(source, *others)
+    record(result, **{"counts": counted_how} | facts)
+    return result
+
+
+def subset(vectors: KeyedVectors, rows: np.ndarray | slice) -> Vectors:
+    """Only some of the words. The vectors are of the same kind, so subwords and the names of contexts stay."""
+    return derive(vectors, vectors.vectors[rows], np.array(vectors.index_to_key, object)[rows].tolist())
+
+
+def join_vectors(first: KeyedVectors, *others: KeyedVectors) -> Vectors:
+    """Several models side by side (Melamud et al. 2016), so that a cosine is the mean of the cosines in the models.
+
+    All are dense, and of any width. The result has those words of `first` that the `others` have or can spell.
     """
     models = first, *others
     if wrong := [model for model in models if not isinstance(model, KeyedVectors)]:
@@ -283,4 +248,4 @@ def join_vectors(first: KeyedVectors, *others: KeyedVectors) -> KeyedVectors:
     # If some models are weighted already, their lengths alone are kept, and the result is weighted once.
     weighted = [each for each, model in zip(lengths, models, strict=True) if provenance(model).weighted]
     matrix *= np.mean([each / each.mean() for each in weighted or lengths], axis=0)[:, None]
-    return derive(first, matrix, words, kind=KeyedVectors, others=others, weighted=bool(weighted))
+    return derive(first, matrix, words, kind=Vectors, others=others, weighted=bool(weighted))

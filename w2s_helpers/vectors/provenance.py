@@ -1,33 +1,42 @@
-"""What a model has learned from. Models of different tracks are never ranked against each other.
-
-Where vectors came from.
+"""What vectors know of their origin: the corpus, how common each word was in it, and what else they learned from.
 
 The facts are kept in `vectors.about`, a plain dict that users read and write and that is stored as JSON. It also holds
 the settings of the training. Our own code reads the facts through `provenance`, which gives them types and defaults.
 """
 
+import functools
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields, replace
-from typing import Any
+from itertools import pairwise
+from typing import Any, NamedTuple
 
+import numpy as np
 from gensim.models import KeyedVectors
 
+from ..corpora.builtin import brown_tagged
 from ..corpora.pipelines import ENGLISH
 
+# What a model has learned from. Models of different tracks are never ranked against each other.
 TEXT, DICTIONARY, TEACHER = TRACKS = "text alone", "with a dictionary", "with a teacher"
+
+# How the counts of the words were found.
 COUNTED = "counted"
+BY_ORDER = "estimated from word order by Zipf's law"
+BY_BROWN = "from the Brown corpus"
+UNKNOWN = "unknown, since the words are not in order of frequency"
+
 _PHRASE = re.compile(r"(?!(formula|codice)_\d)[^_=|{}]+(_[^_=|{}]+)+")
+_COMMONEST_ENGLISH = "the of and to in is that for it was with on as be by at this not are from but have".split()
 
 
-@dataclass(frozen=True)
-class Provenance:
+class Provenance(NamedTuple):
     """The facts that go along from vectors to all that are made of them. A default holds where none is recorded."""
 
     corpus: str | None = None
     words: int | None = None  # the size of the corpus
     recipe: str | None = None
-    counts: str = COUNTED  # how the words' counts were found
+    counts: str = COUNTED
     pipeline: str = ENGLISH  # the spaCy pipeline that split the corpus
     phrases: Sequence[str] = ()  # those that are single words, such as national_security
     lowercase: bool = False
@@ -39,23 +48,18 @@ class Provenance:
     weighted: bool = False  # common words are already short, so a sum must not weigh them again
 
 
-FACTS = [field.name for field in fields(Provenance)]
-
-
 def about(vectors: KeyedVectors) -> dict[str, Any]:
     """The dict itself, or an empty one for vectors that were made by gensim."""
     return getattr(vectors, "about", {})
 
 
 def provenance(vectors: KeyedVectors) -> Provenance:
-    """What is recorded of any vectors, ours or gensim's."""
-    recorded = about(vectors)
-    return Provenance(**{name: recorded[name] for name in FACTS if name in recorded})
+    return Provenance(**{name: fact for name, fact in about(vectors).items() if name in Provenance._fields})
 
 
 def record(vectors: KeyedVectors, **facts: Any) -> None:
     """Set some fields of `Provenance`. A name that is not one of them is a TypeError."""
-    replace(Provenance(), **facts)
+    Provenance(**facts)
     vectors.about = about(vectors) | facts
 
 
@@ -66,19 +70,10 @@ def phrases_among(words: Iterable[str]) -> list[str]:
 
 def inherited(*parents: KeyedVectors) -> dict[str, Any]:
     """What vectors cannot unlearn: the furthest track of any parent, WordNet, and the first teacher."""
-    found = list(map(provenance, parents))
-    facts: dict[str, Any] = {}
-    track = max((each.track for each in found), key=TRACKS.index)
-    if track != TEXT:
-        facts["track"] = track
-    if any(each.wordnet for each in found):
-        facts["wordnet"] = True
-    if taught := [about(parent) for parent, each in zip(parents, found, strict=True) if each.teacher]:
-        facts |= {name: taught[0][name] for name in FACTS if name.startswith("teacher") and name in taught[0]}
-    return facts
-
-
-__all__ = ["DICTIONARY", "TEACHER", "TEXT", "TRACKS", "knows_wordnet", "track_of"]
+    lasting = "wordnet", "teacher", "teacher_file", "teacher_revision"
+    facts = {name: fact for parent in parents[::-1] for name, fact in about(parent).items() if name in lasting and fact}
+    track = max(map(track_of, parents), key=TRACKS.index)
+    return facts if track == TEXT else facts | {"track": track}
 
 
 def track_of(model: Any) -> str:
@@ -95,3 +90,54 @@ def knows_wordnet(model: Any) -> bool:
 def _vectors_in(model: Any) -> list[KeyedVectors]:
     parts = model.get_params(deep=True).values() if hasattr(model, "get_params") else [model]
     return [part for part in [*parts, getattr(model, "vectors", None)] if isinstance(part, KeyedVectors)]
+
+
+def word_counts(vectors: KeyedVectors) -> np.ndarray:
+    """Each word's count, estimated if the vectors have none."""
+    return counts_and_source(vectors)[0]
+
+
+def counts_and_source(vectors: KeyedVectors) -> tuple[np.ndarray, str]:
+    """Each word's count, and how the counts were found."""
+    counts = vectors.expandos.get("count")
+    # gensim numbers the words of a file N, N-1, ... and calls that their counts.
+    if counts is None or (not about(vectors) and np.all(np.diff(counts) == -1)):
+        return estimated_counts(vectors)
+    return counts, provenance(vectors).counts
+
+
+def estimated_counts(vectors: KeyedVectors) -> tuple[np.ndarray, str]:
+    """For a file that has no counts. Most list their words commonest first, but not all."""
+    words = vectors.index_to_key
+    places = [vectors.key_to_index[word] for word in _COMMONEST_ENGLISH if word in vectors.key_to_index]
+    is_english = len(places) > 0.7 * len(_COMMONEST_ENGLISH)
+    if len(words) < 20 or (is_english and np.quantile(places, 0.7) < min(100, len(words) / 3)):
+        return zipf_counts(len(words)), BY_ORDER
+    # Large vocabularies of other languages have the commonest English words too, but far from all of Brown's.
+    if is_english and np.mean([word in _brown() for word in words[:: len(words) // 1000 + 1]]) > 0.15:
+        return brown_counts(words), BY_BROWN
+    if _looks_ordered(list(map(str, words[:100_000]))):
+        return zipf_counts(len(words)), BY_ORDER
+    return np.ones(len(words), np.int64), UNKNOWN
+
+
+def _looks_ordered(words: list[str]) -> bool:
+    """Not alphabetical, and with short words first, as common words are in every language."""
+    rising = float(np.mean([a <= b or a.lower() <= b.lower() for a, b in pairwise(words)]))
+    lengths = np.array(list(map(len, words)))
+    return 0.1 < rising < 0.9 and (len(words) < 500 or lengths[:100].mean() < 0.85 * lengths.mean())
+
+
+def zipf_counts(words: int) -> np.ndarray:
+    """The counts that Zipf's law gives so many words, commonest first."""
+    return np.maximum(1, 1e9 // np.arange(1, words + 1)).astype(np.int64)
+
+
+def brown_counts(words: Sequence[str]) -> np.ndarray:
+    """The words' counts in the Brown corpus, or 1."""
+    return np.array([_brown().get(word, 1) for word in words])
+
+
+@functools.cache
+def _brown() -> Counter[str]:
+    return Counter(word for word, _ in brown_tagged())

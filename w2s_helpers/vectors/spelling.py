@@ -1,4 +1,4 @@
-"""Find the known words that an unseen one may be a slip for, or be made of.
+"""Find the known words that an unseen one may be a misspelling of, or be made of.
 
 A word has some hundreds of candidates, and a large text has thousands of such words, so this is compiled. A word is an
 array of code points, and the vocabulary is a table of their 64-bit hashes, so no candidate is ever made a string.
@@ -22,8 +22,8 @@ _BASE = np.uint64(0x9E3779B97F4A7C15)
 _SIEVE_BITS = 1 << 22
 _NONE = 0  # in place of a letter
 
-Edit = tuple[int, int, int, int]  # a place, how many letters are taken out there, and two letters that are put in
-Candidates = tuple[np.ndarray, np.ndarray]  # the hashes of words that may have been meant, and the ease of each slip
+# A place, how many letters are taken out there, two letters that are put in, and how easily the typo is made.
+Edit = tuple[int, int, int, int, float]
 Table = tuple[np.ndarray, np.ndarray]  # see `hash_table`
 
 
@@ -64,7 +64,7 @@ def readings(
     """For each word: the rows of its stand-ins (or -1), their weights, its odds, and whether it is a misspelling.
 
     The odds are the count of the best stand-in, times how easily that would have turned into the word.
-    One slip is tried first, then known parts, and then two easy slips.
+    One typo is tried first, then known parts, and then two easy typos.
     """
     words = len(bounds) - 1
     rows = np.full((words, MOST_READINGS), -1)
@@ -74,14 +74,16 @@ def readings(
     for number in range(words):
         word = letters[bounds[number] : bounds[number + 1]]
         odds = np.zeros(MOST_READINGS)
-        _correct(_easy_corrections(word), table, counts, rows[number], odds)
+        _correct(word, _easy_edits(word), table, counts, rows[number], odds)
         if len(word) > 4:  # a shorter one is that near to too many others
-            _correct(_other_corrections(word, alphabet), table, counts, rows[number], odds)
+            _correct(word, _other_edits(word, alphabet), table, counts, rows[number], odds)
         if rows[number, 0] < 0:
             best_odds[number] = _find_parts(word, table, counts, rows[number], weights[number])
         if rows[number, 0] < 0 and 6 < len(word) < 16:
-            for edit, _ in _easy_slips(word):
-                _correct(_easy_corrections(_edited(word, edit)), table, counts, rows[number], odds)
+            for at, taken_out, first, second, _ in _easy_edits(word):
+                put_in = np.array([first, second])
+                edited = np.concatenate((word[:at], put_in[put_in != _NONE], word[at + taken_out :]))
+                _correct(edited, _easy_edits(edited), table, counts, rows[number], odds)
         if odds[0] > 0:
             for place in range(MOST_READINGS):
                 weights[number, place] = odds[place] ** 2  # squared, so that a clear winner takes nearly all
@@ -91,68 +93,48 @@ def readings(
 
 
 @compiled
-def _easy_slips(word: np.ndarray) -> list[tuple[Edit, float]]:
-    """Edits that undo a swap, a letter that is single or double by mistake, or a wrong vowel. Each has its ease."""
-    found = []
-    for at in range(len(word)):
-        letter = word[at]
-        found.append(((at, 0, letter, _NONE), _EASY))
+def _easy_edits(word: np.ndarray) -> list[Edit]:
+    """Edits that undo a swap, a letter that is single or double by mistake, or a wrong vowel."""
+    edits = []
+    for at, letter in enumerate(word):
+        edits.append((at, 0, letter, _NONE, _EASY))
         if at + 1 < len(word):
-            found.append(((at, 2, word[at + 1], letter), _EASY))
+            edits.append((at, 2, word[at + 1], letter, _EASY))
             if word[at + 1] == letter:
-                found.append(((at, 1, _NONE, _NONE), _EASY))
+                edits.append((at, 1, _NONE, _NONE, _EASY))
         if at > 0 and len(word) > 4 and letter in _VOWELS:
             for vowel in _VOWELS:
                 if vowel != letter:
-                    found.append(((at, 1, vowel, _NONE), _WRONG_VOWEL))
-    return found
+                    edits.append((at, 1, vowel, _NONE, _WRONG_VOWEL))
+    return edits
 
 
 @compiled
-def _easy_corrections(word: np.ndarray) -> Candidates:
-    """The words that `_easy_slips` would make."""
-    before, after, scales = _partial_hashes(word)
-    slips = _easy_slips(word)
-    codes, eases = np.empty(len(slips), np.uint64), np.empty(len(slips))
-    for number, ((at, taken_out, first, second), ease) in enumerate(slips):
-        start = _with_letter(_with_letter(before[at], first), second)
-        codes[number] = start * scales[at + taken_out] + after[at + taken_out]
-        eases[number] = ease
-    return codes, eases
-
-
-@compiled
-def _other_corrections(word: np.ndarray, alphabet: np.ndarray) -> Candidates:
-    """The words from which it differs by any letter too many, too few or wrong, after the first."""
-    before, after, scales = _partial_hashes(word)
-    codes = np.empty(len(alphabet) + (len(word) - 1) * (1 + 2 * len(alphabet)), np.uint64)
-    eases = np.ones(len(codes))
-    for number, letter in enumerate(alphabet):
-        codes[number] = _with_letter(before[len(word)], letter)
-    number = len(alphabet)
+def _other_edits(word: np.ndarray, alphabet: np.ndarray) -> list[Edit]:
+    """Edits that undo any letter too many, too few or wrong, after the first."""
+    edits = [(len(word), 0, letter, _NONE, 1.0) for letter in alphabet]
     for at in range(1, len(word)):
-        codes[number] = before[at] * scales[at + 1] + after[at + 1]  # without this letter
-        number += 1
+        edits.append((at, 1, _NONE, _NONE, 1.0))
         for letter in alphabet:
-            start = _with_letter(before[at], letter)
-            codes[number] = start * scales[at] + after[at]  # with another before it
-            eases[number] = _MISSING_LETTER
-            codes[number + 1] = start * scales[at + 1] + after[at + 1]  # with another in its place
-            number += 2
-    return codes, eases
+            edits.append((at, 0, letter, _NONE, _MISSING_LETTER))
+            edits.append((at, 1, letter, _NONE, 1.0))
+    return edits
 
 
 @compiled
-def _correct(candidates: Candidates, table: Table, counts: np.ndarray, rows: np.ndarray, odds: np.ndarray) -> None:
-    """Offer each candidate that is a known word to `rows` and `odds`, which keep the likeliest."""
-    codes, eases = candidates
+def _correct(
+    word: np.ndarray, edits: list[Edit], table: Table, counts: np.ndarray, rows: np.ndarray, odds: np.ndarray
+) -> None:
+    """Offer each edit that makes a known word to `rows` and `odds`, which keep the likeliest."""
+    before, after, scales = _partial_hashes(word)
     sieve = table[1]
-    for number in range(len(codes)):
-        bit = _first_slot(codes[number], _SIEVE_BITS)
+    for at, taken_out, first, second, ease in edits:
+        code = _with_letter(_with_letter(before[at], first), second) * scales[at + taken_out] + after[at + taken_out]
+        bit = _first_slot(code, _SIEVE_BITS)
         if sieve[bit >> 3] >> (bit & 7) & 1:
-            row = _row(table, codes[number])
+            row = _row(table, code)
             if row >= 0:
-                _keep_if_likely(row, eases[number] * counts[row], rows, odds)
+                _keep_if_likely(row, ease * counts[row], rows, odds)
 
 
 @compiled
@@ -198,13 +180,6 @@ def _find_parts(word: np.ndarray, table: Table, counts: np.ndarray, rows: np.nda
                     rows[1], weights[1] = -1, 0
                     odds = counts[row] * _AFFIX_LETTER ** (2 * start + size - end)
     return odds
-
-
-@compiled
-def _edited(word: np.ndarray, edit: Edit) -> np.ndarray:
-    at, taken_out, first, second = edit
-    put_in = np.array([first, second])
-    return np.concatenate((word[:at], put_in[put_in != _NONE], word[at + taken_out :]))
 
 
 @compiled

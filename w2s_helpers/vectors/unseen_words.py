@@ -1,7 +1,4 @@
-"""Vectors for unseen words, borrowed from the known words that they look like. No table of n-grams is stored.
-
-The known words that share most of their character n-grams with an unseen one: its other forms, and its parts.
-"""
+"""Vectors for unseen words, borrowed from the known words that they look like. No table of n-grams is stored."""
 
 from collections import Counter
 from collections.abc import Container, Sequence
@@ -15,10 +12,13 @@ from sklearn.preprocessing import normalize
 
 from ..corpora.pipelines import language
 from ..corpora.tokens import is_lettered, lower_for
-from . import spelling as slips
 from .kinds import SpellingVectors, per_vocabulary
-from .provenance import provenance
+from .provenance import provenance, word_counts
+from .spelling import Table, code_points, hash_table, readings
 
+_SHORTEST, _LONGEST = 3, 40  # letters in a word that is worth a guess
+_SHORTEST_PART = 4
+_TYPOS_SHARE = 0.5  # outside English, beside 1 for the words that an unseen one resembles and 1 for its parts
 # Chosen by the cosine with a teacher's own vectors of unseen German words.
 MOST_ALIKE, LEAST_COSINE = 8, 0.2
 _TOO_COMMON = 1000  # an n-gram that is in more words says little, and would be most of the work
@@ -27,44 +27,6 @@ _WORDS_AT_ONCE = 1024
 _NGRAMS = HashingVectorizer(
     analyzer="char_wb", ngram_range=(2, 5), n_features=2**22, alternate_sign=False, norm=None, dtype=np.float32
 )
-
-
-def resemblances(vectors: KeyedVectors, words: Sequence[str]) -> sparse.csr_array:
-    """A row for each word, with its cosines in TF-IDF with the few known words that are most like it."""
-    weighting, words_with = _index(vectors)
-    parts = []
-    for start in range(0, len(words), _WORDS_AT_ONCE):
-        cosines = weighting.transform(_NGRAMS.transform(words[start : start + _WORDS_AT_ONCE])) @ words_with
-        cosines.data[cosines.data < LEAST_COSINE] = 0
-        cosines.eliminate_zeros()
-        cosines = heaviest_first(sparse.csr_array(cosines))
-        places = np.arange(cosines.nnz) - cosines.indptr[:-1].repeat(np.diff(cosines.indptr))
-        cosines.data[places >= MOST_ALIKE] = 0
-        cosines.eliminate_zeros()
-        parts.append(cosines)
-    return sparse.vstack(parts, format="csr")
-
-
-def heaviest_first(table: sparse.csr_array) -> sparse.csr_array:
-    """The same table, with each row's entries stored from the largest down."""
-    order = np.lexsort((table.indices, -table.data, np.arange(table.shape[0]).repeat(np.diff(table.indptr))))
-    return sparse.csr_array((table.data[order], table.indices[order], table.indptr), table.shape)
-
-
-@per_vocabulary
-def _index(vectors: KeyedVectors) -> tuple[TfidfTransformer, sparse.csr_matrix]:
-    """The weights of the n-grams, and a row for each of them over the known words."""
-    counts = _NGRAMS.transform(str(word).encode(errors="replace").decode() for word in vectors.index_to_key)
-    weighting = TfidfTransformer().fit(counts)
-    table = weighting.transform(counts)
-    table.data[np.bincount(table.indices)[table.indices] > _TOO_COMMON] = 0
-    table.eliminate_zeros()
-    return weighting, table.T.tocsr()
-
-
-_SHORTEST, _LONGEST = 3, 40  # letters in a word that is worth a guess
-_SHORTEST_PART = 4
-_SLIPS_SHARE, _PARTS_SHARE = 0.5, 1.0  # outside English, beside 1 for the words that it resembles
 
 
 class StandIns(NamedTuple):
@@ -106,8 +68,8 @@ class LookalikeVectors(SpellingVectors):
             word if not rows and word.isalpha() and _SHORTEST <= len(word) <= _LONGEST else ""
             for word, rows in zip(lowered, whole, strict=True)
         ]
-        counts = np.asarray(self.expandos["count"], np.int64)
-        rows, weights, odds, is_misspelt = slips.readings(*slips.code_points(doubtful), *_spellings(self), counts)
+        counts = np.asarray(word_counts(self), np.int64)
+        rows, weights, odds, is_misspelt = readings(*code_points(doubtful), *_spellings(self), counts)
         odds[[len(rows) > 1 for rows in whole]] = counts.sum()  # hyphens leave no doubt where the parts are
 
         owners, places = np.nonzero(rows >= 0)
@@ -134,14 +96,15 @@ class LookalikeVectors(SpellingVectors):
         return [known[part] for part in dict.fromkeys(parts) if part in known]
 
     def _with_resemblances(self, found: StandIns, words: list[str]) -> StandIns:
-        """Where words have many forms and long compounds, an unseen one is seldom a slip for its nearest spelling."""
-        asked = [word if is_lettered(word) and len(word) <= _LONGEST and word not in self else "" for word in words]
+        """Where words have many forms and long compounds, an unseen one is seldom a typo for its nearest spelling."""
+        known = self.key_to_index
+        asked = [word if is_lettered(word) and len(word) <= _LONGEST and word not in known else "" for word in words]
         if not any(asked):
             return found
         alike = normalize(resemblances(self, asked).power(3), "l1")  # cubed, so that a clear winner takes most
-        alike = alike + _PARTS_SHARE * self._parts(asked)  # or a long compound would be read as its rarest part
-        table = heaviest_first(sparse.csr_array(alike + _SLIPS_SHARE * found.shares(len(self))))
-        odds = np.maximum(found.odds, alike @ np.asarray(self.expandos["count"], float))
+        alike = alike + self._parts(asked)  # or a long compound would be read as its rarest part
+        table = heaviest_first(sparse.csr_array(alike + _TYPOS_SHARE * found.shares(len(self))))
+        odds = np.maximum(found.odds, alike @ word_counts(self).astype(float))
         return StandIns(table.indices, table.data, table.indptr, odds, found.is_misspelt & (np.diff(alike.indptr) == 0))
 
     def _parts(self, words: list[str]) -> sparse.csr_array:
@@ -165,9 +128,42 @@ def _parts_within(word: str, known: Container[str]) -> list[str]:
 
 
 @per_vocabulary
-def _spellings(vectors: KeyedVectors) -> tuple[slips.Table, np.ndarray]:
+def _spellings(vectors: KeyedVectors) -> tuple[Table, np.ndarray]:
     """A hash table of the words, and their alphabet."""
     words = list(map(str, vectors.index_to_key))
     letters = Counter("".join(words[:5000]).lower())
     alphabet = [ord(letter) for letter, _ in letters.most_common(40) if letter.isalpha()]
-    return slips.hash_table(*slips.code_points(words)), np.array(alphabet, np.int64)
+    return hash_table(*code_points(words)), np.array(alphabet, np.int64)
+
+
+def resemblances(vectors: KeyedVectors, words: Sequence[str]) -> sparse.csr_array:
+    """A row for each word, with its cosines with the few known words that share most of its character n-grams."""
+    weighting, words_with = _index(vectors)
+    parts = []
+    for start in range(0, len(words), _WORDS_AT_ONCE):
+        cosines = weighting.transform(_NGRAMS.transform(words[start : start + _WORDS_AT_ONCE])) @ words_with
+        cosines.data[cosines.data < LEAST_COSINE] = 0
+        cosines.eliminate_zeros()
+        cosines = heaviest_first(sparse.csr_array(cosines))
+        places = np.arange(cosines.nnz) - cosines.indptr[:-1].repeat(np.diff(cosines.indptr))
+        cosines.data[places >= MOST_ALIKE] = 0
+        cosines.eliminate_zeros()
+        parts.append(cosines)
+    return sparse.vstack(parts, format="csr")
+
+
+def heaviest_first(table: sparse.csr_array) -> sparse.csr_array:
+    """The same table, with each row's entries stored from the largest down."""
+    order = np.lexsort((table.indices, -table.data, np.arange(table.shape[0]).repeat(np.diff(table.indptr))))
+    return sparse.csr_array((table.data[order], table.indices[order], table.indptr), table.shape)
+
+
+@per_vocabulary
+def _index(vectors: KeyedVectors) -> tuple[TfidfTransformer, sparse.csr_matrix]:
+    """The TF-IDF weights of the n-grams, and a row for each of them over the known words."""
+    counts = _NGRAMS.transform(str(word).encode(errors="replace").decode() for word in vectors.index_to_key)
+    weighting = TfidfTransformer().fit(counts)
+    table = weighting.transform(counts)
+    table.data[np.bincount(table.indices)[table.indices] > _TOO_COMMON] = 0
+    table.eliminate_zeros()
+    return weighting, table.T.tocsr()
