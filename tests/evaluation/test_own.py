@@ -115,3 +115,17 @@ def test_the_header_and_the_sheet_can_be_named(tmp_path):
     with pytest.raises(w2s.InputError, match="Sheet, Second: choose one with sheet"):
         w2s.load_benchmark(tmp_path / "own.xlsx")
     assert w2s.load_benchmark(tmp_path / "own.xlsx", sheet="Second").items["gold"].tolist() == [5]
+
+
+@pytest.mark.parametrize("header", ["", ",x,y,,mean,spread\n"])
+def test_columns_have_the_numbers_that_they_have_in_the_file(tmp_path, header):
+    content = header + ",a,b,,7,0.5\n,c,d,,2,0.25\n"
+    assert load(tmp_path, content, columns=[2, 3, 5]).items["gold"].tolist() == [7, 2]
+
+
+@pytest.mark.parametrize(
+    "content", ["Trial 2\n\n;Query;;Doc ID;Grade\n;owls;;a;1,5\n", "owls,,a,1.5\n", "owls 0 a 1.5\n"]
+)
+def test_judgments_are_found_as_other_tables_are(tmp_path, content):
+    task = load(tmp_path, content, documents={"a": "Owls hunt", "b": "Wrens sing"})
+    assert task.items.to_numpy().tolist() == [["owls", "a", 1.5]]

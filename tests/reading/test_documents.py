@@ -3,6 +3,7 @@
 import io
 import zipfile
 
+import pypdf
 import pytest
 from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
@@ -121,7 +122,7 @@ def test_a_folder_or_a_zip_of_documents_has_a_row_for_each(saved, tmp_path):
         ("empty.docx", lambda: docx(""), "empty.docx holds no text"),
         ("cut.docx", lambda: docx("")[:-30], "cut.docx cannot be read"),
         ("old.doc", lambda: b"\xd0\xcf\x11\xe0", r"old.doc is a \.doc file.*save it as docx"),
-        ("locked.xlsx", lambda: b"\xd0\xcf\x11\xe0", "has a password"),
+        ("locked.xlsx", lambda: b"\xd0\xcf\x11\xe0", "without a password"),
         ("notes.txt", lambda: b"{\\rtf1 Hi}", "is RTF"),
         ("long.docx", lambda: docx(f"<w:p>{run('a ' * 9000)}</w:p>"), "too large"),
         ("long.pdf", lambda: pdf(["a " * 9000]), "too large"),
@@ -132,3 +133,64 @@ def test_what_cannot_be_read_is_refused_by_name(saved, monkeypatch, name, conten
     monkeypatch.setattr(documents, "MOST_MARKUP", 10_000)
     with pytest.raises(w2s.InputError, match=message):
         load(saved(name, content()))
+
+
+def test_word_with_moves_fields_breaks_and_boxes(saved):
+    box = f"<w:r><w:pict><w:txbxContent><w:p>{run('Aside')}</w:p></w:txbxContent></w:pict></w:r>"
+    body = (
+        f"<w:p><w:moveFrom>{run('Owls hunt. ')}</w:moveFrom>{run('Wrens sing.')}</w:p>"
+        f"<w:p><w:moveTo>{run('Owls hunt.')}</w:moveTo></w:p>"
+        f"<w:p><w:pPr><w:rPr><w:del/></w:rPr></w:pPr>{run('See ')}<w:fldSimple>{run('table 2')}</w:fldSimple></w:p>"
+        f'<w:p>{run(" on")}<w:r><w:br w:type="page"/></w:r>{run("the")}{box}'
+        f"<w:r><w:instrText>PAGE</w:instrText></w:r><w:sdt><w:sdtContent>{run(' left')}</w:sdtContent></w:sdt></w:p>"
+    )
+    paragraphs = ["Wrens sing.", "Owls hunt.", "See table 2 on the left", "Aside"]
+    assert w2s.load_table(saved("a.docx", docx(body)))["text"].tolist() == paragraphs
+
+
+@pytest.mark.parametrize(
+    ("content", "paragraphs"),
+    [
+        ('<link charset="x"><p>Crème</p><p hidden>No</p></html><p>Late'.encode(), ["Crème", "Late"]),
+        (b'<details><summary>Why</summary>So</details><i style="display:none">No</i>', ["Why", "So"]),
+        ('<meta charset="Shift_JIS"><p>あ</p><p>い</p>'.encode("cp932"), ["あ", "い"]),
+        (b'<head><title/><script src="a.js"/></head><pre>one\n<b>two\nthree</b></pre>', ["one", "two", "three"]),
+    ],
+    ids=["no declaration", "hidden", "declared", "xhtml"],
+)
+def test_a_page_is_read_as_a_browser_shows_it(saved, content, paragraphs):
+    assert w2s.load_table(saved("a.html", content))["text"].tolist() == paragraphs
+
+
+@pytest.mark.parametrize(
+    ("top", "text", "encoding"), [("", "Crème", "cp1252"), ("<meta charset=sjis>", "㈱あ", "cp932")]
+)
+def test_a_page_that_does_not_declare_its_encoding_asks_for_it(saved, top, text, encoding):
+    path = saved("a.html", f"{top}<p>{text}".encode(encoding))
+    with pytest.raises(w2s.InputError, match="parameter encoding"):
+        w2s.load_table(path)
+    assert w2s.load_table(path, encoding=encoding)["text"].tolist() == [text]
+
+
+def test_tei_with_entities_from_a_dtd_that_is_not_there(saved):
+    path = saved(
+        "a.xml", '<!DOCTYPE TEI SYSTEM "tei.dtd"><TEI><text><p>&Eacute;t&eacute; &ndash; 1&lt;2</p></text></TEI>'
+    )
+    assert w2s.load_table(path)["text"].tolist() == ["Été – 1<2"]
+
+
+def test_an_encrypted_pdf_that_opens_without_a_password(saved, read, tmp_path):
+    writer = pypdf.PdfWriter(clone_from=saved("plain.pdf", pdf(["Owls hunt"])))
+    writer.encrypt("", "owner", algorithm="AES-128")
+    writer.write(tmp_path / "a.pdf")
+    assert read(tmp_path / "a.pdf") == (["Owls hunt"], "")
+
+
+def test_files_that_give_no_text_are_left_out_of_a_folder(saved, read, tmp_path):
+    for name, content in {"a.pdf": pdf([]), "b.doc": b"x", "c.docx": b"cut"}.items():
+        saved(f"all/{name}", content)
+    with pytest.raises(w2s.InputError, match="OCR"):
+        w2s.load_corpus(tmp_path / "all")
+    saved("all/d.txt", "Owls hunt")
+    sentences, notes = read(tmp_path / "all")
+    assert sentences == ["Owls hunt"] and "no text (3)" in notes and "a.pdf" in notes

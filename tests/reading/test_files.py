@@ -122,3 +122,8 @@ def test_an_edited_file_is_read_again(tmp_path):
     for word in ("one", "two"):
         (tmp_path / "a.txt").write_text(word)
         assert read(tmp_path / "a.txt") == [[word]]
+
+
+@pytest.mark.parametrize("name", ["englishText_notes/a.txt", "englishText_1.txt"])
+def test_only_wikicorpus_is_latin_1(saved, name):
+    assert read(saved(name, TEXT)) == EXPECTED

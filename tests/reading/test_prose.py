@@ -106,3 +106,32 @@ def test_a_german_dump_has_no_redirects_or_categories(saved, read, site):
     )
     dump = f'<mediawiki xmlns="http://www.mediawiki.org/xml/export-0.11/">{site}{"".join(pages)}</mediawiki>'
     assert read(saved("dewiki.xml", dump))[0] == ["Ulm liegt an der Donau"]
+
+
+@pytest.mark.parametrize(
+    ("broken", "whole"),
+    [("peace-\nloving", "peace-loving"), ("cost-\neffective", "cost-effective"), ("hand-\nsome", "handsome")],
+)
+def test_a_hyphen_stays_between_words_whose_sum_is_no_word(saved, broken, whole):
+    page = PAGE.replace("well-\nknown", broken)
+    assert whole in w2s.load_table(saved("a.txt", page))["text"][0].split()
+
+
+def test_english_words_do_not_keep_a_german_hyphen(saved):
+    page = "Am Abend ging sie durch die Stadt. Dann stand sie vor dem Bahn-\nhof und sah dort lange auf die Uhr. "
+    assert "-" not in "".join(w2s.load_table(saved("a.txt", (page + "Es war schon spät und kalt,\n") * 4))["text"])
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.html"])
+def test_project_gutenbergs_books_are_read_without_their_licence(saved, read, name):
+    start, end = (f"*** {mark} OF THIS PROJECT GUTENBERG EBOOK OWLS ***" for mark in ("START", "END"))
+    book = ["Title: Owls", start, "Owls hunt.", "End of Project Gutenberg's Owls", end, "Terms of use"]
+    path = saved(name, ("\n\n" if name == "a.txt" else "<p>").join(book * 2))
+    sentences, notes = read(path)
+    assert sentences == ["Owls hunt"] * 2 and "licence" in notes
+    assert "Terms of use" in read(path, tidy=False)[0]
+
+
+def test_subtitles_keep_what_only_looks_like_a_tag(saved):
+    cues = '1\n0:00:01,5 --> 0:00:02\n{\\an8}<font color="red">2 < 5</font> but <c.loud>7 > 5</c>\n'
+    assert w2s.load_table(saved("a.srt", cues))["text"].tolist() == ["2 < 5 but 7 > 5"]

@@ -11,12 +11,8 @@ import pytest
 import spacy
 
 import w2s_helpers as w2s
-from w2s_helpers.corpora import files as file_source
-from w2s_helpers.corpora import shard
+from w2s_helpers.corpora import load, shard
 from w2s_helpers.machine.errors import InputWarning
-from w2s_helpers.reading import prose
-from w2s_helpers.reading.notes import Notes
-from w2s_helpers.reading.treebanks import trees
 
 STORY = (
     "The keeper climbed the tower every evening, and every evening he counted the steps on his way to the lamp. Nobody"
@@ -136,32 +132,23 @@ def test_a_folder_gives_its_text_and_nothing_else(tmp_path):
 
 
 def test_a_file_that_is_saved_meanwhile_is_not_cached_under_its_old_contents(tmp_path, monkeypatch):
-    path, real = written(tmp_path, "a.txt", "first draft"), file_source._read
+    path, real = written(tmp_path, "a.txt", "first draft"), load._texts
     with monkeypatch.context() as patched, pytest.raises(w2s.InputError, match="saved while"):
-        patched.setattr(file_source, "_read", lambda *given: path.write_text("an edit") and real(*given))
+        patched.setattr(load, "_texts", lambda *given: path.write_text("an edit") and real(*given))
         read(path)
     assert read(written(tmp_path, "a.txt", "first draft")) == [["first", "draft"]]
 
 
-def test_a_corrected_reading_arrives_and_other_vectors_are_not_trained_again(tmp_path, empty_cache, monkeypatch):
-    marked, clean = written(tmp_path, "a.txt", "a<br>b " * 50), written(tmp_path, "b.txt", "c d " * 50)
-    with monkeypatch.context() as released:
-        released.setattr(file_source, "_REVISION", 0)
-        released.setattr(prose, "without_markup", str)
-        before = w2s.train(clean, w2s.Window(1), sample=0)
-        assert read(marked)[0][:2] == ["a", "br"]
-    assert read(marked)[0][:2] == ["a", "b"]
-    assert w2s.train(clean, w2s.Window(1), sample=0).about["seconds"] == before.about["seconds"]
-    assert len(list(empty_cache.glob("vectors/*/"))) == 1
-
-
-def test_a_treebank_without_blank_lines_is_refused_before_its_end():
-    def endless():
-        while True:
-            yield "1\ta\t_\t_\t_\t_\t0\troot\t_\t_\n"
-
+def test_a_treebank_without_blank_lines_is_refused(tmp_path):
     with pytest.raises(w2s.InputError, match="over 10,000 words"):
-        next(trees(endless(), "x", Notes()))
+        read(written(tmp_path, "a.conllu", "1\ta\t_\t_\t_\t_\t0\troot\t_\t_\n" * 10_001))
+
+
+def test_a_corpus_keeps_its_pipeline_and_refuses_another():
+    german = w2s.load_corpus(["Es regnet."], pipeline="blank:de")
+    assert w2s.load_corpus(german).pipeline == w2s.load_corpus(german, pipeline="blank:de").pipeline == "blank:de"
+    with pytest.raises(w2s.InputError, match="split by blank:de"):
+        w2s.load_corpus(german, pipeline="blank:fr")
 
 
 def test_samples_of_a_corpus_sorted_by_genre_keep_its_mix(monkeypatch):

@@ -11,8 +11,8 @@ import pandas as pd
 import pytest
 
 import w2s_helpers as w2s
-from w2s_helpers.corpora import text_table
-from w2s_helpers.reading import excel, opening
+from w2s_helpers.corpora import load
+from w2s_helpers.reading import opening, tables
 
 POSTS = pd.DataFrame({"who": ["ann", "bo"], "body": ["Owls hunt, mostly at night", "Wrens sing"]})
 SAID = ["Owls hunt mostly at night", "Wrens sing"]
@@ -49,13 +49,13 @@ def test_every_form_gives_the_texts_and_no_warning(saved, read, name):
 
 def test_excels_unicode_text(saved, read):
     path = saved("a.txt", POSTS.rename(columns={"body": "Text"}).to_csv(sep="\t").encode("utf-16"))
-    assert read(path, encoding="utf-16") == (SAID, "")
+    assert read(path, encoding="utf-16", column="text") == read(path, encoding="utf-16", format="csv") == (SAID, "")
 
 
 def test_prose_that_mentions_text_is_no_table_and_unnamed_columns_are_reported(saved, read):
     assert read(saved("a.txt", "Sound, text, and image\nare media\n")) == (["Sound text and image", "are media"], "")
     path = saved("b.txt", FORMS["tabs.txt"])
-    assert "tabs part them into columns" in read(path)[1]
+    assert "format='csv'" in read(path)[1]
     assert read(path, format="text")[1] == ""
     with pytest.raises(w2s.InputError, match=r"\['who', 'body'\]"):
         w2s.load_corpus(path, column="message")
@@ -98,10 +98,10 @@ def test_every_folder_of_a_path_is_a_column(saved, tmp_path, packed):
 
 
 @pytest.mark.parametrize("rows", ["ann,text,Hi there you\nbo,photo,A view\n", "1,image,A view\n2,Text,Hi\n3,text,So\n"])
-@pytest.mark.parametrize("load", [w2s.load_table, w2s.load_corpus])
-def test_a_cell_that_says_text_is_no_header(saved, rows, load):
+@pytest.mark.parametrize("loader", [w2s.load_table, w2s.load_corpus])
+def test_a_cell_that_says_text_is_no_header(saved, rows, loader):
     with pytest.raises(w2s.InputError, match=r"no column 'text'.*\['from', 'kind', 'message'\]"):
-        load(saved("a.csv", "from,kind,message\n" + rows))
+        loader(saved("a.csv", "from,kind,message\n" + rows))
 
 
 def test_a_title_is_counted_and_header_overrides(saved, read):
@@ -118,6 +118,7 @@ def test_a_title_is_counted_and_header_overrides(saved, read):
     "headings",
     [
         [["Id", "Q7"], ["Who", "Which birds?"], ['{"ImportId":"_recordId"}', '{"ImportId":"QID7_TEXT"}']],
+        [["Id", "Q7"], ["Id", "Which birds?"], ["{'ImportId': 'responseId'}", "{'ImportId': 'QID7-TEXT'}"]],
         [["EndDate", "Q7"], ["End Date", "Which birds?"]],
         [["Respondent", "Q7"], ["", "Open-Ended Response"]],
         [["Id", "Q7"], ["Id", "Q7"]],
@@ -154,7 +155,7 @@ def test_excels_cells_come_back_as_they_are_shown(tmp_path):
 
 
 def test_what_is_too_large_unpacked_is_refused(saved, tmp_path, monkeypatch):
-    monkeypatch.setattr(excel, "MOST_CELLS", 5)
+    monkeypatch.setattr(tables, "MOST_WORKBOOK_CELLS", 5)
     with pytest.raises(w2s.InputError, match="too large"):
         w2s.load_table(workbook(tmp_path / "a.xlsx", Wide=[["text", 1, 2], ["a", 3, 4]]))
     monkeypatch.setattr(opening, "MOST_BYTES", 10_000)
@@ -163,7 +164,7 @@ def test_what_is_too_large_unpacked_is_refused(saved, tmp_path, monkeypatch):
 
 
 def test_a_table_that_the_memory_cannot_hold_is_refused(saved, monkeypatch):
-    monkeypatch.setattr(text_table, "room", lambda: 100_000)
+    monkeypatch.setattr(load, "room", lambda: 100_000)
     assert len(w2s.load_table(saved("few.csv.gz", gzip.compress(b"text\n" + b"a b\n" * 50)))) == 50
     with pytest.raises(w2s.InputError, match="too large to hold"):
         w2s.load_table(saved("many.csv.gz", gzip.compress(b"text\n" + b"a b\n" * 5000)))
@@ -177,3 +178,59 @@ def test_half_an_emoji_and_nan_in_json(saved):
     path = saved("a.jsonl", '{"text": "Fine \\ud83d", "by": "\\ud83dx"}\n{"text": NaN, "by": "y"}')
     with pytest.warns(UserWarning, match=r"halves of emoji \(2\)"):
         assert w2s.load_table(path).fillna("-").to_numpy().tolist() == [["Fine ", "x"], ["-", "y"]]
+
+
+@pytest.mark.parametrize("lines", [["Plans for the page", "menu|text|map", "a|b|c"], ["name,text", "Ann,Hi"]])
+def test_a_txt_file_is_no_table(saved, lines):
+    assert w2s.load_table(saved("a.txt", "\n".join(lines)))["text"].tolist() == lines
+
+
+def test_a_table_without_a_header_names_the_argument(saved):
+    with pytest.raises(w2s.InputError, match="header=False"):
+        w2s.load_table(saved("a.tsv", "1\tOwls hunt\n2\tWrens sing\n"))
+
+
+@pytest.mark.parametrize("stray", ["XFD1", "XFD7"])
+def test_a_stray_cell_far_out_makes_no_sheet_too_large(tmp_path, stray):
+    book = openpyxl.Workbook()
+    for row in [["text"], *[["Owls"]] * 1500]:
+        book.active.append(row)
+    book.active[stray] = "x"
+    book.save(tmp_path / "a.xlsx")
+    table = w2s.load_table(tmp_path / "a.xlsx")
+    assert table["text"].dropna().tolist() == ["Owls"] * 1500 and table.shape[1] == 2
+
+
+@pytest.mark.parametrize("other", [[], [["Wrens"]]])
+def test_a_formula_that_was_never_calculated_is_named(tmp_path, other):
+    path = workbook(tmp_path / "a.xlsx", May=[["text"], ['=UPPER("owls")'], *other])
+    for loader in (w2s.load_table, w2s.load_corpus):
+        with (pytest.warns if other else pytest.raises)((UserWarning, w2s.InputError)[not other], match="value.*A2"):
+            loader(path)
+
+
+def test_an_open_document_spreadsheet(tmp_path, read):
+    def cell(value):
+        if isinstance(value, int):
+            return f'<table:table-cell office:value-type="float" office:value="{value}"/>'
+        return f'<table:table-cell office:value-type="string"><text:p>{value}</text:p></table:table-cell>'
+
+    rows = [["Birds"], ["year", "text"], [1999, "Owls hunt"]]
+    body = "".join(f"<table:table-row>{''.join(map(cell, row))}</table:table-row>" for row in rows)
+    with zipfile.ZipFile(tmp_path / "a.ods", "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr("content.xml", f'<document><table:table table:name="May">{body}</table:table></document>')
+    assert read(tmp_path / "a.ods")[0] == ["Owls hunt"]
+    assert w2s.load_table(tmp_path / "a.ods", header=2).to_numpy().tolist() == [[1999, "Owls hunt"]]
+
+
+def test_raw_gives_the_same_rows_as_the_file_has_them(saved, tmp_path):
+    rows = [["", "Price ", "Text", "text"], ["0", "2.50", " <b>Owls</b>\nhunt ", "NA"], ["1", "007", "", "=x"]]
+    path = saved("a.csv", "Birds\n\n" + pd.DataFrame(rows).to_csv(index=False, header=False) + ",,,\n")
+    table = w2s.load_table(path, raw=True)
+    assert [list(table), *table.to_numpy().tolist()] == rows
+    assert table.index.equals(w2s.load_table(path).index)
+    typed = [datetime.datetime(2020, 5, 1), 0, 2.5, "007"]
+    path = workbook(tmp_path / "a.xlsx", May=[["Day", "N", "Price", "Text"], typed])
+    assert w2s.load_table(path, raw=True).iloc[0].tolist() == typed

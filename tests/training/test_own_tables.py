@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 
 import w2s_helpers as w2s
-from w2s_helpers.training.dictionaries import translations
 from w2s_helpers.training.retrofit import own_lexicon
 
 THESAURUS = pd.DataFrame(
@@ -80,13 +79,13 @@ def test_what_is_unclear_is_refused(synonyms, antonyms, message):
 def test_translations_keep_phrases_whole_and_null_as_a_word(text, tmp_path):
     (tmp_path / "a.txt").write_text(text, "utf-8-sig")
     expected = [("null", "zero"), ("Eis", "ice cream"), ("Hund", "dog"), ("Hund", "hound")]
-    assert translations(tmp_path / "a.txt") == expected
+    assert w2s.load_dictionary(tmp_path / "a.txt") == expected
 
 
 def test_a_translation_that_is_left_out_is_told(tmp_path):
     (tmp_path / "a.txt").write_text("hund dog\n1990 1990\nkatze cat\n")
     with pytest.warns(UserWarning, match=r"translations that hold a number \(1\)"):
-        assert translations(tmp_path / "a.txt") == [("hund", "dog"), ("katze", "cat")]
+        assert w2s.load_dictionary(tmp_path / "a.txt") == [("hund", "dog"), ("katze", "cat")]
 
 
 def test_words_without_vectors_are_counted(vectors_of):

@@ -1,18 +1,22 @@
-"""The corpora that have names: those that come with NLTK, and three that are downloaded."""
+"""The corpora and the tables of texts that have names: those that come with NLTK, and three that are downloaded."""
 
 import re
 from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import pandas as pd
 
 from ..machine import cache
 from ..machine.downloads import fetch, gensim_data, nltk_corpus
 from ..machine.progress import progress
-from .files import from_path
-from .parallel_text import comtrans
-from .shard import Passage, Source
+from ..reading.prose import without_markup
+from .shard import Passage, Sentence, Source
 
 # Verse, plays and the King James Bible are left out: their English is not the benchmarks'.
 _NOVELISTS = ("austen", "bryant", "burgess", "carroll", "chesterton", "edgeworth", "melville")
 _BROWN_SPACING = [(r"`` ", '"'), (r" ''", '"'), (r" (?=[.,;:?!)])", ""), (r"\( ", "("), (r"([;?!])\1", r"\1")]
+# Presidents since 1945, by the names in NLTK's files.
+_DEMOCRATS = {"Truman", "Kennedy", "Johnson", "Carter", "Clinton", "Obama", "Biden"}
 
 
 def _brown() -> Iterator[Passage]:
@@ -46,15 +50,55 @@ def _prose() -> Iterator[Passage]:
             yield from re.split(paragraph_break, corpus.raw(file).replace("_", ""))
 
 
-def _named(name: str, read: Callable[[], Iterator[Passage]], by_genre: bool = False) -> Callable[[], Source]:
-    return lambda: Source(name, cache.digest("nltk", name), read, by_genre=by_genre)
+def _comtrans() -> Iterator[Sentence]:
+    """Each English sentence once, with its French and its German translation where it has them."""
+    corpus = nltk_corpus("comtrans")
+    english = dict[tuple[str, int], list[tuple[int, str, str]]]()
+    for file, language, side in (("alignment-en-fr.txt", "fr", 1), ("alignment-de-en.txt", "de", -1)):
+        lines = corpus.raw(file).split("\n")
+        repeats = dict[str, int]()
+        for *texts, links in zip(lines[::3], lines[1::3], lines[2::3], strict=False):
+            own, foreign = texts[::side]
+            words = own.split()
+            other = foreign.split()
+            repeats[own] = repeats.get(own, 0) + 1
+            pairs = (tuple(map(int, link.split("-")))[::side] for link in links.split())
+            english.setdefault((own, repeats[own]), []).extend(
+                (at, language, other[to]) for at, to in pairs if at < len(words) and to < len(other)
+            )
+    return (Sentence(text.split(), translations=links) for (text, _), links in english.items() if text.split())
 
 
-NAMED: dict[str, Callable[[], Source]] = {
-    "brown": _named("brown", _brown),
-    "nltk-prose": _named("nltk-prose", _prose, by_genre=True),
-    "comtrans": _named("comtrans", comtrans),
-    "wikicorpus": lambda: from_path(fetch("wikicorpus/raw.en.tgz"))._replace(name="wikicorpus"),
-    "wikitext-103": lambda: from_path(fetch("wikitext/wikitext-103-raw-v1.zip"))._replace(name="wikitext-103"),
-    "text8": lambda: from_path(gensim_data("text8"))._replace(name="text8"),
+def _speeches() -> pd.DataFrame:
+    rows = []
+    for kind, name in (("State of the Union", "state_union"), ("inaugural", "inaugural")):
+        corpus = nltk_corpus(name)
+        for file in corpus.fileids():
+            year, president = re.split(r"[-.]", file)[:2]
+            if int(year) >= 1945 and president != "Roosevelt":
+                president = "GWBush" if president == "Bush" and int(year) > 2000 else president
+                party = "Democratic" if president in _DEMOCRATS else "Republican"
+                text = re.sub(r"[(\[](applause|laughter)\.?[)\]]", "", corpus.raw(file), flags=re.IGNORECASE)
+                rows.append((int(year), president, party, kind, text))
+    return pd.DataFrame(sorted(rows), columns=["year", "president", "party", "kind", "text"])
+
+
+def _headlines() -> pd.DataFrame:
+    corpus = nltk_corpus("reuters")
+    rows = []
+    for file in corpus.fileids():
+        headline, _, body = without_markup(corpus.raw(file)).partition("\n")
+        if len(topics := corpus.categories(file)) == 1 and headline.isupper() and len(body.split()) >= 30:
+            rows.append((headline.strip(), " ".join(body.split()), topics[0]))
+    return pd.DataFrame(rows, columns=["text", "article", "topic"]).drop_duplicates("text", ignore_index=True)
+
+
+NAMED: dict[str, Callable[[], Source | Path]] = {
+    "brown": lambda: Source("brown", cache.key("nltk", "brown"), _brown),
+    "nltk-prose": lambda: Source("nltk-prose", cache.key("nltk", "nltk-prose"), _prose, by_genre=True),
+    "comtrans": lambda: Source("comtrans", cache.key("nltk", "comtrans"), _comtrans),
+    "wikicorpus": lambda: fetch("wikicorpus/raw.en.tgz"),
+    "wikitext-103": lambda: fetch("wikitext/wikitext-103-raw-v1.zip"),
+    "text8": lambda: gensim_data("text8"),
 }
+NAMED_TABLES = {"speeches": _speeches, "headlines": _headlines}

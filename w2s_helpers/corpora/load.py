@@ -1,31 +1,40 @@
-"""Find the reader for whatever a user names as a corpus."""
+"""Load the texts that a user names: as a corpus, or with their columns as a table."""
 
+import ast
 import os
+import re
+import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import pairwise
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..machine import cache
-from ..machine.errors import InputError, warn
+from ..machine.errors import InputError, brief, warn
+from ..machine.jobs import room
+from ..machine.progress import progress
 from ..reading.notes import Notes
-from ..reading.options import Options
-from ..reading.prose import tidied_text
-from . import builtin
+from ..reading.opening import Options, files_under, readable, uncompressed
+from ..reading.prose import PRINTED_LIST, tidied_text, without_markup
+from ..reading.texts import Record, Text, Tree, texts_by_file, with_columns
+from .builtin import NAMED, NAMED_TABLES
 from .corpus import Corpus, build, sample_size_and_seed
-from .files import from_path, passages_of_text
 from .parsing import parse_of, parse_sentences, parse_shards
 from .phrases import listed_phrases, with_phrases
 from .pipelines import ENGLISH
 from .shard import Passage, Sentence, Source, for_key
-from .tokens import has_long_unspaced_sentences, likely_spaces
-
-_FEW_TOKENS = 1000
+from .tokens import likely_spaces
 
 CorpusLike = Corpus | str | os.PathLike[str] | Iterable[str] | Iterable[Sequence[str]]
+
+_FEW_TOKENS = 1000
+_COPIES = 5  # how many times the size of its cells it takes to make a table
+# No leading zero or plus sign, as postcodes and telephone numbers have, and too few digits to be an identifier.
+_QUANTITY = re.compile(r"-?((0|[1-9]\d{0,14})(\.\d+)?|\.\d+)([eE][-+]\d+)?")
 
 
 def load_corpus(
@@ -35,7 +44,7 @@ def load_corpus(
     seed: int = 0,
     encoding: str | None = None,
     column: str | int | None = None,
-    pipeline: str = ENGLISH,
+    pipeline: str | None = None,
     phrases: bool | Iterable[str] = False,
     format: str | None = None,
     header: int | None = None,
@@ -50,23 +59,29 @@ def load_corpus(
         seed: chooses the sample.
         encoding: of the files, if not UTF-8.
         column: the heading of the texts in a table, by default "text".
-        pipeline: the spaCy pipeline, such as "de_core_news_sm" or "blank:tr".
+        pipeline: the spaCy pipeline, such as "de_core_news_sm" or "blank:tr". By default, English.
         phrases: those to make single words of, such as national_security, or True for the frequent ones.
-        format: such as "text", "csv" or "html", if a file's name and beginning mislead.
+        format: such as "text", "csv" or "html", if a file's name misleads.
         header: the number of a table's header row, from 1. With False there is none, and `column` is a number.
-        sheet: the name or number of one Excel sheet. By default, all that have the column are read.
+        sheet: the name or number of one sheet. By default, all that have the column are read.
         tidy: False keeps wrapped lines, ligatures, markup, repeated captions and the like as they are written.
-
-    >>> load_corpus(["The cat sat. It purred!"]).counts(lowercase=True).index.tolist()
-    ['the', 'cat', 'sat', 'it', 'purred']
     """
     options = Options(encoding, column, format, header, sheet, tidy)
     sample = None if words is None else sample_size_and_seed(words, seed)
     phrases = listed_phrases(phrases)
-    corpus = source if isinstance(source, Corpus) else build(_source(source, options), pipeline)
+    corpus = source if isinstance(source, Corpus) else build(_source(source, options), pipeline or ENGLISH)
+    if corpus is source and pipeline not in (None, corpus.pipeline):
+        raise InputError(f"{corpus} was split by {corpus.pipeline}: for the pipeline {pipeline}, load its text again.")
     if sample:
         corpus = corpus.sample(*sample)
     return corpus if phrases is False else with_phrases(corpus, phrases)
+
+
+def require_corpus(source: str | os.PathLike[str], names: Iterable[str] = NAMED) -> None:
+    """Refuse what is neither one of `names` nor a path that exists."""
+    exists = str(source) and os.path.exists(Path(source).expanduser())  # noqa: PTH110 (pathlib raises on a long name)
+    if source not in names and not exists:
+        raise InputError(f"{str(source)[:200]!r} is not a file, a folder or one of {', '.join(names)}.")
 
 
 def _source(source: Any, options: Options) -> Source:
@@ -75,29 +90,87 @@ def _source(source: Any, options: Options) -> Source:
     if not isinstance(source, str | os.PathLike):
         return _from_memory(source, options.tidy)
     require_corpus(source)
-    if source in builtin.NAMED:
-        return builtin.NAMED[str(source)]()
-    return from_path(Path(source).expanduser(), options)
+    if source not in NAMED:
+        return _from_path(Path(source).expanduser(), options)
+    named = NAMED[str(source)]()
+    return named if isinstance(named, Source) else _from_path(named, Options())._replace(name=str(source))
 
 
 def _from_memory(texts: Iterable[Any], tidy: bool) -> Source:
     notes = Notes()
     passages: list[Passage] = []
     for number, text in enumerate(texts, 1):
-        if tidy and isinstance(text, str):
-            text = tidied_text(text, notes)
-        passages += passages_of_text(text, f"Text {number}")
+        passages += _passages(tidied_text(text, notes) if tidy and isinstance(text, str) else text, f"Text {number}")
     warn(*notes)
-    revision = any(isinstance(passage, str) and has_long_unspaced_sentences(passage) for passage in passages)
-    return Source("texts", cache.digest("texts", for_key(passages)), lambda: passages, int(revision))
+    return Source("texts", cache.key("texts", for_key(passages)), lambda: passages)
 
 
-def require_corpus(source: str | os.PathLike[str]) -> None:
-    """Refuse what is neither a name that we know nor a path that exists."""
-    exists = str(source) and os.path.exists(Path(source).expanduser())  # noqa: PTH110 (pathlib raises on a long name)
-    if source not in builtin.NAMED and not exists:
-        names = ", ".join(builtin.NAMED)
-        raise InputError(f"The corpus {str(source)[:200]!r} is not a file, a folder or one of {names}.")
+def _from_path(path: Path, options: Options) -> Source:
+    """The files are read only if the cache does not know their contents."""
+    left_out = Notes()
+    files = files_under(path, left_out, options.tidy)
+    warn(*left_out)
+    with readable(path):
+        inputs = cache.Inputs(files)
+    notes = Notes()
+
+    def read() -> Iterator[Passage]:
+        found = False
+        for _, text in _texts(path, files, options, notes):
+            if isinstance(text, Tree):
+                passages: list[Passage] = [Sentence(text.forms, text.heads, text.labels, text.tags, lemmas=text.lemmas)]
+            elif isinstance(text, Record):
+                passages = _passages(text.cells[options.heading], path)
+            else:
+                passages = _line_passages(text)
+            found = found or any(passages)
+            yield from passages
+        if not found:
+            raise InputError(" ".join([f"{path} holds no words.", *notes]))
+        inputs.require_unchanged()
+
+    # Names count as well as contents, because they choose the reader.
+    fingerprint = cache.key("files", [file.name for file in files], inputs.digests, repr(options))
+    return Source(path.resolve().name, fingerprint, read, notes=notes)
+
+
+def _texts(path: Path, files: list[Path], options: Options, notes: Notes) -> Iterator[tuple[str, Text]]:
+    """Each with the name of its file. An empty file gives one empty line."""
+    with progress("Reading", total=sum(file.stat().st_size for file in files)) as bar:
+        for file in files:
+            before = bar.n
+            for member, texts in texts_by_file(path, file, options, notes):
+                yield member.name, next(texts, "")
+                for number, text in enumerate(texts):
+                    if number % 100 == 0:
+                        bar.update(max(0, before + member.position() - bar.n))
+                    yield member.name, text
+
+
+def _passages(text: Any, where: object) -> list[Passage]:
+    """Of a string, a list of tokens, or a missing value."""
+    if isinstance(text, str):
+        return [passage for line in text.splitlines() for passage in _line_passages(line)]
+    if pd.api.types.is_scalar(text) and pd.isna(text):
+        return []
+    tokens = list(text) if pd.api.types.is_list_like(text) and not isinstance(text, dict) else [None]
+    if not all(isinstance(token, str) for token in tokens):
+        raise InputError(f"{where}: {brief(text)} is neither text nor a list of words.")
+    return [Sentence(tokens)]
+
+
+def _line_passages(line: str) -> list[Passage]:
+    """A line of text, or the lists of tokens that it spells out, as pandas writes a column of them."""
+    if not PRINTED_LIST.fullmatch(line):
+        return [line] if line else []
+    # NumPy prints no commas, and Python would then join the words into one.
+    spelled = line if re.search(r"""['"],""", line) else re.sub(r"""(['"]) (?=['"])""", r"\1,", line)
+    with suppress(ValueError, SyntaxError, LookupError, TypeError, RecursionError, MemoryError):
+        found = ast.literal_eval(spelled.strip())
+        lists = found if isinstance(found[0], list) else [found]
+        if all(isinstance(tokens, list) and all(isinstance(token, str) for token in tokens) for tokens in lists):
+            return [Sentence(tokens) for tokens in lists]
+    return [without_markup(line)]
 
 
 def parse_texts(texts: Sequence[Sequence[str]], pipeline: str = ENGLISH) -> Iterator[Sentence]:
@@ -117,3 +190,86 @@ def parse_texts(texts: Sequence[Sequence[str]], pipeline: str = ENGLISH) -> Iter
                 labels[start:end],
                 tags[start:end],
             )
+
+
+def load_table(
+    source: str | os.PathLike[str],
+    column: str | int | None = None,
+    *,
+    encoding: str | None = None,
+    format: str | None = None,
+    header: int | None = None,
+    sheet: str | int | None = None,
+    tidy: bool = True,
+    raw: bool = False,
+) -> pd.DataFrame:
+    """Texts with their columns. The texts come out as `text`, and other headings in lower case.
+
+    `source` is "speeches", "headlines", or a path, which is read as by `load_corpus`. A table gives a row for each of
+    its own. A folder gives one for each document, with its `file` and `folder`, and a document one for each paragraph.
+    With `raw`, the same rows have the file's own headings, and cells as the file has them.
+    """
+    options = Options(encoding, column, format, header, sheet, tidy, raw)
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(f"A table of texts is a file or a folder, not a {type(source).__name__}.")
+    require_corpus(source, NAMED_TABLES)
+    if source in NAMED_TABLES:
+        return NAMED_TABLES[str(source)]()
+    notes = Notes()
+    records = list(_records(Path(source).expanduser(), options, notes))
+    if not records:
+        raise InputError(" ".join([f"{source} holds no texts.", *notes]))
+    for record in records:
+        for key, cell in record.cells.items():
+            if (
+                isinstance(cell, str) and not cell.isascii()
+            ):  # half an emoji ends a cut post, and pandas cannot store it
+                record.cells[key], count = re.subn("[\ud800-\udfff]", "", cell)
+                notes.add("Left out halves of emoji ({count}), which are no characters.", count)
+    warn(*notes)
+    table = pd.DataFrame([record.cells for record in records], dtype=object)
+    if "folder 2" not in table:  # then `folder` says it all
+        table = table.drop(columns="folder 1", errors="ignore")
+    if raw:
+        headings = {key: heading for record in records for key, heading in record.headings.items()}
+        return table.fillna("").rename(columns=headings)
+    table = table.mask(table.eq("")).rename(columns={"text": "text (other)"} | {options.heading: "text"})
+    for name in table.columns.drop("text"):
+        table[name] = _typed(table[name])
+    table["text"] = table["text"].map(str, na_action="ignore")
+    return table
+
+
+def _records(path: Path, options: Options, notes: Notes) -> Iterator[Record]:
+    by_file: dict[str, list] = {}
+    left = room()
+    for name, text in _texts(path, files_under(path, notes, options.tidy), options, notes):
+        by_file.setdefault(name, []).append(" ".join(text.forms) + "\n" if isinstance(text, Tree) else text)
+        left -= _COPIES * sum(map(sys.getsizeof, text.cells.values() if isinstance(text, Record) else [text]))
+        if left < 0:
+            raise InputError(f"{path} is too large to hold as a table: load_corpus reads any size.")
+    for name, texts in by_file.items():
+        # For labour/2019/a.txt, `folder` is 2019, `folder 1` is labour and `folder 2` is 2019.
+        file = PurePath(name)
+        place = {"file": uncompressed(file).stem, "folder": file.parent.name}
+        place |= {f"folder {depth}": folder for depth, folder in enumerate(file.relative_to(path).parts[:-1], 1)}
+        if isinstance(texts[0], Record):
+            yield from (with_columns(record, place if path.is_dir() or len(by_file) > 1 else {}) for record in texts)
+        elif name == str(path):
+            yield from (
+                Record({options.heading: line.strip()}, {}) for line in "".join(texts).split("\n") if line.strip()
+            )
+        else:
+            yield with_columns(Record({options.heading: "".join(texts)}, {}), place)
+
+
+def _typed(cells: pd.Series) -> pd.Series:
+    """Numbers, if they all are quantities, and if cells that differ (as 1.1 and 1.10 do) remain different."""
+    given = cells.dropna()
+    if len(given) and all(isinstance(cell, bool) for cell in given):
+        return cells.astype("boolean")
+    if not all(_QUANTITY.fullmatch(str(cell)) for cell in given):
+        return cells
+    numbers = cells.map(float, na_action="ignore").astype(float)
+    spellings = {str(cell).removesuffix(".0") for cell in given}
+    return numbers.convert_dtypes() if numbers.nunique() == len(spellings) else cells

@@ -7,12 +7,10 @@ from itertools import zip_longest
 from pathlib import Path
 
 from ..machine import cache
-from ..machine.downloads import nltk_corpus
 from ..machine.errors import InputError
 from ..machine.progress import progress
 from ..reading.notes import Notes
-from ..reading.opening import members
-from ..reading.options import Options
+from ..reading.opening import Options, members
 from .corpus import Corpus, build
 from .pipelines import ENGLISH
 from .shard import Sentence, Source
@@ -22,25 +20,6 @@ File = str | os.PathLike[str]
 Aligned = list[tuple[int, int]]
 
 MOST_WORD_PAIRS_TO_ALIGN = 100_000_000  # NLTK's aligner is plain Python
-
-
-def comtrans() -> Iterator[Sentence]:
-    """Each English sentence once, with its French and its German translation where it has them."""
-    corpus = nltk_corpus("comtrans")
-    english = dict[tuple[str, int], list[tuple[int, str, str]]]()
-    for file, language, side in (("alignment-en-fr.txt", "fr", 1), ("alignment-de-en.txt", "de", -1)):
-        lines = corpus.raw(file).split("\n")
-        repeats = dict[str, int]()
-        for *texts, links in zip(lines[::3], lines[1::3], lines[2::3], strict=False):
-            own, foreign = texts[::side]
-            words = own.split()
-            other = foreign.split()
-            repeats[own] = repeats.get(own, 0) + 1
-            pairs = (tuple(map(int, link.split("-")))[::side] for link in links.split())
-            english.setdefault((own, repeats[own]), []).extend(
-                (at, language, other[to]) for at, to in pairs if at < len(words) and to < len(other)
-            )
-    return (Sentence(text.split(), translations=links) for (text, _), links in english.items() if text.split())
 
 
 def load_parallel(
@@ -62,15 +41,11 @@ def load_parallel(
         language: the code of the translation's language, which marks its words.
         encoding: of the files.
         pipeline: the spaCy pipeline for the text's language.
-
-    Example:
-        corpus = load_parallel("debates.en", "debates.fr", language="fr")
     """
     files = [Path(file).expanduser() for file in (text, translation, alignments) if file]
     for file in files:
         if not file.is_file():
             raise InputError(f"The file {file} does not exist.")
-
     inputs = cache.Inputs(files)
 
     def read() -> Iterator[Sentence]:
@@ -80,7 +55,7 @@ def load_parallel(
             yield Sentence(words, translations=[(at, language, foreign[to]) for at, to in links])
         inputs.require_unchanged()
 
-    fingerprint = cache.digest("parallel", inputs.digests, language, encoding)
+    fingerprint = cache.key("parallel", inputs.digests, language, encoding)
     return build(Source(files[0].name, fingerprint, read), pipeline)
 
 

@@ -1,42 +1,45 @@
-"""Running text as people keep it: with markup left in, with a printer's ligatures, or cut into subtitles."""
+"""Mend running text: lines that a page's edge broke, words that it broke with a hyphen, markup and ligatures."""
 
+import functools
 import html
+import json
 import re
 import unicodedata
+import zipfile
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from itertools import chain, groupby, islice, pairwise
 
+from ..machine.paths import SHIPPED
 from .notes import Notes
-from .opening import Member
-from .options import Options
-from .wrapping import cut_point, paragraphs, unwrapped
 
-LONGEST_LINE = 100_000  # characters; a longer one comes in pieces
 PRINTED_LIST = re.compile(r"""\s*\[[\s\[]*['"].*['"][\s\]]*\]\s*""")  # of tokens, as pandas writes a column of them
 
-_MARKUP_LINE = re.compile(r"[\s\ufeff]*(<doc [^\n]*>|</doc>|ENDOFARTICLE\.)\s*")  # WikiExtractor's and Wikicorpus's
+_BLOCK = 400  # lines that are judged together
+_WIDTHS = range(40, 133)  # of a page, in characters
+_NARROWEST_COLUMN = 25
+_RUN = 4  # full lines in a row that show a paragraph to be wrapped
+
 _INLINE = "a|b|i|u|em|strong|span|font|sub|sup|small|big|code|nowiki"
 _BREAKING = "p|br|hr|div|img|[uod]l|li|d[td]|table|tbody|t[rdh]|h[1-6]|pre|blockquote|center|ref|poem|onlyinclude"
 # Only known names, so that <unk> and "x<y and y>z" stay text.
-_TAG = re.compile(rf"</?(?:({_INLINE})|{_BREAKING})(?:\s+[\w:-]+\s*=[^<>]{{0,2000}})?\s*/?>", re.IGNORECASE)
+_TAG = re.compile(rf"(?i)</?(?:({_INLINE})|{_BREAKING})(?:\s+[\w:-]+\s*=[^<>]{{0,2000}})?\s*/?>")
 _ENTITY = re.compile(r"&(?:amp;)?(#?\w{2,8};)")
 _WIKI_HEADING = re.compile(r"\ufeff?={2,6}( +\S|\w).{0,300}\s*")
-_LIGATURE = re.compile("[ﬀ-ﬆſ]")
-_CUE_TIMES = re.compile(r"([\d:]*\d\d:\d\d[.,]\d{3}) *--> *(\d[\d:]*(?:[.,]\d+)?)")
-_CUE_TAG = re.compile(r"<[^<>]{0,100}>|\{\\[^{}]{0,100}\}")
+_BOOK_START = re.compile(r"(?i)\s*\*{3} ?START OF (THE|THIS) PROJECT GUTENBERG|\*END\*.{0,9}SMALL PRINT")
+_BOOK_END = re.compile(r"(?i)\s*(\*{3} ?)?END OF (THE |THIS )?PROJECT GUTENBERG")
+_END_INSIDE = re.compile(r"\w[.!?]\W{0,2} \W?(\w)")
+_UP_TO_LAST_SENTENCE_END = re.compile(r"(?s).*[^\W\d_]{4}[.!?] (?=[^\W\d_])")
+_BROKEN_WORD = re.compile(r"(?<![^\W\d_])([^\W\d_]+)([-‐¬\xad])$")
+_WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 
-
-def without_markup(text: str) -> str:
-    """Without common HTML tags, and with entities such as &amp; spelled out."""
-    if "&" in text:
-        text = _ENTITY.sub(lambda found: html.unescape(f"&{found[1]}"), text)
-    return _TAG.sub(lambda found: "" if found[1] else " ", text) if "<" in text else text
+_JOINED = "Joined lines that were wrapped at a fixed width ({count}). tidy=False keeps them apart."
+_MENDED = "Mended words that a hyphen broke at a line's end ({count}), such as {examples}. tidy=False leaves them."
 
 
 def tidied(lines: Iterable[str], notes: Notes) -> Iterator[str]:
     """All that is mended in running text, whether it is a file or a cell."""
-    lines = without_tags(unwrapped(_without_headings(lines, notes), notes), notes)
-    return (without_ligatures(line, notes) for line in lines)
+    lines = unwrapped(_without_wiki_headings(without_gutenberg_licence(lines, notes), notes), notes)
+    return (without_ligatures(line, notes) for line in without_tags(lines, notes))
 
 
 def tidied_text(text: str, notes: Notes) -> str:
@@ -48,16 +51,14 @@ def tidied_text(text: str, notes: Notes) -> str:
     return result if text.endswith("\n") or result == text else result.removesuffix("\n")
 
 
-def _without_headings(lines: Iterable[str], notes: Notes) -> Iterator[str]:
-    for line in lines:
-        if "==" in line[:3] and _WIKI_HEADING.fullmatch(line):
-            notes.add("Left out wiki headings ({count}), such as {examples}. tidy=False keeps them.", 1, line.strip())
-            line = "\n"
-        yield line
+def without_markup(text: str) -> str:
+    """Without common HTML tags, and with entities such as &amp; spelled out."""
+    if "&" in text:
+        text = _ENTITY.sub(lambda found: html.unescape(f"&{found[1]}"), text)
+    return _TAG.sub(lambda found: "" if found[1] else " ", text) if "<" in text else text
 
 
 def without_tags(lines: Iterable[str], notes: Notes) -> Iterator[str]:
-    """As `without_markup`, and counted. Tokens that are spelled out as a list stay as they are."""
     for line in lines:
         plain = without_markup(line)
         if plain != line and not PRINTED_LIST.fullmatch(line):
@@ -67,86 +68,185 @@ def without_tags(lines: Iterable[str], notes: Notes) -> Iterator[str]:
 
 
 def without_ligatures(line: str, notes: Notes) -> str:
-    """With a printer's ﬁ and ſ as fi and s."""
     if line.isascii():
         return line
-    line, count = _LIGATURE.subn(lambda found: unicodedata.normalize("NFKC", found[0]), line)
+    line, count = re.subn("[ﬀ-ﬆſ]", lambda found: unicodedata.normalize("NFKC", found[0]), line)
     notes.add("Spelled out ligatures and long s's, such as ﬁ and ſ ({count}). tidy=False keeps them.", count)
     return line
 
 
-def _lines(member: Member) -> Iterator[str]:
-    """A very long line comes in pieces that end between sentences, so that it is never held whole."""
-    rest = ""
-    for number, piece in enumerate(member.pieces(LONGEST_LINE)):
-        line = rest + piece
-        end = len(line) if line.endswith("\n") or len(piece) < LONGEST_LINE else cut_point(line)
-        if not _MARKUP_LINE.fullmatch(line):
-            yield line[:end] if number else line[:end].removeprefix("\ufeff")
-        rest = line[end:]
-    if rest:
-        yield rest
+def _without_wiki_headings(lines: Iterable[str], notes: Notes) -> Iterator[str]:
+    for line in lines:
+        if "==" in line[:3] and _WIKI_HEADING.fullmatch(line):
+            notes.add("Left out wiki headings ({count}), such as {examples}. tidy=False keeps them.", 1, line.strip())
+            line = "\n"
+        yield line
 
 
-def plain(member: Member, options: Options, notes: Notes) -> Iterator[str]:
-    """Plain text."""
-    return tidied(_lines(member), notes) if options.tidy else _lines(member)
+def without_gutenberg_licence(lines: Iterable[str], notes: Notes) -> Iterator[str]:
+    """Of Project Gutenberg's books, only what stands between the lines that mark their start and their end."""
+    lines = iter(lines)
+    top = list(islice(lines, _BLOCK))
+    if not any(map(_BOOK_START.match, top)):
+        yield from chain(top, lines)
+        return
+    is_inside = False
+    for line in chain(top, lines):
+        is_inside = is_inside and not _BOOK_END.match(line)
+        if is_inside and not _BOOK_START.match(line):
+            yield line
+        else:
+            notes.add("Left out Project Gutenberg's header and licence ({count} lines). tidy=False keeps them.")
+            is_inside = bool(_BOOK_START.match(line))
 
 
-def wikiextractor(member: Member, options: Options, notes: Notes) -> Iterator[str]:
-    """Wikipedia was neither printed nor scanned, so only stray HTML needs mending."""
-    return without_tags(_lines(member), notes) if options.tidy else _lines(member)
+def cut_point(text: str) -> int:
+    """Where to end a piece of over-long text: after a sentence if there is one, or else after a word."""
+    sentence = _UP_TO_LAST_SENTENCE_END.match(text)
+    return sentence.end() if sentence else text.rfind(" ") + 1 or len(text)
 
 
-def wikitext(member: Member, options: Options, notes: Notes) -> Iterator[str]:
-    """WikiText-2 and WikiText-103, with their escapes undone."""
-    for line in _lines(member):
-        line = re.sub(r" @([-,.])@ ", r"\1", line)
-        yield without_markup(re.sub(r"(?<=n) (?='t\b)|<unk>", "", line, flags=re.IGNORECASE))
+def ends_sentence(line: str) -> bool:
+    return re.search(r"[.!?]\W{0,2}$", line.rstrip()[-3:]) is not None
 
 
-def subtitles(member: Member, options: Options, notes: Notes) -> Iterator[str]:
-    """SubRip or WebVTT. A sentence may run over several cues."""
-    cues = _cues(_lines(member))
-    spoken = _without_repeats(cues, notes) if options.tidy else (line for _, _, lines in cues for line in lines)
-    return map(without_markup, paragraphs(spoken))
+def unwrapped(lines: Iterable[str], notes: Notes) -> Iterator[str]:
+    """If a text begins wrapped, all its paragraphs are joined. Otherwise only those that clearly are wrapped."""
+    blocks = _blocks(iter(lines))
+    top = next(blocks, [])
+    blocks = chain([top], blocks)
+    if _is_wrapped([line.strip() for line in top[:_BLOCK]]):
+        return paragraphs(line for block in blocks for line in _with_whole_words(block, notes))
+    return (line for block in blocks for line in _with_whole_sentences(block, _wrapped_width(block), notes))
 
 
-def _cues(lines: Iterator[str]) -> Iterator[tuple[float, float, list[str]]]:
-    """When each starts and ends, and what is said: the lines from its times to the next blank one."""
-    times = None
-    for is_times, group in groupby(lines, key=lambda line: bool(_CUE_TIMES.search(line))):
-        first, *others = group
-        if is_times:
-            times = _CUE_TIMES.search(others[-1] if others else first)
-        elif times:
-            said = []
-            for line in others if first == " \n" else [first, *others]:  # YouTube leaves the upper line open
-                if not line.strip():
+def unwrapped_print(lines: list[str], notes: Notes) -> Iterator[str]:
+    """Print is always wrapped."""
+    lengths = sorted(len(line.strip()) for line in lines)
+    return iter(_with_whole_sentences(lines, lengths[len(lengths) * 3 // 4] if lines else 0, notes))
+
+
+def paragraphs(lines: Iterable[str]) -> Iterator[str]:
+    """One line for all those between two blank ones. A very long paragraph is cut between sentences."""
+    for is_blank, block in groupby(lines, key=lambda line: not line.strip()):
+        rest = ""
+        while not is_blank and (some := list(islice(block, _BLOCK))):
+            text = " ".join([rest, *some])
+            end = cut_point(text) if len(some) == _BLOCK else len(text)
+            yield " ".join(text[:end].split()) + "\n"
+            rest = text[end:]
+        if rest:
+            yield " ".join(rest.split()) + "\n"
+
+
+def _blocks(lines: Iterator[str]) -> Iterator[list[str]]:
+    """Each goes on to the end of a sentence, if one is near."""
+    while block := list(islice(lines, _BLOCK)):
+        if block[-1].strip() and not ends_sentence(block[-1]):
+            for line in islice(lines, 50):
+                block.append(line)
+                if not line.strip() or ends_sentence(line):
                     break
-                said.append(_CUE_TAG.sub("", line))
-            yield _seconds(times[1]), _seconds(times[2]), [line for line in said if line.strip()]
+        yield block
 
 
-def _seconds(time: str) -> float:
-    parts = reversed(time.replace(",", ".").split(":"))
-    return sum(float(part or 0) * 60**place for place, part in enumerate(parts))
+def _is_full(line: str, following: str, width: int) -> bool:
+    """Whether the next word would hardly have fitted."""
+    return len(line) + 1 + len(following.split(maxsplit=1)[0]) >= 0.9 * width
 
 
-def _without_repeats(cues: Iterator[tuple[float, float, list[str]]], notes: Notes) -> Iterator[str]:
-    """Rolling captions show a line again above the next one, and for an instant between the two."""
-    shown: list[str] = []
-    shown_until = -1.0
-    is_rolling = False
-    for start, end, lines in cues:
-        said = [line.strip() for line in lines]
-        sizes = range(min(len(said), len(shown), 4), 0, -1)
-        again = next((size for size in sizes if said[:size] == shown[-size:]), 0)
-        if again and start <= shown_until and (again < len(said) or end - start < 0.1):
-            is_rolling = True
-        if not is_rolling:
-            again = 0
-        notes.add("Left out lines that rolling captions repeat ({count}). tidy=False keeps them.", again)
-        yield from lines[again:]
-        shown = said
-        shown_until = end
+def _is_wrapped(lines: list[str]) -> bool:
+    """Most lines are full, and sentences end inside them instead of at their ends."""
+    breaks = [(line, following) for line, following in pairwise(lines) if line and following]
+    if len(breaks) < 2 or (len(breaks) < 10 and not any(following[0].islower() for _, following in breaks)):
+        return False
+    width = sorted(len(line) for line, _ in breaks)[len(breaks) * 19 // 20]
+    if width not in _WIDTHS:
+        return False
+    full = [line for line, following in breaks if _is_full(line, following, width)]
+    at_ends = sum(ends_sentence(line) or line[-1].isdigit() for line in full)  # contents end in page numbers
+    inside = sum(bool(_END_INSIDE.search(line) or _BROKEN_WORD.search(line)) for line, _ in breaks)
+    return len(full) > 0.6 * len(breaks) and at_ends < 0.4 * len(full) and inside > 0.05 * len(full)
+
+
+def _wrapped_width(block: list[str]) -> int:
+    """The width of the first few full lines that each stop in the middle of a sentence, or 0 if there are none."""
+    run: list[tuple[str, str]] = []
+    for line, following in pairwise(map(str.strip, block)):
+        if not (following[:1].islower() and _NARROWEST_COLUMN <= len(line) <= _WIDTHS[-1]) or ends_sentence(line):
+            run = []
+            continue
+        run = [*run, (line, following)][-_RUN:]
+        width = max(len(line) for line, _ in run)
+        if len(run) == _RUN and all(_is_full(*pair, width) for pair in run):
+            starts = "".join(letter for line, _ in run for letter in _END_INSIDE.findall(line))
+            if starts != starts.lower() or any(_BROKEN_WORD.search(line) for line, _ in run):
+                return width
+    return 0
+
+
+def _with_whole_words(block: list[str], notes: Notes) -> list[str]:
+    breaks = list(pairwise(map(str.strip, block)))
+    notes.add(_JOINED, sum(map(all, breaks)))
+    joins = [bool(following[:1].isalpha() and _BROKEN_WORD.search(line)) for line, following in breaks]
+    return _joined(block, joins, notes)
+
+
+def _with_whole_sentences(block: list[str], width: int, notes: Notes) -> list[str]:
+    if not width:
+        return block
+
+    def runs_on(line: str, following: str) -> bool:
+        if not line or not following or ends_sentence(line):
+            return False
+        if following[0].islower():
+            return len(line) >= 0.5 * width or _BROKEN_WORD.search(line) is not None
+        return _is_full(line, following, width) and not line[-1].isdigit()
+
+    joins = [runs_on(line, following) for line, following in pairwise(map(str.strip, block))]
+    notes.add(_JOINED, sum(joins))
+    return _joined(block, joins, notes)
+
+
+def _joined(block: list[str], joins: list[bool], notes: Notes) -> list[str]:
+    """`joins` says of each line but the last whether the next one continues it."""
+    if not any(joins):
+        return block
+    words = set(_WORD.findall(re.sub(r"\S+[-‐¬\xad]\s*\n\s*\S+", " ", "".join(block).lower())))
+    lines = block[:1]
+    for line, join in zip(block[1:], joins, strict=True):
+        if not join:
+            lines.append(line)
+            continue
+        before = lines[-1].rstrip()
+        after = line.lstrip()
+        start = _BROKEN_WORD.search(before[-100:])
+        end = _WORD.match(after)
+        if not (start and end):
+            lines[-1] = f"{before} {after}"
+        elif start[2] in "-‐" and _is_compound(start[1], end[0], words):
+            lines[-1] = before + after
+        else:
+            lines[-1] = before[:-1] + after
+            notes.add(_MENDED, example=start[1] + end[0])
+    return lines
+
+
+def _is_compound(start: str, end: str, words: set[str]) -> bool:
+    """Whether the hyphen belongs, as in "well-known": the halves are words, and their sum is none.
+
+    The other `words` of the text say so first, and then a list of words, if the text is English.
+    """
+    whole = (start + end).lower()
+    if whole in words:
+        return False
+    if f"{start}-{end}".lower() in words or "-" in end or (end[0].isupper() and not start.isupper()):
+        return True
+    english = _english_words() if len(words & {"the", "of", "and", "that", "with"}) > 1 else frozenset()
+    halves = {start.lower(), end.lower()}
+    return len(start) > 2 and whole not in english and halves - words <= english
+
+
+@functools.cache
+def _english_words() -> frozenset[str]:
+    return frozenset(json.loads(zipfile.Path(SHIPPED / "wiki.w2s", "words.json").read_bytes()))
