@@ -1,11 +1,17 @@
 """No run loses someone's work, or passes off old or partial results as its own."""
 
 import json
+import shutil
+from pathlib import Path
 
+import lxml.html
+import matplotlib.pyplot as plt
 import nbformat
+import openpyxl
 import pandas as pd
 import pytest
-import spacy
+import seaborn as sns
+from matplotlib.figure import Figure
 
 import w2s_helpers as w2s
 from w2s_helpers.workbook import cli, outputs, report
@@ -17,6 +23,13 @@ def notebook(path, *sources):
     kernel = {"name": "python3", "language": "python", "display_name": "Python"}
     nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernel}), path)
     return str(path)
+
+
+@pytest.fixture
+def shown(monkeypatch):
+    displayed = []
+    monkeypatch.setattr("w2s_helpers.workbook.run.display", displayed.append)
+    return displayed
 
 
 @pytest.fixture(scope="module")
@@ -83,7 +96,7 @@ def test_gaps_are_saved_as_numbers_and_cells_stay_text_in_latex(tmp_path):
 @pytest.mark.slow
 def test_the_second_recipe_is_the_whole_recipe(topics):
     run = w2s.start("x", {"second_recipe": "thesis", "epochs": 1})
-    facts = run.train_again(topics, {"m": w2s.Window(1)})["m"].about
+    facts = run.train(topics, {"m": w2s.Window(1)}, recipe=run.second_recipe)["m"].about
     assert (facts["vector_size"], facts["min_count"], facts["epochs"]) == (300, 100, 1)
 
 
@@ -94,70 +107,6 @@ def test_a_run_can_keep_its_vectors(tmp_path, topics):
     assert (w2s.load_vectors(*tmp_path.glob("vectors/*.w2s")).vectors == trained["../m"].vectors).all()
 
 
-@pytest.mark.slow
-def test_text_in_another_language_meets_nothing_english(tmp_path, command):
-    from w2s_helpers.machine.downloads import nltk_corpus
-
-    lines = nltk_corpus("comtrans").raw("alignment-de-en.txt").split("\n")[:3000:3]
-    (tmp_path / "de.txt").write_text("\n".join(lines), "utf-8")
-    result = command(
-        "run", "01", "04", "05", "07", "--preset", "demo", "-p", "corpus", ".", "-p", "windows", "2", cwd=tmp_path
-    )
-    assert result.returncode == 0, result.stderr
-    page = (tmp_path / "runs/demo/report.html").read_text("utf-8")
-    assert page.index("does not seem to be English") < page.index("set pipeline") < page.index("<h2")
-    assert page.count('class="answer"') == 4 and pd.read_csv(tmp_path / "runs/demo/scores.csv").empty
-    assert "DEPS" not in pd.read_csv(tmp_path / "runs/demo/tables/table_5_1_neighbours.csv")
-
-
-@pytest.mark.slow
-@pytest.mark.skipif(not spacy.util.is_package("de_core_news_sm"), reason="de_core_news_sm is not installed")
-def test_chapters_answer_on_german_text_with_a_german_pipeline(tmp_path, command):
-    from w2s_helpers.machine.downloads import nltk_corpus
-
-    lines = nltk_corpus("comtrans").raw("alignment-de-en.txt").split("\n")[:9000:3]
-    (tmp_path / "de.txt").write_text("\n".join(lines), "utf-8")
-    common = w2s.load_corpus(lines, pipeline="blank:de").counts().index[:60]
-    rated = pd.DataFrame({"word1": common[::2], "word2": common[1::2], "score": range(30)})
-    rated.to_csv(tmp_path / "mine.csv", index=False)
-    given = {"corpus": "de.txt", "pipeline": "de_core_news_sm", "windows": 2, "benchmarks": "mine.csv"}
-    options = [part for name, value in given.items() for part in ("-p", name, value)]
-    result = command("run", "04", "05", "06", "--preset", "demo", *options, cwd=tmp_path)
-    assert result.returncode == 0, result.stderr
-    out = tmp_path / "runs/demo"
-    assert (out / "report.html").read_text("utf-8").count('class="answer"') == 3
-    scores = pd.read_csv(out / "scores.csv")
-    assert {"BOW2", "DEPS", "FastText5"} <= set(scores["model"]) and set(scores["benchmark"]) == {"mine"}
-    probes = pd.read_csv(out / "tables/table_5_1_neighbours.csv")["word"]
-    assert not set(probes) & spacy.blank("de").Defaults.stop_words
-    assert pd.read_csv(out / "tables/parts_of_speech.csv")["same part of speech"].between(0.1, 0.9).all()
-    nearest = pd.read_csv(out / "tables/nearest_sentences.csv")
-    assert {"FastText5: mean", "FastText5: structured"} <= set(nearest["composition"])
-    assert (nearest["query"] != nearest["nearest"]).all()
-
-
-@pytest.mark.slow
-def test_chapters_answer_in_a_language_that_has_no_parser_and_no_lemmas(tmp_path, command):
-    from w2s_helpers.machine.downloads import nltk_path
-
-    with nltk_path("corpora/europarl_raw").join("finnish/ep-00-01-18.fi").open("utf-8") as file:
-        lines = [line for line in file.read().splitlines() if line]
-    (tmp_path / "fi.txt").write_text("\n".join(lines), "utf-8")
-    common = w2s.load_corpus(lines, pipeline="blank:fi").counts().index[:60]
-    words = pd.DataFrame({"word1": common[::2], "word2": common[1::2], "score": range(30)})
-    words.to_csv(tmp_path / "words.csv", index=False)
-    texts = pd.DataFrame({"sentence1": lines[:30], "sentence2": lines[30:60], "score": range(30)})
-    texts.to_csv(tmp_path / "texts.csv", index=False)
-    given = {"corpus": "fi.txt", "pipeline": "blank:fi", "windows": 2, "benchmarks": "[words.csv, texts.csv]"}
-    options = [part for name, value in given.items() for part in ("-p", name, value)]
-    result = command("run", "01", "02", "03", "04", "05", "06", "--preset", "demo", *options, cwd=tmp_path)
-    assert result.returncode == 0, result.stderr
-    out = tmp_path / "runs/demo"
-    assert (out / "report.html").read_text("utf-8").count('class="answer"') == 6
-    scores = pd.read_csv(out / "scores.csv")
-    assert set(scores["benchmark"]) == {"words", "texts"} and not {"lemmas", "DEPS"} & set(scores["model"])
-
-
 def test_a_corpus_in_another_language_gives_whole_words_as_probes(vectors_of):
     vectors = vectors_of(**{word: [1, 0] for word in ["c", "k", "किताब", "m", "2020", "x"]})
     assert w2s.start("x", {}).probes_in(vectors) == ["किताब"]
@@ -166,3 +115,83 @@ def test_a_corpus_in_another_language_gives_whole_words_as_probes(vectors_of):
 def test_english_without_its_grammar_is_still_english(tmp_path):
     (tmp_path / "a.txt").write_text("Oil prices fall sharply\nCity council backs new school plan\n" * 9)
     assert w2s.start("x", {"corpus": tmp_path / "a.txt"}).english
+
+
+def test_a_run_never_deletes_its_own_input(tmp_path):
+    w2s.start("x", {"out": tmp_path}).keep_table("rows", pd.DataFrame({"text": ["one text", "another text"]}))
+    with pytest.raises(w2s.InputError, match="its own input"):
+        w2s.start("x", {"out": tmp_path, "file": tmp_path / "tables/rows.csv"})
+    assert (tmp_path / "tables/rows.csv").exists()
+
+
+def test_a_kept_model_replaces_one_of_another_kind(tmp_path, vectors_of):
+    run = w2s.start("x", {"out": tmp_path})
+    run.keep_encoder(w2s.load_encoder())
+    run.keep_encoder(w2s.Composer(vectors_of(cat=[1, 0], dog=[0, 1])))
+    assert w2s.load_composer(tmp_path / "encoder").transform(["cat dog"]).tolist() == [[0.5, 0.5]]
+    run.keep_encoder(w2s.load_encoder())
+    assert type(w2s.load_encoder(tmp_path / "encoder")) is type(w2s.load_encoder())
+
+
+def test_a_sheet_has_its_cells_as_they_were(tmp_path):
+    table = pd.DataFrame({"=text": ["=1+1", "007", "#N/A", "a\x0bb"], "number": [1 / 3, 1e-9, None, 2]})
+    w2s.start("x", {"out": tmp_path}).keep_sheet("rows", table)
+    texts, numbers = openpyxl.load_workbook(tmp_path / "tables/rows.xlsx").active.columns
+    assert [cell.value for cell in texts] == ["=text", "=1+1", "007", "#N/A", "a_x000B_b"]
+    assert {cell.data_type for cell in texts} == {"s"}
+    assert [cell.value for cell in numbers] == ["number", 1 / 3, 1e-9, None, 2]
+
+
+def test_the_report_heads_each_track():
+    names = pd.MultiIndex.from_arrays([["text", "text", "<teacher>"], [*"abc"]], names=["track", "model"])
+    page = lxml.html.fromstring(report.page_table(pd.DataFrame({"lee": [0.1, 0.2, 0.3]}, names)))
+    assert [body.xpath("tr/th/text()") for body in page.iter("tbody")] == [["text", "a", "b"], ["<teacher>", "c"]]
+
+
+@pytest.mark.parametrize("name", ["run-v1", "run-v2"])
+def test_a_stored_run_gets_a_report(tmp_path, name):
+    out = shutil.copytree(Path(__file__).parents[1] / "stored" / name, tmp_path / name)
+    report.write_run_report(out, "An old run")
+    assert "<h2" in (out / "report.html").read_text("utf-8")
+    assert pd.read_csv(out / "scores.csv")["track"].notna().all()
+
+
+def test_what_is_empty_is_passed_over_with_one_note(tmp_path, row, shown):
+    run = w2s.start("x", {"out": tmp_path})
+    run.scores("a", row[:0], "")
+    run.table("b", pd.DataFrame(), "")
+    run.figure("c", w2s.plots.scores(row[:0], "t"))
+    run.figure("d", w2s.plots.bars(pd.Series(), "t", "x"))
+    run.figure("e", Figure().subplots())
+    assert len(shown) == 1 and not outputs.records(tmp_path)[0]["parts"]
+    assert run.quote(row, "m", "DEPS").startswith("m scores 0.44")
+    assert run.quote(row[:0], "m", "DEPS") == "m and DEPS have no scores."
+
+
+def test_text_in_another_language_gets_nothing_that_needs_english(tmp_path, vectors_of, shown):
+    (tmp_path / "de.txt").write_text("Der Hund und die Katze sind nicht in dem Haus, weil es dort zu kalt ist.\n" * 50)
+    run = w2s.start("x", {"corpus": tmp_path / "de.txt", "pipeline": "blank:de"})
+    models = {"m": vectors_of(hund=[1, 0])}
+    assert run.language == "de" and run.comparable(models) == {}
+    assert list(run.composers(models, "structured", "mean")) == [("m", "mean")]
+    assert "could not be had: structured" in shown[-1].data
+
+
+def test_a_lesson_says_when_the_run_is_not_the_one_in_its_prose(tmp_path, shown):
+    w2s.start("04_contexts", {"preset": "classroom", "windows": "2,5,10", "corpus": None, "out": tmp_path})
+    w2s.start("own_text", {"preset": "demo"})
+    w2s.start("mine", {"preset": "demo"})
+    assert not shown
+    w2s.start("04_contexts", {"preset": "classroom", "windows": [3]})
+    assert ["changed windows," in note.data for note in shown] == [True]
+
+
+def test_plain_seaborn_is_shown_once_and_its_dollars_stay_text(tmp_path, shown):
+    run = w2s.start("x", {"out": tmp_path})
+    ax = sns.barplot(x=["$10-$20", "$5_$"], y=[1, 1000])
+    ax.set(yscale="log", title="Prices")
+    run.figure("prices", ax)
+    assert len(shown) == 1 and not plt.get_fignums()
+    assert not any(label.get_parse_math() for label in ax.get_xticklabels())
+    assert all(label.get_parse_math() for label in ax.get_yticklabels())
+    assert b"/Type3" not in (tmp_path / "figures/prices.pdf").read_bytes()

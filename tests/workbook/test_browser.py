@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from w2s_helpers.machine.paths import PROJECT
-from w2s_helpers.workbook.copies import copy_notebooks
+from w2s_helpers.workbook import cli
 
 pytestmark = pytest.mark.browser
 
@@ -24,7 +24,7 @@ FLAGS += " --disable-component-update --disable-sync --window-size=1400,1300"
 @pytest.fixture(scope="module")
 def lab(tmp_path_factory):
     folder, token = tmp_path_factory.mktemp("lab"), secrets.token_hex()
-    copy_notebooks(folder, answers=True)
+    cli.main(["new", str(folder)])
     for path in folder.glob("*.ipynb"):
         path.write_text(path.read_text("utf-8").replace(r"preset = \"classroom\"", r"preset = \"demo\""), "utf-8")
     settings = folder / "settings" / "@jupyterlab" / "notebook-extension" / "tracker.jupyterlab-settings"
@@ -125,6 +125,7 @@ def test_slides_are_shown_from_the_keyboard(browser, tmp_path):
         "Set REVEAL_JS to a folder with reveal.js 4, as npm installs it"
     )
     deck = SlidesExporter(reveal_url_prefix=Path(reveal).as_uri(), require_js_url="", mathjax_url="", jquery_url="")
+    deck.template_file = str(PROJECT / "notebooks" / "slides.html.j2")
     page = deck.from_filename(str(PROJECT / "notebooks" / "02_counting.ipynb"))[0]
     # With no network there is no require.js, so reveal.js is started by hand.
     start = f'<script src="{Path(reveal).as_uri()}/dist/reveal.js"></script><script>Reveal.initialize()</script>'

@@ -6,11 +6,13 @@ import pandas as pd
 import papermill
 import psutil
 import pytest
+from nbconvert import SlidesExporter
 
 import w2s_helpers as w2s
 from w2s_helpers.machine.paths import NOTEBOOKS
-from w2s_helpers.workbook import cli
-from w2s_helpers.workbook.parameters import resolve
+from w2s_helpers.workbook import cli, outputs, report, runner
+from w2s_helpers.workbook.parameters import Parameters, resolve
+from w2s_helpers.workbook.run import Run
 
 SWEPT = [
     'preset = "demo"\nseed = None\nvector_size = None\nout = None',
@@ -28,7 +30,9 @@ SWEPT = [
         (["--preset", "clasroom"], "did you mean 'classroom'?"),
         (["-p", "vector_sise", "50"], "did you mean 'vector_size'?"),
         (["-p", "epochs", "many"], "epochs cannot be 'many'"),
-        (["01", "-p", "epochs", "3"], "not one of 01_corpora's"),
+        (["01", "-p", "epochs", "3"], "has the parameter epochs. These do: 02_counting"),
+        (["01", "-p", "seeds", "1,2"], "replication"),
+        (["01", "sentences_at_work", "-p", "clusters", "few"], "clusters cannot be 'few'"),
         (["-p", "vectors", "gone.txt"], "The vectors 'gone.txt' are not a file"),
         (["-p", "benchmarks", "gone.csv"], "gone.csv does not exist"),
         (["-p", "compositions", "meen"], "did you mean 'mean'?"),
@@ -69,8 +73,6 @@ def test_starting_again_keeps_a_parameter_whose_name_was_reused():
 
 
 def test_users_words_stay_text_in_what_we_write(tmp_path):
-    from w2s_helpers.workbook import outputs, report
-
     run = w2s.start("own", {"out": tmp_path})
     run.table(
         "words", pd.DataFrame({"=head": ["=cmd", "<script>", r"\input{x}_$"], "n": -1}, ["@a", "+b", "c"]), "<script>"
@@ -85,11 +87,14 @@ def test_users_words_stay_text_in_what_we_write(tmp_path):
 
 
 def test_checks_say_right_or_not_yet(capsys):
-    from w2s_helpers.workbook.chapter import answer_digest
-
-    for answer in (None, 0.7035, 0.8, object()):
-        w2s.start("x", {}).check(answer, answer_digest(0.70))
-    assert [line[:7] for line in capsys.readouterr().out.splitlines()] == ["Not tri", "Right.", "Not yet", "Not yet"]
+    for answer in (None, 0.7035, 0.8, object(), -1):
+        w2s.start("x", {}).check(answer, lambda x: "It is negative." if x < 0 else round(x, 2) == 0.7, "divide.")
+    assert capsys.readouterr().out.splitlines()[1:] == [
+        "Right.",
+        "Not yet: try again. Hint: divide.",
+        "Not yet: this object is not the kind of answer asked for. Hint: divide.",
+        "Not yet. It is negative.",
+    ]
 
 
 def test_new_copies_the_notebooks_and_never_overwrites(tmp_path):
@@ -100,6 +105,7 @@ def test_new_copies_the_notebooks_and_never_overwrites(tmp_path):
         texts = [path.read_text("utf-8") for path in (tmp_path / folder).glob("*.ipynb")]
         assert (len(texts), sum("<summary>Answer" in text for text in texts)) == (7, expected)
     assert (tmp_path / "with/appendices/extending.ipynb").exists()
+    assert not [path for path in tmp_path.rglob("*.ipynb") if "../docs/" in path.read_text("utf-8")]
     assert cli.main(["new", str(tmp_path / "with")]) == 2
 
 
@@ -142,23 +148,35 @@ def test_a_bad_grid_stops_before_any_run(tmp_path, grid):
     assert not (tmp_path / "out").exists()
 
 
-def test_second_models_choose_what_is_trained_again_and_a_misspelling_is_refused(topics):
-    given = {"preset": "demo", "second_recipe": "thesis"}
-    contexts = {"BOW2": w2s.Window(2), "BOW5": w2s.Window(5)}
-    again = w2s.start("own", given | {"second_models": "BOW5"}).train_again(topics, contexts)
-    assert {name: model.about["recipe"] for name, model in again.items()} == {"BOW5": "thesis"}
-    with pytest.raises(w2s.InputError, match="BOW7"):
-        w2s.start("own", given | {"second_models": "BOW7"}).train_again(topics, contexts)
+def test_no_parameter_hides_a_method_of_its_name():
+    assert not {name for name in Parameters.model_fields if callable(getattr(Run, name, None))}
 
 
-def test_no_parameter_is_hidden_by_a_method_of_its_name():
-    assert not set(dir(w2s.start("x", {}))) & type(resolve({})).model_fields.keys()
+@pytest.mark.parametrize("how", ["given", "default", "listed", "in a folder", "beside"])
+def test_a_sweep_runs_again_when_any_input_file_is_edited(tmp_path, monkeypatch, how):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "lists").mkdir()
+    (tmp_path / "lists/words.tsv").write_text("1")
+    edited = tmp_path / ("lists/words.metadata.tsv" if how == "beside" else "lists/words.tsv")
+    edited.write_text("Hund dog")
+    cell = nbformat.v4.new_code_cell('seed = None\ndictionary = "lists/words.tsv"', metadata={"tags": ["parameters"]})
+    nbformat.write(nbformat.v4.new_notebook(cells=[cell]), "own.ipynb")
+    value = {"listed": "[other, lists/words.tsv]", "in a folder": "lists"}.get(how, "lists/words.tsv")
+    parameters = "" if how == "default" else f"parameters: {{dictionary: {value}}}"
+    (tmp_path / "grid.yml").write_text(f"notebooks: [own.ipynb]\ngrid: {{seed: [1]}}\n{parameters}")
+    runs = []
+
+    def run(notebooks, given, out):
+        runs.append(out)
+        report.write_run_report(out, "")
+
+    monkeypatch.setattr(runner, "run", run)
+    for text, expected in [("Hund dog", 1), ("Hund dog", 1), ("Hund cat", 2)]:
+        edited.write_text(text)
+        assert cli.main(["sweep", "grid.yml"]) == 0 and len(runs) == expected
 
 
-@pytest.mark.slow
-def test_the_counting_chapter_answers_for_the_first_reduction(tmp_path, command):
-    parameters = ["-p", "words", "20k", "-p", "reductions", "svd,nmf"]
-    result = command("run", "02", "--preset", "demo", *parameters, "--out", tmp_path)
-    assert result.returncode == 0, result.stderr
-    (answer,) = json.loads((tmp_path / "records/02_counting.json").read_text("utf-8"))["answer"]
-    assert "PPMI-SVD's vectors" in answer and "NMF" not in answer
+def test_slides_get_their_style_from_the_template():
+    exporter = SlidesExporter(template_file=str(NOTEBOOKS / "slides.html.j2"))
+    page, _ = exporter.from_filename(str(NOTEBOOKS / "01_corpora.ipynb"))
+    assert "--jp-code-font-size: 17px" in page and 'class="reveal"' in page

@@ -5,16 +5,17 @@ import pandas as pd
 import pytest
 
 import w2s_helpers as w2s
-from w2s_helpers.workbook.exercises import Built, Number
-from w2s_helpers.workbook.solutions import EXERCISES
+from w2s_helpers.workbook.exercises import EXERCISES, SCORERS
 
-BUILT = [name for name, exercise in EXERCISES.items() if isinstance(exercise, Built)]
+BUILT = list(SCORERS)
 
 
 @pytest.fixture
 def check(capsys):
+    run = w2s.start("own", {"preset": "demo"})
+
     def said(answer, name):
-        w2s.start("own", {"preset": "demo"}).check(answer, name)
+        run.check(answer, name)
         return capsys.readouterr().out
 
     return said
@@ -46,10 +47,17 @@ def test_a_number_is_read_as_it_was_meant(check, answer, name, expected):
     assert expected in check(answer, name)
 
 
-def test_no_usual_mistake_passes_for_the_right_answer():
-    for exercise in EXERCISES.values():
-        if isinstance(exercise, Number):
-            assert all(why in exercise.feedback(wrong) for wrong, why in exercise.mistakes.items())
+@pytest.mark.parametrize("name", [name for name in EXERCISES if name not in BUILT])
+def test_no_usual_mistake_passes_for_the_right_answer(check, name):
+    assert check(EXERCISES[name]["right"], name) == "Right.\n"
+    assert all(why in check(wrong, name) for wrong, why in EXERCISES[name]["mistakes"])
+
+
+@pytest.mark.slow
+def test_a_mixture_must_beat_both_of_its_parts(check):
+    window, syntax = w2s.load_vectors("wiki-bow5"), w2s.load_vectors("wiki-deps")
+    assert "Right" in check(lambda a, b: window.similarity(a, b) + syntax.similarity(a, b), "similarity")
+    assert "Right" not in check(lambda a, b: window.similarity(a, b) + 20 * syntax.similarity(a, b), "similarity")
 
 
 @pytest.mark.parametrize("name", BUILT)

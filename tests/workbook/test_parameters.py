@@ -80,11 +80,43 @@ def test_an_imported_name_is_no_parameter():
     "later",
     ["for seed in range(6): pass", "seed = 5", 'words = ["cat"]', "epochs = 2", 'corpus = ["a b"]', "seed += 1"],
 )
-def test_a_later_cell_changes_no_parameter_and_the_run_says_so(cells, later):
+def test_a_later_cell_changes_no_parameter(cells, later):
     before = cells(PARAMETERS, START).given
-    for _ in range(2):
-        with pytest.warns(InputWarning, match="parameters cell"):
-            assert cells(later, START).given == before == {"preset": "demo", "words": None, "seed": 1, "out": None}
+    for again in ([later, START], [later, START], [PARAMETERS, START]):
+        with warnings.catch_warnings(action="ignore", category=InputWarning):
+            assert cells(*again).given == before == {"preset": "demo", "words": None, "seed": 1, "out": None}
+
+
+def test_a_misspelling_in_the_parameters_cell_is_refused_until_it_is_mended(cells):
+    with pytest.raises(w2s.InputError, match="did you mean 'seed'"):
+        cells(PARAMETERS + "\nsead = 3", START)
+    assert cells(PARAMETERS + "\ncolour = 3", START).seed == 1
+
+
+def test_one_cell_may_set_the_parameters_and_start(cells):
+    assert [cells(f"seed = {seed}\n{START}\nepochs = 3").given for seed in (1, 2)] == [{"seed": 1}, {"seed": 2}]
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [
+        ("I was charged twice, why?", ["I was charged twice, why?"]),
+        ("refund,1,000", ["refund,1,000"]),
+        ('"Free" is what you said, isn\'t it', ['"Free" is what you said, isn\'t it']),
+        ("[urgent] lost, stolen [sic]", ["[urgent] lost, stolen [sic]"]),
+        ('["twice, why?", "the banks\' [new] fee"]', ["twice, why?", "the banks' [new] fee"]),
+        ("[oil prices, a poor harvest]", ["oil prices", "a poor harvest"]),
+        (["a, b"], ["a, b"]),
+        ("[]", []),
+    ],
+)
+def test_free_text_is_never_split(typed, expected):
+    assert w2s.start("own", {"search_for": typed}, search_for=list[str]).search_for == expected
+
+
+def test_names_are_split_and_false_is_false():
+    run = w2s.start("own", {"groups": "North, South", "author": "False"}, groups=list, author=str | bool)
+    assert (run.groups, run.author) == (["North", "South"], False)
 
 
 def test_an_edited_parameters_cell_counts(cells):
@@ -110,7 +142,7 @@ def test_a_loop_around_start_sets_its_parameter(cells):
 def test_a_script_keeps_to_the_parameters_that_it_declared():
     namespace = {"words": None, "epochs": 1}
     namespace |= {"run": w2s.start("own", namespace), "seed": 5, "words": ["cat"], "epochs": 2}
-    with pytest.warns(InputWarning, match="words = None, seed = None"):
+    with pytest.warns(InputWarning, match="seed = 0"):
         assert w2s.start("own", namespace).given == {"words": None, "epochs": 2}
 
 

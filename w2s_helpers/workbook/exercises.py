@@ -1,166 +1,237 @@
-"""Check a student's answer."""
+"""Check a student's answer. exercises.toml has the answers and hints, and this file scores the functions."""
 
-import difflib
 import math
 import re
-from collections.abc import Callable, Iterable, Mapping
-from typing import Any, NamedTuple
+import tomllib
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
 
 import numpy as np
+import pandas as pd
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import cross_val_score
 
-from ..machine import cache
-from ..machine.errors import InputError, MissingDataError
+from ..analysis.uses import uses
+from ..composition.composer import Composer
+from ..composition.pair_model import PairModel
+from ..contexts.window import Window
+from ..corpora.load import load_corpus
+from ..evaluation.catalogue import load_benchmark
+from ..evaluation.compare import compare
+from ..machine.downloads import nltk_corpus
+from ..machine.errors import InputError, MissingDataError, blaming, brief, choose, returned
+from ..training.model import Model
+from ..vectors.loading import load_vectors
+from ..vectors.lookup import unit
 
-_NOT_TRIED = "Not tried yet: replace None with your answer."
-_NEAR = 0.1  # of the right number
-_SPELLED_NUMBER = re.compile(
-    r"\s*(about|roughly|around|~|≈|\w+ ?=)?\s*(?P<number>-?\d*\.?\d+)\s*((?P<percent>%)|words|pairs|n-grams)?[\s.]*",
-    re.IGNORECASE,
-)
+EXERCISES = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
 
-
-def answer_digest(answer: Any) -> str:
-    """An exercise is checked against this, so that its check gives nothing away. Numbers count to two decimals."""
-    if isinstance(answer, str):
-        return cache.digest(answer.strip().lower())[:6]
-    if isinstance(answer, set | frozenset):
-        return cache.digest(sorted(map(answer_digest, answer)))[:6]
-    if isinstance(answer, Iterable):
-        return cache.digest([answer_digest(part) for part in answer])[:6]
-    return cache.digest(round(float(answer), 2) + 0.0)[:6]
+Function = Callable[..., Any]
+Scores = tuple[float, float, str]  # the student's, the rival's, and a remark
 
 
-def feedback(answer: Any, expected: str | Callable[[Any], bool]) -> str:
-    """For an exercise of a teacher's own, whose answer is known by its digest or by a test."""
+def feedback(answer: Any, expected: str | Function, hint: str, run: Any) -> str:
+    """What to tell the student. Whatever their answer is or does, this does not raise."""
+    exercise = {"hint": hint} if callable(expected) else choose("exercise", expected, EXERCISES)
+    hint = f" Hint: {exercise['hint']}" if exercise["hint"] else ""
+    if "rival" in exercise:
+        return _on_function(answer, exercise, SCORERS[str(expected)], run)
     if answer is None:
-        return _NOT_TRIED
-    try:
-        right = expected(answer) if callable(expected) else answer_digest(answer) == expected
-    except (TypeError, ValueError, LookupError, AttributeError, ArithmeticError) as error:
-        return f"Not yet: this {type(answer).__name__} is not the kind of answer asked for ({error})."
-    return "Right." if right else "Not yet: try again."
+        return "Not tried yet: replace None with your answer."
+    if callable(expected):
+        try:
+            verdict = expected(answer)
+            if isinstance(verdict, str):
+                return f"Not yet. {verdict}"
+            return "Right." if verdict else f"Not yet: try again.{hint}"
+        except (TypeError, ValueError, LookupError, AttributeError, ArithmeticError):
+            return f"Not yet: this {type(answer).__name__} is not the kind of answer asked for.{hint}"
+    if isinstance(exercise["right"], str):
+        said = "".join(answer.lower().split()) if isinstance(answer, str) else ""
+        known = {wrong: f"Not yet. {why}" for wrong, why in exercise["mistakes"]} | {exercise["right"]: "Right."}
+        return known.get(said, f"Not yet{'' if said else ': the answer is text in quotes'}.{hint}")
+    return _on_number(answer, exercise, hint)
 
 
-class Number(NamedTuple):
-    """The answer is a number."""
-
-    right: float
-    hint: str
-    mistakes: Mapping[float, str]  # the usual wrong answers, and what leads to each
-    decimals: int = 2
-
-    def feedback(self, answer: Any, _: object = None) -> str:
-        if answer is None:
-            return _NOT_TRIED
-        wanted = f"a number to {self.decimals} decimals" if self.decimals else "a whole number"
-        if (value := _number(answer)) is None:
-            return f"Not yet: the answer is {wanted}, and {_not_a_number(answer)}. Hint: {self.hint}"
-        slack = 0.6 * 10**-self.decimals if self.decimals else 0.01
-        if abs(value - self.right) <= slack:
-            return "Right."
-        for wrong, why in self.mistakes.items():
-            if abs(value - wrong) <= slack:
-                return f"Not yet. {why}"
-        if abs(value - 100 * self.right) <= 100 * slack and self.decimals:
-            return "Close: that is a percentage. Give it as a share of 1."
-        is_one_place_off = self.decimals and abs(value - self.right) <= 10 * slack
-        if is_one_place_off or abs(value - self.right) <= _NEAR * abs(self.right):
-            return f"Close, but not quite: the answer is {wanted}. Hint: {self.hint}"
-        return f"Not yet: too {'high' if value > self.right else 'low'}. Hint: {self.hint}"
+def _on_number(answer: Any, exercise: dict[str, Any], hint: str) -> str:
+    right, decimals = exercise["right"], exercise.get("decimals", 2)
+    if not math.isfinite(value := _number(answer)):
+        reasons = {
+            str: "this is text. Leave out the quotes, and Python works out a sum such as 7 / 10",
+            tuple: "a comma makes this several. Write 1.5 and 1500, without commas",
+            float: "this is none, as comes of dividing by 0 or taking its logarithm",
+        }
+        why = next((reasons[kind] for kind in reasons if isinstance(answer, kind)), f"this is {brief(answer)}")
+        return f"Not yet: the answer is a number, and {why}.{hint}"
+    slack = 0.6 * 10**-decimals if decimals else 0.01
+    for number, said in [(right, "Right."), *((wrong, f"Not yet. {why}") for wrong, why in exercise["mistakes"])]:
+        if abs(value - number) <= slack:
+            return said
+    if decimals and abs(value / 100 - right) <= slack:
+        return "Close: that is a percentage. Give it as a share of 1."
+    if decimals and value == round(right, decimals - 1):
+        return f"Close: give it to {decimals} decimals."
+    return f"Not yet: too {'high' if value > right else 'low'}.{hint}"
 
 
-def _number(answer: Any) -> float | None:
+def _number(answer: Any) -> float:
     """Also from text such as "about 0.7", "6,000" or "47%", and from an array of one. "ln(10)" is no number."""
     if isinstance(answer, str):
-        found = _SPELLED_NUMBER.fullmatch(re.sub(r"(?<=\d)(?<!\b0),(?=\d{3}\b)", "", answer).replace(",", "."))
-        if not found:
-            return None
-        return float(found["number"]) / (100 if found["percent"] else 1)
+        text = re.sub(r"(?<=\d)(?<!\b0),(?=\d{3}\b)", "", answer.lower()).replace(",", ".")
+        found = re.fullmatch(r"\s*(?:about|roughly|~|≈|\w+ ?=)?\s*(-?\d*\.?\d+)\s*(%|words|pairs|n-grams)?[\s.]*", text)
+        return float(found[1]) / (100 if found[2] == "%" else 1) if found else math.nan
+    with suppress(TypeError, ValueError, OverflowError):
+        return float(answer.item() if hasattr(answer, "item") else answer)
+    return math.nan
+
+
+def _on_function(function: Any, exercise: dict[str, Any], score: Callable[[Function, Any], Scores], run: Any) -> str:
+    code, empty = getattr(function, "__code__", None), (lambda: None).__code__
+    if function is None or (code and (code.co_code, code.co_consts) == (empty.co_code, empty.co_consts)):
+        return "Not tried yet: write the function, and have it return its result in place of None."
+    if not callable(function):
+        return "Not yet: give the function itself, by its name and without brackets."
     try:
-        value = float(answer.item() if hasattr(answer, "item") else answer)
-    except (TypeError, ValueError, OverflowError):
+        own, rival, remark = score(function, run)
+    except MissingDataError as error:
+        return f"This exercise cannot be checked here. {error}"
+    except InputError as error:
+        said = str(error) if str(error).endswith((".", "?")) else f"{error}."
+        return f"Not yet. {said} {exercise.get('advice', '') if error.__cause__ else ''}".strip()
+    except Exception as error:  # a result so odd that it failed further on
+        return f"Not yet: what it returns cannot be scored ({type(error).__name__}: {error})."
+    found = f"{exercise['measure']}: yours {own:.3f}, {exercise['rival']} {rival:.3f}. {remark}".strip()
+    if own > rival + 1e-6:
+        return f"{found} Right: yours is ahead. Can you go further?"
+    return f"{found} {'Close' if own > rival - 0.02 else 'Not yet'}: it runs, but is not ahead. The hint shows one way."
+
+
+def _call(function: Function, kind: Any, wanted: str, *arguments: Any) -> Any:
+    """The student's function, whose result must be of this `kind`."""
+    given = arguments[0] if len(arguments) == 1 else arguments
+    with blaming("function", function, given):
+        result = function(*arguments)
+    if isinstance(result, np.ndarray | np.generic) and result.size == 1:  # as `similarity` gives for one pair
+        result = result.item()
+    if not isinstance(result, kind):
+        raise InputError(f"It should return {wanted}, but on {brief(given)} it gave {returned(result)}")
+    return result
+
+
+def _vectors(function: Function, calls: list[tuple[Any, Any]]) -> np.ndarray:
+    """What the student's function gives for each pair of arguments, as rows of length 1."""
+    wanted = "a vector (a mean of vectors needs axis=0, and that of an empty list is nan: return zeros then)"
+    rows = [np.array(_call(function, np.ndarray | list | tuple, wanted, *arguments)) for arguments in calls]
+    if any(row.ndim != 1 or row.shape != rows[0].shape or not row.size or row.dtype.kind not in "biuf" for row in rows):
+        raise InputError("It should return one vector of numbers each time, and always of the same size.")
+    return unit(np.nan_to_num(np.array(rows, np.float32)))
+
+
+class _OfPairs(PairModel):
+    """A function of two texts, as a model that a benchmark can score."""
+
+    def __init__(self, function: Function) -> None:
+        self.function = function
+
+    def similarity(self, first: Any, second: Any) -> np.ndarray:
+        pairs = zip(first, second, strict=True)
+        numbers = np.array([_call(self.function, int | float, "a number", *pair) for pair in pairs], float)
+        if np.isinf(numbers).any():
+            raise InputError("It gave infinity. Does it divide by 0?")
+        if len(numbers) > 1 and (numbers == numbers[0]).all():
+            raise InputError(f"It gives {numbers[0]:g} for every pair, so it cannot tell one from another.")
+        return numbers
+
+    def _fingerprint(self) -> None:
         return None
-    return value if math.isfinite(value) else None
 
 
-def _not_a_number(answer: Any) -> str:
-    if isinstance(answer, str):
-        return "this is text. Leave out the quotes, and Python works out a sum such as 7 / 10 or np.log(2)"
-    if isinstance(answer, tuple):
-        return "a comma makes this several. Write 1.5 and 1500, without commas"
-    if isinstance(answer, float | np.floating):
-        return f"this is {answer}, as comes of dividing by 0 or taking its logarithm"
-    return f"this is a {type(answer).__name__}"
+def _contest(own: Any, rival: Any, benchmark: Any, metric: str | None = None) -> Scores:
+    """On the items that both answer."""
+    rows = compare({"own": own, "rival": rival}, benchmark, baselines=False)
+    rows = rows[rows["metric"] == (metric or rows["metric"].iloc[0])].set_index("model")
+    yours, theirs = rows.loc["own"], rows.loc["rival"]
+    answered = f"Yours has an answer for only {yours['shared']:,} of the {theirs['scored']:,} items"
+    if yours["shared"] < theirs["scored"] / 2:
+        raise InputError(f"{answered}, which is too few. A vector of zeros, or NaN, is no answer.")
+    if np.isnan(yours["shared_score"]):
+        raise InputError("It gives every item the same similarity, so there is nothing to score.")
+    remark = f"{answered}, so both are scored on those." if yours["shared"] < theirs["scored"] else ""
+    return yours["shared_score"], theirs["shared_score"], remark
 
 
-class Word(NamedTuple):
-    """The answer is a short text. Capitals and spaces do not count."""
-
-    right: str
-    hint: str
-    mistakes: Mapping[str, str]
-
-    def feedback(self, answer: Any, _: object = None) -> str:
-        if answer is None:
-            return _NOT_TRIED
-        if not isinstance(answer, str):
-            return f"Not yet: the answer is text in quotes, and this is a {type(answer).__name__}. Hint: {self.hint}"
-        said = "".join(answer.lower().split())
-        if said == self.right:
-            return "Right."
-        if said in self.mistakes:
-            return f"Not yet. {self.mistakes[said]}"
-        is_near = difflib.SequenceMatcher(None, said, self.right).ratio() > 0.75
-        return f"{'Close: check the spelling' if is_near else 'Not yet'}. Hint: {self.hint}"
+def _counted(run: Any, *contexts_and_weightings: tuple[Any, Any]) -> Scores:
+    own, rival = (Model(kind, "count", weighting=way, reduction=None) for kind, way in contexts_and_weightings)
+    models = run.train(load_corpus("brown"), {"yours": own, "rival": rival}, vector_size=50, min_count=10)
+    return _contest(models["yours"], models["rival"], "wordnet-synonyms")
 
 
-class Scored(NamedTuple):
-    """What the student's function and its rival scored."""
+def _pool(pool: Function, _: Any) -> Scores:
+    counts, task = load_corpus("brown").counts(), load_benchmark("simlex999")
 
-    own: float
-    rival: float
-    note: str = ""
+    def coverage(function: Function) -> float:
+        totals = counts.groupby([_call(function, str, "a string", word) for word in counts.index]).sum()
+        pooled = pd.Series({word: _call(function, str, "a string", word) for word in task.words()})
+        if (merged := pooled.duplicated().mean()) > 0.05:
+            raise InputError(f"It pools too much: {merged:.0%} of SimLex's words become the same as another of them.")
+        return (task.items[["first", "second"]].map(lambda word: totals.get(pooled[word], 0)) >= 30).all(axis=1).mean()
 
-
-class Built(NamedTuple):
-    """The student writes a function, and it is scored against a rival."""
-
-    score: Callable[[Any, Any], tuple]  # given the function and the run's trainer: the fields of `Scored`
-    measure: str
-    rival: str
-    hint: str
-    advice: str = ""  # for when the function itself fails
-
-    def feedback(self, answer: Any, trainer: Any) -> str:
-        """What to tell the student. Whatever their function does, this does not raise."""
-        if answer is None or _is_empty(answer):
-            return "Not tried yet: write the function, and have it return its result in place of None."
-        if not callable(answer):
-            return f"Not yet: give the function itself, by its name and without brackets. Hint: {self.hint}"
-        try:
-            own, rival, note = Scored(*self.score(answer, trainer))
-        except MissingDataError as error:
-            return f"This exercise cannot be checked here. {error}"
-        except InputError as error:
-            advice = self.advice if error.__cause__ else ""
-            stop = "" if str(error).endswith((".", "?")) else "."
-            return f"Not yet. {error}{stop} {advice}".strip()
-        except Exception as error:  # a result so odd that it failed further on
-            return f"Not yet: what it returns cannot be scored ({type(error).__name__}: {error}). Hint: {self.hint}"
-        found = f"{self.measure}: yours {own:.3f}, {self.rival} {rival:.3f}. {note}".strip()
-        if own > rival + 1e-6:
-            return f"{found} Right: yours is ahead. Can you go further?"
-        return f"{found} {'Close' if own > rival - 0.02 else 'Not yet'}: it runs, but is not ahead. Hint: {self.hint}"
+    return coverage(pool), coverage(str.lower), ""
 
 
-def _is_empty(function: Any) -> bool:
-    """Whether its body still does nothing, as when the exercise began."""
-    code = getattr(function, "__code__", None)
-    return code is not None and code.co_code == _empty.__code__.co_code and code.co_consts == _empty.__code__.co_consts
+def _spell(spell: Function, _: Any) -> Scores:
+    """Long words are hidden from the vectors, and the function must stand in for them."""
+    vectors = load_vectors("wiki-bow5")
+    known = {word: vectors[word].copy() for word in vectors.index_to_key[:10_000]}
+    hidden = [word for word in vectors.index_to_key[10_000:20_000] if word.isalpha() and len(word) > 7][:300]
+    guesses = _vectors(spell, [(word, known) for word in hidden])
+    if guesses.shape[1] != vectors.vector_size:
+        raise InputError(f"It should return a vector of {vectors.vector_size} numbers, not {guesses.shape[1]}.")
+    truth, mean = unit(vectors[hidden]), unit(vectors[list(known)].mean(axis=0, keepdims=True))
+    return (guesses * truth).sum(axis=1).mean(), max((truth @ mean.T).mean(), 0.1), ""
 
 
-def _empty() -> None:
-    return None
+def _similarity(similarity: Function, _: Any) -> Scores:
+    parts, task = [load_vectors("wiki-bow5"), load_vectors("wiki-deps")], load_benchmark("wordsim353")
+    words = task.items[["first", "second"]].map(str.lower)
+    known = words.map(lambda word: all(word in part for part in parts)).all(axis=1)
+    task = type(task)(task.name, task.items.assign(**words)[known].reset_index(drop=True))
+    return max((_contest(_OfPairs(similarity), part, task) for part in parts), key=lambda scores: scores[1])
 
 
-Exercise = Number | Word | Built
+def _composition(composition: Function, _: Any) -> Scores:
+    wiki = load_vectors("wiki")
+    return _contest(Composer(wiki, composition), Composer(wiki), "lee", "pearson")
+
+
+def _use(use: Function, _: Any) -> Scores:
+    """A classifier tells Senseval's three senses of "hard" apart, in 300 texts of each that have the word once."""
+    forms, rows = ["hard", "harder", "hardest"], []
+    for each in nltk_corpus("senseval").instances("hard.pos"):
+        words = [token[0].lower() for token in each.context if isinstance(token, tuple)]
+        if len(places := [at for at, word in enumerate(words) if word in forms]) == 1:
+            rows.append((words, places[0], each.senses[0]))
+    table = pd.DataFrame(rows, columns=["words", "at", "sense"]).groupby("sense").sample(300, random_state=0)
+
+    def accuracy(vectors: np.ndarray, senses: pd.Series) -> float:
+        return cross_val_score(LogisticRegression(C=10, max_iter=1000), vectors, senses.to_numpy(), cv=5).mean()
+
+    own = _vectors(use, [(list(row.words), row.at) for row in table.itertuples()])
+    if (own == own[0]).all():
+        raise InputError("It gives every use the same vector, so there is nothing to learn from.")
+    rival = uses(table["words"].str.join(" "), forms).drop_duplicates("row")
+    return accuracy(own, table["sense"]), accuracy(np.stack(list(rival["vector"])), table["sense"][rival["row"]]), ""
+
+
+SCORERS: dict[str, Callable[[Function, Any], Scores]] = {
+    "pool": _pool,
+    "weighting": lambda weighting, run: _counted(run, (Window(2), weighting), (Window(2), "raw")),
+    "spell": _spell,
+    "context": lambda context, run: _counted(run, (context, "ppmi"), (Window(10), "ppmi")),
+    "similarity": _similarity,
+    "composition": _composition,
+    "detector": lambda detector, _: _contest(_OfPairs(detector), Composer(load_vectors("wiki")), "everyday-pairs"),
+    "use": _use,
+}

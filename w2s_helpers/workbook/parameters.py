@@ -1,12 +1,19 @@
-"""Every parameter of every notebook, with its type, and the presets that fill those left at None."""
+"""Every parameter with its type, the presets that fill those left at None, and the cell that sets them."""
 
+import ast
+import functools
+import json
 import os
 import re
-from collections.abc import Iterator, Mapping, MappingView, Set
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from itertools import islice
-from typing import Annotated, Any, TypeVar, get_origin
+from pathlib import Path
+from types import ModuleType
+from typing import Annotated, Any, TypeVar, get_args, get_origin
 
 import numpy as np
+import pydantic.types
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, NonNegativeInt, PositiveInt, create_model
 
 from ..machine.errors import InputError, choose, validated
@@ -15,42 +22,22 @@ T = TypeVar("T")
 
 MOST_ITEMS = 100_000  # in one parameter
 FILE_OPTIONS = "encoding", "column", "format", "header", "sheet", "tidy"  # they say how the user's texts are read
+WHERE = {"out", "workers", "scheduler"}  # they change no result
 
 
-def is_plain(value: Any) -> bool:
-    """Whether it is a number, a text, a path or None, or a short list of those."""
-    if isinstance(value, list | tuple | range):
-        return len(value) <= MOST_ITEMS and all(map(is_plain, value))
-    return value is None or isinstance(value, str | int | float | os.PathLike | np.generic)
-
-
-def as_plain(name: str, value: Any) -> Any:
-    """NumPy's numbers as Python's, and any kind of list as a new list. Other things are left for the check of types."""
-    if isinstance(value, np.generic):
-        return value.item()
-    is_listed = isinstance(value, list | tuple | range | Set | MappingView | Iterator) or getattr(value, "ndim", 0) == 1
-    if not is_listed:
-        return value
-    if name in ("corpus", "file"):
-        raise InputError(
-            f"The parameter {name} is a name or a path, not a {type(value).__name__}. Save the texts to a file and name"
-            " that, or hand them to w2s.load_corpus in a cell of your own."
-        )
-    items = [as_plain(name, item) for item in islice(value, MOST_ITEMS + 1)]
-    if len(items) > MOST_ITEMS:
-        raise InputError(f"The parameter {name} has over {MOST_ITEMS:,} items.")
-    return sorted(items, key=str) if isinstance(value, set | frozenset) else items
-
-
-def _as_list(value: Any) -> Any:
-    """The command line gives text: "[2, 5]", "2,5" and "2" are all lists."""
+def _as_list(value: Any, is_free_text: bool = False) -> Any:
+    """The command line gives text: "[2, 5]", "2,5" and "2" are all lists. Only brackets make a list of free text."""
     if not isinstance(value, str):
-        return value if isinstance(value, list | tuple) else [value]
-    if os.path.isfile(os.path.expanduser(value)):  # noqa: PTH111, PTH113 (its name may hold a comma, or be too long)
-        return [value]
-    inside = value.strip().removeprefix("[").removesuffix("]")
-    items = re.findall(r"""\s*("[^"]*"\s*(?=,|$)|'[^']*'\s*(?=,|$)|[^,]+)""", inside)
-    return [item.strip(" '\"") for item in items if item.strip()]
+        return value if isinstance(value, list) else [value]
+    bracketed = re.fullmatch(r"\s*\[((?:\"[^\"]*\"|[^][])*+)\]\s*", value)
+    if (is_free_text and not bracketed) or files_named(value):
+        return [value] if value else []
+    items = re.findall(r"""\s*(?:"(.*?)"|'(.*?)'|([^,]*[^,\s]))\s*(?:,|$)""", bracketed[1] if bracketed else value)
+    return ["".join(item) for item in items]
+
+
+def _as_bool(value: Any) -> Any:
+    return {"true": True, "false": False}.get(str(value).lower(), value)
 
 
 def _as_count(value: Any) -> Any:
@@ -66,7 +53,7 @@ def _as_count(value: Any) -> Any:
 
 Count = Annotated[PositiveInt, BeforeValidator(_as_count)]
 Many = Annotated[list[T], BeforeValidator(_as_list)]
-NameOrPath = Annotated[str, BeforeValidator(lambda value: str(value) if hasattr(value, "__fspath__") else value)]
+FreeTexts = Annotated[list[str], BeforeValidator(functools.partial(_as_list, is_free_text=True))]
 
 
 class Parameters(BaseModel):
@@ -75,7 +62,7 @@ class Parameters(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True, allow_inf_nan=False)
 
     preset: str = "classroom"
-    corpus: NameOrPath = "nltk-prose"
+    corpus: str = "nltk-prose"
     words: Count | None = None
     sizes: Many[Count] = [300_000, 1_000_000]
     encoding: str | None = None
@@ -96,9 +83,9 @@ class Parameters(BaseModel):
     seed: NonNegativeInt = 0
     windows: Annotated[Many[Annotated[int, Field(ge=1, le=100)]], Field(min_length=1)] = [2, 5, 10]
 
-    vectors: Many[NameOrPath] = ["googlenews-sample"]
+    vectors: Many[str] = ["googlenews-sample"]
     vector_limit: Count | None = None
-    benchmarks: Many[NameOrPath] = []
+    benchmarks: Many[str] = []
     columns: Many[Annotated[int | str, Field(union_mode="left_to_right")]] = []
     probes: Annotated[Many[str], Field(min_length=1)] = ["oil", "walked", "water", "president", "mother"]
     small_words: Count = 4_000_000
@@ -110,12 +97,12 @@ class Parameters(BaseModel):
     second_recipe: str | None = None
     second_models: Many[str] = []
     seeds: Many[NonNegativeInt] = []
-    parallel_files: Annotated[Many[NameOrPath], Field(max_length=3)] = []
+    parallel_files: Annotated[Many[str], Field(max_length=3)] = []
     compositions: Annotated[Many[str], Field(min_length=1)] = ["mean", "sif", "whitened", "structured"]
     transformer: bool = False
-    teacher: NameOrPath | None = None
+    teacher: str | None = None
 
-    file: NameOrPath | None = None
+    file: str | None = None
     by: str | None = None
     poles: Many[str] = []
     queries: str | None = None
@@ -123,7 +110,7 @@ class Parameters(BaseModel):
     save_vectors: bool = False
     workers: PositiveInt | None = None
     scheduler: str | None = None
-    out: NameOrPath | None = None
+    out: str | None = None
 
 
 PRESETS: dict[str, dict[str, Any]] = {
@@ -161,21 +148,127 @@ def with_own(types: Mapping[str, Any]) -> type[Parameters]:
     fields: dict[str, Any] = {}
     for name, kind in types.items():
         if kind is list or get_origin(kind) is list:
-            fields[name] = (Annotated[kind, BeforeValidator(_as_list)], [])
+            lists = {list: Many[str], list[str]: FreeTexts}
+            fields[name] = lists.get(kind, Annotated[kind, BeforeValidator(_as_list)]), []
         else:
-            fields[name] = (NameOrPath if kind is str else kind, None)
-    return create_model("Parameters", __base__=Parameters, **fields) if fields else Parameters
+            fields[name] = Annotated[kind, BeforeValidator(_as_bool)] if bool in get_args(kind) else kind, None
+    return create_model("Parameters", __base__=Parameters, **fields)
 
 
 def resolve(given: Mapping[str, Any], fields: type[Parameters] = Parameters) -> Parameters:
     """Check the given values, and take the others from the preset."""
-    chosen = {name: value for name, value in given.items() if not is_unset(value)}
+    chosen = {name: plain(name, value) for name, value in given.items() if is_set(value)}
     preset = choose("preset", str(chosen.get("preset", "classroom")), PRESETS)
     if chosen.get("recipe") == "thesis":  # a recipe that means "exactly its settings" outranks the preset
         preset = {name: value for name, value in preset.items() if name not in ("vector_size", "min_count")}
     return validated(fields, preset | chosen, "parameter")
 
 
-def is_unset(value: Any) -> bool:
+def is_set(value: Any) -> bool:
     """The command line gives None as text."""
-    return value is None or (isinstance(value, str) and value == "None")
+    return value is not None and not (isinstance(value, str) and value == "None")
+
+
+def plain(name: str, value: Any) -> Any:
+    """Paths as text, NumPy's numbers as Python's, and any kind of list as a list."""
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if isinstance(value, np.generic):
+        return value.item()
+    if isinstance(value, str | Mapping) or not isinstance(value, Iterable) or getattr(value, "ndim", 1) != 1:
+        return value
+    if name in ("corpus", "file"):
+        raise InputError(f"The parameter {name} is a name or a path: save the texts to a file, and name that.")
+    items = [plain(name, item) for item in islice(value, MOST_ITEMS + 1)]
+    if len(items) > MOST_ITEMS:
+        raise InputError(f"The parameter {name} has over {MOST_ITEMS:,} items.")
+    return sorted(items, key=str) if isinstance(value, set | frozenset) else items
+
+
+def files_named(value: Any) -> list[Path]:
+    """The files and folders that a value, or a list of values, names."""
+    if isinstance(value, list):
+        return [path for item in value for path in files_named(item)]
+    path = os.path.expanduser(value) if isinstance(value, str) else ""  # noqa: PTH111 (pathlib may raise on free text)
+    return [Path(path).resolve()] if os.path.exists(path) else []  # noqa: PTH110
+
+
+def _parsed(cell: str) -> ast.Module:
+    with suppress(SyntaxError):
+        return ast.parse(re.sub(r"(?m)^[%!].*", "", cell))  # without IPython's magics
+    return ast.parse("")
+
+
+def _assignments(cell: str) -> dict[str, Any]:
+    """The names that a cell sets, with their values where those are spelled out."""
+    found: dict[str, Any] = {}
+    for line in _parsed(cell).body:
+        if isinstance(line, ast.Assign | ast.AnnAssign) and line.value:
+            name = ast.unparse(line.targets[0] if isinstance(line, ast.Assign) else line.target)
+            found[name] = None
+            with suppress(ValueError):
+                found[name] = ast.literal_eval(line.value)
+    return found
+
+
+class Notebook:
+    """What a notebook's file says of its parameters."""
+
+    def __init__(self, path: Path) -> None:
+        content = json.loads(path.read_bytes())
+        cells = [cell for cell in content["cells"] if cell["cell_type"] == "code"]
+        self.code = ["".join(cell["source"]) for cell in cells]
+        tagged = ["".join(cell["source"]) for cell in cells if "parameters" in cell["metadata"].get("tags", ())]
+        self.defaults = _assignments("\n".join(tagged))
+        self.own_types: dict[str, Any] = {}
+        for node in (node for cell in self.code if "start(" in cell for node in ast.walk(_parsed(cell))):
+            if isinstance(node, ast.Call) and ast.unparse(node.func) in ("w2s.start", "start"):
+                self.own_types |= {word.arg: _type(word.value) for word in node.keywords if word.arg}
+        self.takes = {*self.defaults, *self.own_types, *content["metadata"].get("more_parameters", ())}
+        if "encoding" in self.takes:  # it reads the user's texts
+            self.takes.update(FILE_OPTIONS)
+
+
+def _type(expression: ast.expr) -> Any:
+    try:
+        return eval(ast.unparse(expression), dict(vars(pydantic.types)))
+    except NameError:  # it is neither built in nor pydantic's, so only the notebook can check its values
+        return Any
+
+
+class ParametersCell:
+    """The variables that the parameters cell set. Later cells may reuse their names, as in `for seed in range(6)`.
+
+    They are at first all that the namespace holds. After that, IPython tells us of each cell that runs.
+    """
+
+    def __init__(self, namespace: Mapping[str, Any]) -> None:
+        self.namespace = namespace
+        self.running = ""
+        self.values = self._values_of(namespace)
+        if "get_ipython" in namespace:
+            events = namespace["get_ipython"]().events
+            events.register("pre_run_cell", lambda cell: setattr(self, "running", cell.raw_cell))
+            events.register("post_run_cell", self._after_cell)
+
+    def _values_of(self, names: Iterable[str]) -> dict[str, Any]:
+        found = {name: self.namespace[name] for name in names if name in self.namespace and name.islower()}
+        return {
+            name: value
+            for name, value in found.items()
+            if not (name.startswith("_") or callable(value) or isinstance(value, ModuleType))
+        }
+
+    def _after_cell(self, _: Any) -> None:
+        names = _assignments(self.running)
+        if self.running.startswith("# Parameters\n"):  # papermill adds this cell
+            self.values |= self._values_of(names)
+        elif len(names.keys() & self.values) > len(self.values) / 2 and "start(" not in self.running:
+            self.values = self._values_of(names)  # the parameters cell has run again, perhaps edited
+
+    def read(self) -> dict[str, Any]:
+        """With what the running cell has set above its call of `start`, which may stand in a loop."""
+        call = self.running.partition("start(")[0].count("\n") + 1
+        names = [node for node in ast.walk(_parsed(self.running)) if isinstance(node, ast.Name) and node.lineno < call]
+        self.values |= self._values_of(name.id for name in names if isinstance(name.ctx, ast.Store))
+        return self.values

@@ -1,10 +1,11 @@
 """Run notebooks over a grid of parameters, and join the scores."""
 
+import glob
 import json
 import re
 import shutil
 import sys
-from collections import Counter
+from contextlib import suppress
 from itertools import product
 from math import prod
 from pathlib import Path
@@ -12,119 +13,151 @@ from typing import Any
 
 import pandas as pd
 import yaml
+from matplotlib.figure import Figure
 from pydantic import BaseModel
 
+from .. import plots
+from ..evaluation.compare import BASELINE, ORIGIN
+from ..evaluation.summaries import wide
 from ..machine import cache
 from ..machine.errors import InputError, validated
+from ..reading.folders import files_under
 from ..reading.opening import readable
-from . import outputs, runner
-from .inputs import input_digests
-from .parameters import Many
-from .report import write_report
-from .sweep_report import sections
+from . import outputs, report, runner
+from .parameters import WHERE, Many, Notebook, files_named
 
 MOST_COMBINATIONS = 10_000
-
-Value = str | list[str]
 
 
 class Grid(BaseModel):
     """The sections of a sweep's file."""
 
     notebooks: Many[str] = []
-    parameters: dict[str, Value] = {}  # the same in every run
-    grid: dict[str, Many[Value]]  # every combination of these
+    parameters: dict[str, str | list[str]] = {}  # the same in every run
+    grid: dict[str, list[str | list[str]]]  # every combination of these
 
 
 class _Loader(yaml.BaseLoader):
+    """It reads everything as text, as on the command line. YAML would make 010 eight, and the word "no" false."""
+
     def construct_mapping(self, node: Any, deep: bool = False) -> Any:
-        for name, count in Counter(str(key.value) for key, _ in node.value if isinstance(key, yaml.ScalarNode)).items():
-            if count > 1:
-                raise InputError(f"The sweep sets {name} twice in one section: put all its values in one list.")
+        names = [key.value for key, _ in node.value]
+        if twice := [name for name in names if names.count(name) > 1]:
+            raise InputError(f"The sweep sets {twice[0]} twice in one section: put all its values in one list.")
         return super().construct_mapping(node, deep)
 
 
-def read_grid(path: Path) -> Grid:
-    """A sweep's YAML file, checked."""
-    with readable(path):
-        text = path.read_text(encoding="utf-8-sig")
+def _read_grid(path: Path) -> Grid:
     try:
-        # Everything is read as text, as on the command line: YAML would make 010 eight and the word "no" false.
-        content = yaml.load(text, _Loader)
-    except RecursionError:
-        raise InputError(f"{path} is nested far deeper than a grid needs.") from None
-    except yaml.YAMLError as error:
-        raise InputError(f"{path} is not YAML: {' '.join(str(error).split())}") from None
-    if not isinstance(content, dict) or not content.get("grid"):
+        with readable(path):
+            content = yaml.load(path.read_text("utf-8-sig"), _Loader)
+    except (yaml.YAMLError, RecursionError) as error:
+        raise InputError(f"{path} cannot be read as YAML: {' '.join(str(error).split())}") from None
+    if not isinstance(content, dict) or not isinstance(content.get("grid"), dict) or not content["grid"]:
         raise InputError(f"{path} needs a section `grid` that lists values for some parameters.")
+    content["grid"] = {name: [each] if isinstance(each, str) else each for name, each in content["grid"].items()}
     grid = validated(Grid, content, "section")
     if not 0 < prod(map(len, grid.grid.values())) <= MOST_COMBINATIONS:
         raise InputError(f"A grid needs between 1 and {MOST_COMBINATIONS:,} combinations.")
-    if "out" in grid.parameters or "out" in grid.grid:
+    if "out" in grid.parameters | grid.grid:
         raise InputError("The parameter out cannot be set in a grid: use --out.")
-    if twice := sorted(grid.parameters.keys() & grid.grid.keys()):
+    if twice := sorted(grid.parameters.keys() & grid.grid):
         raise InputError(f"The parameter {twice[0]} is set twice, under parameters and under grid.")
     return grid
 
 
 def sweep(path: Path, out: Path) -> int:
     """Returns how many combinations failed. Running it again tries only those."""
-    grid = read_grid(path)
-    notebooks = runner.find_notebooks(grid.notebooks, grid.parameters | grid.grid)
-    runner.check_names(notebooks, grid.parameters | grid.grid)
+    grid = _read_grid(path)
+    paths = runner.find_notebooks(grid.notebooks, grid.parameters.get("preset"))
+    notebooks = [Notebook(path) for path in paths]
     combinations = [dict(zip(grid.grid, values, strict=True)) for values in product(*grid.grid.values())]
     for varied in combinations:
-        runner.checked(grid.parameters | varied)
+        runner.checked(notebooks, grid.parameters | varied)
 
+    tables, states = [], {}
     with outputs.claimed(out):
-        return _run_all(notebooks, grid, combinations, out, f"Sweep: {path.stem}")
-
-
-def _run_all(notebooks: list[Path], grid: Grid, combinations: list[dict[str, Any]], out: Path, title: str) -> int:
-    tables = []
-    states = []
-    for number, varied in enumerate(combinations, 1):
-        folder, state = _run_once(notebooks, grid.parameters | varied, varied, out)
-        print(f"[{number}/{len(combinations)}] {folder.name}: {state}", file=sys.stderr)
-        columns = {f"grid_{name}" if name in outputs.COLUMNS else name: str(value) for name, value in varied.items()}
-        states.append({"run": folder.name, **columns, "state": state})
-        if not state.startswith("failed"):
-            tables.append(outputs.scores(folder).assign(run=folder.name, **columns))
-    scores = pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=outputs.COLUMNS)
-    outputs.write_csv(out / "scores.csv", scores)
-    write_report(out, title, sections(pd.DataFrame(states), scores, out))
+        for number, varied in enumerate(combinations, 1):
+            folder, state = _run_once(paths, grid.parameters | varied, varied, out)
+            print(f"[{number}/{len(combinations)}] {folder.name}: {state}", file=sys.stderr)
+            columns = {f"grid_{name}" if name in outputs.COLUMNS else name: str(varied[name]) for name in varied}
+            states[folder.name] = columns | {"state": state}
+            if not state.startswith("failed"):
+                tables.append(outputs.scores(folder).assign(run=folder.name, **columns))
+        scores = pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=outputs.COLUMNS)
+        outputs.write_csv(out / "scores.csv", scores)
+        runs = pd.DataFrame(states).T.rename_axis("run")
+        report.write_report(out, f"Sweep: {path.stem}", _sections(runs, scores, list(columns), out))
     return len(combinations) - len(tables)
 
 
-def _run_once(notebooks: list[Path], given: dict[str, Any], varied: dict[str, Any], out: Path) -> tuple[Path, str]:
-    parameters = runner.checked(given)
-    settled = {
-        name: getattr(parameters, name, value) for name, value in given.items() if name not in ("workers", "scheduler")
-    }
+def _run_once(paths: list[Path], given: dict[str, Any], varied: dict[str, Any], out: Path) -> tuple[Path, str]:
+    notebooks = [Notebook(path) for path in paths]
+    parameters = runner.checked(notebooks, given)
+    values = {name: getattr(parameters, name, value) for name, value in given.items() if name not in WHERE}
     label = re.sub(r"[^\w.]+", "-", " ".join(f"{name} {Path(str(value)).name}" for name, value in varied.items()))
-    folder = out / f"{label[:80].strip('-')}-{cache.digest(settled)[:6]}"
-    code = [[cell["source"] for cell in cache.read_json(notebook)["cells"]] for notebook in notebooks]
-    stamp = json.dumps({"format": 1, "inputs": cache.digest(code, input_digests(parameters))})
+    folder = out / f"{label[:80].strip('-')}-{cache.key(values)[:6]}"
+    defaults = [value for each in notebooks for name, value in each.defaults.items() if name not in {*given, *WHERE}]
+    inputs = _digests(files_named([*values.values(), *defaults]))
+    stamp = json.dumps({"format": 1, "inputs": cache.key([notebook.code for notebook in notebooks], inputs)})
     done = folder / "done.json"
-    if done.exists() and done.read_text() == stamp and _is_complete(folder, code):
-        return folder, "already done"
+    with suppress(OSError, InputError):
+        records = outputs.records(folder)
+        files = ["report.html", "scores.csv", *(file for record in records for file in outputs.files_of(record))]
+        has_records = len(records) >= sum(".start(" in str(notebook.code) for notebook in notebooks)
+        if done.read_text() == stamp and has_records and all((folder / file).exists() for file in files):
+            return folder, "already done"
     done.unlink(missing_ok=True)
     for kind in ("records", "tables", "timings", "figures", "vectors"):
         shutil.rmtree(folder / kind, ignore_errors=True)
     try:
-        runner.run(notebooks, given, folder)
+        runner.run(paths, given, folder)
     except (InputError, runner.NotebookError) as error:
         return folder, f"failed: {error}"
     outputs.write_text(done, stamp)
     return folder, "done"
 
 
-def _is_complete(folder: Path, code: list[list[Any]]) -> bool:
-    try:
-        records = outputs.records(folder)
-    except InputError:
-        return False
-    files = ["report.html", "scores.csv", *(file for record in records for file in outputs.files_of(record))]
-    return len(records) >= sum(".start(" in str(cells) for cells in code) and all(
-        (folder / file).exists() for file in files
-    )
+def _digests(paths: list[Path]) -> list[list[str]]:
+    """Of these files and folders, and of what vectors keep beside them. Names count, since they may be labels."""
+    files = []
+    for path in paths:
+        stem = glob.escape(path.name.split(".")[0])
+        files += [*files_under(path), *sorted(path.parent.glob(f"{stem}*.metadata.tsv"))]
+        files += sorted(path.parent.glob(f"{stem}.*.np[yz]"))
+    return [[file.parent.name, file.name, cache.file_digest(file)] for file in files]
+
+
+def _sections(runs: pd.DataFrame, scores: pd.DataFrame, varied: list[str], out: Path) -> list[dict[str, Any]]:
+    """Those of the report: the runs, and then a figure and tables for each benchmark."""
+    caption = "The notebooks were run once for each row. Each run's folder has its own report."
+    sections = [{"chapter": "Runs", "parts": [{"caption": caption, "html": report.page_table(runs)}]}]
+    for benchmark, rows in scores.groupby("benchmark", sort=False):
+        figure = _figure(rows, varied)
+        files = outputs.write_figure(out, re.sub(r"\W+", "_", str(benchmark)), figure)
+        parts = [{"caption": f"{figure.get_suptitle()}, on {benchmark}.", "files": files}]
+        for _, own in rows.groupby("metric"):
+            caption = f"Each model on {benchmark}, by {' and '.join(varied)}. {report.measures_of(own)}"
+            parts.append({"caption": caption, "html": report.page_table(wide(own, ORIGIN, varied))})
+        sections.append({"chapter": str(benchmark), "parts": parts})
+    return sections
+
+
+def _figure(rows: pd.DataFrame, varied: list[str]) -> Figure:
+    """The first ten models of each run, at their largest size."""
+    words = rows["words"].fillna(0)
+    rows = rows[words == words.groupby([rows["run"], rows["model"]]).transform("max")]
+    rows = rows[rows["model"].isin(rows["model"].unique()[:10]) | (rows["recipe"] == BASELINE)]
+    others = [name for name in varied if name != "seed"]
+    for name in others:
+        if (numbers := pd.to_numeric(rows[name], errors="coerce")).notna().all() and numbers.nunique() > 1:
+            label = name.removeprefix("grid_")
+            return plots.curves(rows.assign(**{name: numbers}), f"Score against {label}", name, label)
+    if "seed" not in varied:
+        return plots.scores(rows.drop(columns="run"), "Scores in each run")
+    over_seeds = rows.groupby([*ORIGIN, "track", "benchmark", "metric", *others], dropna=False, sort=False)["score"]
+    means = over_seeds.agg(score="mean", low="min", high="max").reset_index()
+    figure = plots.scores(means, "The mean score over seeds, and its range")
+    for ax in figure.axes:
+        ax.set_xlabel(ax.get_xlabel().replace("95% interval", "range over seeds"))
+    return figure
