@@ -9,7 +9,7 @@ from collections import defaultdict
 
 from paraphrase_dictionary import sense_counts, thesaurus
 
-from w2s_helpers.detectors.claims import MEANINGS, MUTUAL
+from w2s_helpers.detectors.lexicon import LISTS, MEANINGS
 from w2s_helpers.training.retrofit import _synsets
 
 NAMES = "Alice Omar Chen Maria Tom Priya Jack Sofia Ivan Grace Spain Kenya Norway Lisbon Denver Oslo".split()
@@ -288,7 +288,7 @@ class Editor:
         holder = _child(root, "acomp") or root
         link = _child(holder, "agent", "prep", "dative")
         other = _child(root, "dobj") or (link and _child(link, "pobj"))
-        if not MUTUAL.isdisjoint(token.lemma_ for token in doc):
+        if not LISTS["mutual"].isdisjoint(token.lemma_ for token in doc):
             return None
         if not subject or not other or subject.i > other.i or "PRON" in (subject.pos_, other.pos_):
             return None

@@ -22,10 +22,8 @@ from sklearn.model_selection import cross_val_predict
 import w2s_helpers as w2s
 from w2s_helpers.composition.texts import packed
 from w2s_helpers.corpora.load import parse_texts
-from w2s_helpers.detectors.claims import Dictionary
-from w2s_helpers.detectors.matching import Knowledge, clues, synonym_inputs
-from w2s_helpers.detectors.measures import word_marks
-from w2s_helpers.detectors.paraphrase import FORMAT, NODE, evidence, walk
+from w2s_helpers.detectors.lexicon import Dictionary, Knowledge, clues, synonym_inputs
+from w2s_helpers.detectors.paraphrase import FORMAT, NODE, evidence, walk, word_marks
 from w2s_helpers.machine.downloads import fetch
 from w2s_helpers.machine.paths import DETECTOR
 
@@ -207,7 +205,7 @@ def main():
         model = HistGradientBoostingClassifier(**TREES, early_stopping=False, random_state=0)
         model.fit(rows, table["gold"], sample_weight=table["source"].map(WEIGHTS))
         nodes, roots = as_arrays(model)
-        chances = expit(walk(rows[::20], nodes, roots).scores)
+        chances = expit(walk(rows[::20], nodes, roots)[0])
         np.testing.assert_allclose(chances, model.predict_proba(rows[::20])[:, 1], atol=1e-4)
         arrays |= {f"{name} nodes": nodes, f"{name} roots": roots, f"{name} synonyms": knowledge.synonym_weights}
     DETECTOR.parent.mkdir(exist_ok=True)

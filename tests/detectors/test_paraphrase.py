@@ -5,9 +5,8 @@ from scipy.special import expit
 import w2s_helpers as w2s
 from w2s_helpers import detectors, explore
 from w2s_helpers.detectors import paraphrase
-from w2s_helpers.detectors import paraphrase as evidence
-from w2s_helpers.detectors import paraphrase as trees
-from w2s_helpers.detectors.claims import Claim, spelled_out
+from w2s_helpers.detectors.claims import Claim
+from w2s_helpers.detectors.lexicon import spelled_out
 
 # One of each kind. None is among the training pairs.
 SENSE = {
@@ -31,8 +30,8 @@ SENSE = {
 
 
 def claim(text):
-    (sentence,) = evidence._parse_in_memory([spelled_out(text)])
-    return Claim(sentence, paraphrase._weights().dictionary)
+    (sentence,) = paraphrase._parse_in_memory([spelled_out(text)])
+    return Claim(sentence, paraphrase._weights()[2])
 
 
 def test_it_has_common_sense_in_either_order():
@@ -84,7 +83,7 @@ def test_it_is_not_scored_on_the_dictionary_that_it_holds():
 def test_base_forms():
     bases = {"pass": "pass", "feed": "feed", "species": "species", "news": "news", "seed": "seed", "bed": "bed"}
     bases |= {"passed": "pass", "fed": "feed", "fees": "fee", "mice": "mouse", "went": "go", "boss": "boss"}
-    assert {word: paraphrase._weights().dictionary.base(word) for word in bases} == bases
+    assert {word: paraphrase._weights()[2].base(word) for word in bases} == bases
 
 
 def test_a_number_is_one_word_and_an_idiom_belongs_to_each_of_its_words():
@@ -126,6 +125,36 @@ def test_the_explorer_shows_those_words_as_text(monkeypatch):
 def test_a_walk_by_hand():
     # The root forks on measure 1, and its right child on measure 0.
     nodes = [(1, 0.5, 1, 2, 1), (0, 0, 1, 1, -2), (0, 3, 3, 4, 4), (0, 0, 3, 3, 3), (0, 0, 4, 4, 9)]
-    found = trees.walk(np.array([[7.0, 0], [7, 1]]), np.array(nodes, trees.NODE), np.array([0]))
-    assert found.scores.tolist() == [-2, 9]
-    assert found.pushes.tolist() == [[0, -3], [5, 3]]
+    scores, pushes = paraphrase.walk(np.array([[7.0, 0], [7, 1]]), np.array(nodes, paraphrase.NODE), np.array([0]))
+    assert scores.tolist() == [-2, 9]
+    assert pushes.tolist() == [[0, -3], [5, 3]]
+
+
+def test_capitals_change_nothing():
+    first, second = zip(*SENSE, strict=True)
+    upper, lower = ([list(map(case, first)), list(map(case, second))] for case in (str.upper, str.lower))
+    np.testing.assert_array_equal(detectors.Paraphrase().similarity(*upper), detectors.Paraphrase().similarity(*lower))
+
+
+@pytest.mark.parametrize(
+    ("typed", "read"),
+    [("Ill luck follows him", "Ill luck"), ("ill at ease", "ill at"), ("Ill bring the cake", "I will")],
+)
+def test_ill_is_a_contraction_only_before_a_verb(typed, read):
+    assert spelled_out(typed)[:2] == read.split()
+
+
+def test_another_emoji_says_something_else_but_an_added_one_does_not():
+    pairs = [("👍", "👎"), ("😊", "😢"), ("✅", "❌"), ("👍", "👍🏽"), ("🎉", "")]
+    first, second = ([f"The new kettle came today {emoji}" for emoji in side] for side in zip(*pairs, strict=True))
+    assert (detectors.Paraphrase().similarity(first, second) > 0.5).tolist() == [False, False, False, True, True]
+
+
+def test_long_texts_are_paraphrases_only_if_they_share_their_wording():
+    speeches = [text.split()[:700] for text in w2s.load_table("speeches")["text"][3:7]]
+    edited = ["never" if at % 150 == 50 else word for at, word in enumerate(speeches[0])]
+    first, *others = map(" ".join, [*speeches, edited])
+    detector = detectors.Paraphrase()
+    *different, same = detector.similarity([first] * 4, others)
+    assert max(different) < 0.05 and same > 0.9
+    assert expit(detector.explain(first, others[-1])["push"].sum()) == pytest.approx(same)

@@ -1,188 +1,24 @@
-"""What one sentence claims, as far as its parse shows: who does what, when, how many, and whether it says "not".
+"""What a sentence claims, as far as its parse shows, and how its words pair off with those of another sentence.
 
-How two words are related, by the part of WordNet and the short thesaurus that the detector's weights hold.
-
-English words that vectors hardly tell apart, though a claim turns on them. The lists are model-written.
+A word's partner is the same word, or a synonym, an opposite, or whatever stands in its place.
 """
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
+from scipy.optimize import linear_sum_assignment
 
-from ..composition.texts import unpacked
-from ..corpora.pipelines import ENGLISH
 from ..corpora.shard import Sentence
-from ..corpora.tokens import is_word, tokens_of
-from .amounts import numbers
-
-# Words between the same bars say the same. " <> " parts two opposites, and "_" joins a phrase.
-_FAMILIES = {
-    "place": """above over atop <> below under beneath underneath | in_front_of <> behind at_the_back_of
-        | in inside within into <> outside out_of out | to toward towards <> from | up <> down
-        | on onto upon on_top_of <> off | at | near beside next_to close_to alongside | between among amongst
-        | opposite | through via | across | along | round around | past beyond | back | away | here <> there""",
-    "relation": """for in_favour_of in_favor_of <> against | with <> without | about regarding concerning
-        | like | except apart_from | instead_of rather_than | including | by""",
-    "when": """before prior_to ahead_of earlier ago <> after following later afterwards then | during while whilst
-        | until till | since | when whenever once as_soon_as | now right_now currently at_the_moment | soon shortly
-        | already <> yet | still | again once_more | used_to formerly""",
-    "how often": """always constantly all_the_time every_time <> never | often frequently <> rarely seldom hardly_ever
-        | usually normally generally typically | sometimes occasionally""",
-    "how many": """all every each everyone everybody everything both <> no none nobody no_one nothing neither
-        | some someone somebody something several a_few a_number_of a_little a_bit | most
-        | many much a_lot a_lot_of lots lots_of plenty_of loads_of numerous <> few | half
-        | only solely | even | either""",
-    "how much": """more > greater_than <> less fewer < | at_least ≥ <> at_most up_to ≤ | = equals equal_to <> ≠
-        | almost nearly | exactly precisely | roughly approximately | too overly <> enough | least""",
-    "mood": """must have_to has_to had_to got_to need_to needs_to | should ought_to ought had_better
-        | can could able_to | may might maybe perhaps possibly | probably | certainly definitely surely""",
-    "question": "who whom | whose | what which | where | why how_come | how | how_much how_many | how_long | when",
-    "link": """and plus as_well_as <> or | because because_of due_to owing_to so therefore thus since as
-        | although though even_though but despite in_spite_of however whereas | if provided in_case <> unless""",
-    "sign": """$ dollar dollars | £ pound pounds | € euro euros | ¥ yen | % percent per_cent | + plus <> - − minus
-        | * × <> / ÷ | a.m. <> p.m.""",
-    "person": """i me my mine myself | you your yours yourself | he him his himself | she her hers herself
-        | we us our ours ourselves | they them their theirs themselves""",
-}
-FAMILIES = tuple(_FAMILIES)
-
-NEGATIONS = frozenset("not never no nobody nothing none neither nowhere without hardly barely scarcely unless".split())
-# Base forms that hold a "not": who refuses does not agree.
-HIDDEN_NEGATIONS = frozenset(
-    """fail refuse lack forget miss stop quit deny reject decline doubt avoid prevent ban forbid prohibit lose unable
-    impossible unlikely rarely seldom few little empty absent out off free dislike hate ignore cancel zero""".split()
-)
-# Base forms that keep a sentence from claiming what follows them: who hopes to win has not won.
-HEDGES = frozenset(
-    """? hope wish want try attempt pretend plan intend promise think believe seem claim expect may might maybe perhaps
-    probably possibly supposedly almost nearly should must if""".split()
-)
-# Base forms whose two parties can change places: if Ann met Bob, Bob met Ann.
-MUTUAL = frozenset(
-    """marry meet resemble equal border collide date match similar same identical different differ near next beside
-    close opposite cousin friend neighbour neighbor colleague partner sibling twin related engaged""".split()
-)
-FILLERS = frozenset(
-    """very really quite pretty rather fairly extremely just actually honestly basically simply please indeed
-    totally completely absolutely truly oh ok okay yes hey ever also""".split()
-)
-# 1 if the clause that the word begins is the cause, the condition or the earlier event, and -1 if the other one is.
-CLAUSE_LINKS = dict.fromkeys("because since as due after once if when whenever unless although though".split(), 1)
-CLAUSE_LINKS |= dict.fromkeys("so therefore before then until".split(), -1)
-
-
-class Meaning(NamedTuple):
-    """What a little word says. All the words of a group have the same one."""
-
-    family: str
-    group: str  # its first word
-    opposite: str  # the first word of the opposite group, or ""
-
-
-def _meanings() -> dict[str, list[Meaning]]:
-    found: dict[str, list[Meaning]] = {}
-    for family, text in _FAMILIES.items():
-        for entry in text.split("|"):
-            groups = [group.split() for group in re.split(r"\s<>\s", entry)]
-            for group in groups:
-                opposite = next((other[0] for other in groups if other is not group), "")
-                for word in group:
-                    found.setdefault(word, []).append(Meaning(family, group[0], opposite))
-    return found
-
-
-MEANINGS = _meanings()
-
-
-Entry = tuple[str, ...]  # what to look a word up as: itself, and perhaps a phrase such as "give_up"
-
-# Each table links one of these to another: headwords, WordNet's senses and fields of nouns, the thesaurus's groups.
-TABLES: tuple[str, ...] = "senses", "fields", "derived", "defined", "broader", "similar", "opposed"
-TABLES += "groups", "rival groups", "opposed groups"
-FROM_WORDNET: tuple[str, ...] = "synonym", "sibling", "same field", "broader", "similar", "opposite", "nearly opposite"
-FROM_WORDNET += "derived", "defined"
-
-
-class Dictionary:
-    """`arrays` are those that tools/paraphrase_dictionary.py makes."""
-
-    def __init__(self, arrays: Mapping[str, np.ndarray]) -> None:
-        self._rows = {word: row for row, word in enumerate(unpacked(arrays["headwords"]))}
-        self._forms = {form: bases for form, *bases in map(str.split, unpacked(arrays["forms"]))}
-        self.tables = {}
-        for name in TABLES:
-            starts = np.append(0, np.cumsum(arrays[f"{name} lengths"], dtype=np.int64))
-            cells = arrays[f"{name} weights"] / np.float32(255), arrays[f"{name} columns"], starts
-            self.tables[name] = sparse.csr_array(cells, tuple(arrays[f"{name} shape"]))
-
-    def __contains__(self, word: str) -> bool:
-        return word in self._rows or word in self._forms
-
-    def base(self, word: str) -> str:
-        """The commonest word that it can be a form of, which may be itself: "mice" is "mouse", and "pass" is "pass"."""
-        return self._forms.get(word, [word])[0]
-
-    def relations(self, first: Sequence[Entry], second: Sequence[Entry]) -> dict[str, np.ndarray]:
-        """For each relation, how strongly it holds between each entry of `first` and each of `second`, from 0 to 1.
-
-        A relation between rare senses is a weak one.
-        """
-        tables = self.tables
-        words = [self._headwords(entries) for entries in (first, second)]
-        senses = [side @ tables["senses"] for side in words]
-        broader = [side @ tables["broader"] for side in senses]
-        similar = [side @ tables["similar"] for side in senses]
-        groups = [side @ tables["groups"] for side in words]
-        fields = [side @ tables["fields"] for side in words]
-        products = {
-            "synonym": senses[0] @ senses[1].T,
-            "sibling": broader[0] @ broader[1].T,
-            "same field": fields[0] @ fields[1].T,
-            "broader": broader[0] @ senses[1].T + senses[0] @ broader[1].T,
-            "similar": similar[0] @ (senses[1] + similar[1] / 2).T,
-            "opposite": senses[0] @ tables["opposed"] @ senses[1].T,
-            "nearly opposite": (senses[0] + similar[0]) @ tables["opposed"] @ (senses[1] + similar[1]).T,
-            "derived": words[0] @ tables["derived"] @ words[1].T,
-            "defined": words[0] @ tables["defined"] @ words[1].T + words[0] @ (words[1] @ tables["defined"]).T,
-            "listed synonym": groups[0] @ groups[1].T,
-            "listed rival": groups[0] @ tables["rival groups"] @ groups[1].T,
-            "listed opposite": groups[0] @ tables["opposed groups"] @ groups[1].T,
-        }
-        return {name: product.toarray().clip(max=1) for name, product in products.items()}
-
-    def _headwords(self, entries: Sequence[Entry]) -> sparse.csr_array:
-        """A row for each entry, with a 1 for every headword that it can be a form of."""
-        columns: list[int] = []
-        starts = [0]
-        for entry in entries:
-            bases = {base for word in entry for base in self._forms.get(word, [word])}
-            columns += sorted(self._rows[base] for base in bases if base in self._rows)
-            starts.append(len(columns))
-        cells = np.ones(len(columns), np.float32), np.array(columns, int), starts
-        return sparse.csr_array(cells, (len(entries), len(self._rows)))
-
+from ..corpora.tokens import is_word
+from .lexicon import LISTS, MEANINGS, WORDS, Dictionary, Entry, Knowledge, Meaning, numbers, word_relations
 
 KINDS = ("NNP", "NN", "VB", "JJ")  # names, nouns, verbs and adjectives, as their tags begin
-
-_IN_FULL = {"n't": "not", "nt": "not", "'ll": "will", "'m": "am", "'re": "are", "'ve": "have", "&": "and"}
-_RESPELLINGS = {
-    r"([<>=≤≥≠+×÷*])": r" \1 ",
-    r"(?<=\d) ?([ap])m\b": r" \1.m.",
-    r"^[Ii]ll(?= \w)": "I will",
-    r"\btwice\b": "two times",
-}
-_BEFORE_NOT = {"ca": "can", "wo": "will", "sha": "shall", "ai": "is"}
-_AFTER_PRONOUN = {"m": "am", "re": "are", "ve": "have", "ll": "will", "s": "is", "'s": "is"}
-_PRONOUNS = frozenset("i you he she it we they that there what where who how".split())
-_HELPERS = frozenset("aux auxpass det case cc mark prep agent neg expl punct prt intj dative".split())
-_ROLES = {"nsubj": "doer", "nsubjpass": "undergoer", "dobj": "undergoer", "attr": "undergoer", "dative": "to"}
+_ORDINALS, _CLAUSE_LINKS = WORDS["ordinals"], WORDS["clause_links"]
 _LONGEST_PHRASE = 6
-_LEFT_OUT_OF_PHRASES = frozenset("- my your his her its our their".split())
-_IN_ORDER = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
-_ORDINALS = {word: str(number) for number, word in enumerate(_IN_ORDER.split(), 1)}
+_WORDS_AT_ONCE = 1500
+_LEAST_MATCH = 0.15
 
 
 class Word(NamedTuple):
@@ -201,35 +37,18 @@ class Word(NamedTuple):
 
 
 class LittleWord(NamedTuple):
-    """A word or phrase that little_words.py lists."""
+    """A word or phrase of the families in words.toml."""
 
     text: str
     meaning: Meaning
     neighbours: tuple[str, str]  # the base forms of the words with content before and after it
 
 
-def spelled_out(text: str) -> list[str]:
-    """Its tokens, with contractions in full whether or not they have their apostrophe."""
-    for pattern, replacement in _RESPELLINGS.items():
-        text = re.sub(pattern, replacement, text)
-    tokens = list(tokens_of(text, ENGLISH))
-    lower = ["", *(token.lower() for token in tokens), ""]
-    for at, token in enumerate(tokens):
-        before, word, after = lower[at : at + 3]
-        if after in ("n't", "nt"):
-            tokens[at] = _BEFORE_NOT.get(word, token)
-        elif before in _PRONOUNS and word in _AFTER_PRONOUN:
-            tokens[at] = _AFTER_PRONOUN[word]
-        else:
-            tokens[at] = _IN_FULL.get(word, token)
-    return tokens
-
-
 class Claim:
     """A parsed sentence, sorted into `words`, `little_words` and `negations`."""
 
     def __init__(self, sentence: Sentence, dictionary: Dictionary) -> None:
-        self._sentence = sentence
+        self._tags, self._heads, self._labels = sentence.tags, sentence.heads, sentence.labels
         self.tokens = [token.lower() for token in sentence.tokens]
         self._children: list[list[int]] = [[] for _ in self.tokens]
         for at, head in enumerate(sentence.heads):
@@ -258,24 +77,28 @@ class Claim:
 
         self.little_words = self._little_words(phrases)
         self.negations = [
-            at for at, token in enumerate(self.tokens) if token in NEGATIONS and sentence.tags[at] != "UH"
+            at for at, token in enumerate(self.tokens) if token in LISTS["negations"] and sentence.tags[at] != "UH"
         ]
         self.negated = {sentence.heads[at] for at in self.negations}
         self.bases = {dictionary.base(token) for token in self.tokens}
+
+    def token_at(self, place: int) -> str:
+        """The token there, or "" beyond either end."""
+        return self.tokens[place] if 0 <= place < len(self.tokens) else ""
 
     def verb_phrase(self, word: Word) -> str:
         """A verb with its auxiliaries, such as "will buy"."""
         return " ".join(self.tokens[at] for at in [*self._auxiliaries(word.place), word.place])
 
     def _has_content(self, at: int) -> bool:
-        token, label, tag = self.tokens[at], self._sentence.labels[at], self._sentence.tags[at]
-        if not is_word(token) or token in NEGATIONS:
+        token, label, tag = self.tokens[at], self._labels[at], self._tags[at]
+        if not is_word(token) or token in LISTS["negations"]:
             return False
         if tag.startswith(("NN", "JJ")):
             return True
         if self.tokens[at : at + 2] == ["going", "to"] and self._is_future(at + 2):
             return False
-        return token not in FILLERS and label not in _HELPERS
+        return token not in LISTS["fillers"] and label not in LISTS["function_labels"]
 
     def _little_phrases(self) -> dict[int, str]:
         """By the place where each begins. The longest wins, and "May" or "a can" is no little word."""
@@ -292,14 +115,14 @@ class Claim:
         return phrases
 
     def _can_be_little(self, at: int, phrase: str) -> bool:
-        tag = self._sentence.tags[at]
+        tag = self._tags[at]
         if phrase in ("-", "/"):
             return tag != "HYPH" and any(token[:1].isdigit() for token in self.tokens[at + 1 : at + 2])
-        if phrase in ("like", "back", "can", "may", "mine", "past", "round", "following", "provided", "us"):
+        if phrase in LISTS["ambiguous"]:
             return not tag.startswith(("NN", "VB", "JJ"))
         if phrase in ("to", "there", "as", "so"):
-            return tag not in ("TO", "EX") and (phrase != "as" or self._sentence.labels[at] == "mark")
-        return phrase != "by" or self._sentence.labels[at] != "agent"
+            return tag not in ("TO", "EX") and (phrase != "as" or self._labels[at] == "mark")
+        return phrase != "by" or self._labels[at] != "agent"
 
     def _little_words(self, phrases: dict[int, str]) -> list[LittleWord]:
         found = []
@@ -316,10 +139,10 @@ class Claim:
         """Each number in digits, at the place of its first token. Its other tokens have ""."""
         found = {}
         for at, token in enumerate(self.tokens):
-            if token[0].isdigit() or (token in _ORDINALS and (token, self._sentence.tags[at]) != ("second", "NN")):
+            if token[0].isdigit() or (token in _ORDINALS and (token, self._tags[at]) != ("second", "NN")):
                 found[at] = _ORDINALS.get(token, re.sub(r"(st|nd|rd|th|:00)$", "", token))
         for start, end, value, _ in numbers(self.tokens):
-            if self.tokens[start:end] != ["one"] or self._sentence.tags[start] == "CD":  # not as in "the red one"
+            if self.tokens[start:end] != ["one"] or self._tags[start] == "CD":  # not as in "the red one"
                 found |= dict.fromkeys(range(start, end), "")
                 found[start] = f"{round(value, 9):.15g}"
         return found
@@ -327,10 +150,10 @@ class Claim:
     def _idioms(self, dictionary: Dictionary) -> list[set[str]]:
         """For each token, the dictionary's phrases that it is a part of, such as "give_up" or "piece_of_cake"."""
         found: list[set[str]] = [set() for _ in self.tokens]
-        kept = [at for at, token in enumerate(self.tokens) if token not in _LEFT_OUT_OF_PHRASES]
+        kept = [at for at, token in enumerate(self.tokens) if token not in LISTS["left_out_of_idioms"]]
         for number, at in enumerate(kept):
             endings = [kept[number + 1 : number + length] for length in range(2, _LONGEST_PHRASE + 1)]
-            endings += [[child] for child in self._children[at] if self._sentence.labels[child] == "prt"]
+            endings += [[child] for child in self._children[at] if self._labels[child] == "prt"]
             for beginning in {self.tokens[at], dictionary.base(self.tokens[at])}:
                 for ending in filter(None, endings):
                     phrase = "_".join([beginning, *(self.tokens[place] for place in ending)])
@@ -341,7 +164,7 @@ class Claim:
 
     def _role(self, at: int) -> tuple[str, int]:
         """The same for either voice, and for all the members of a list."""
-        heads, labels = self._sentence.heads, self._sentence.labels
+        heads, labels = self._heads, self._labels
         while labels[at] in ("conj", "appos") and heads[at] != at:
             at = heads[at]
         head = heads[at]
@@ -349,27 +172,27 @@ class Claim:
             return "doer" if labels[head] == "agent" else self.tokens[head], heads[head]
         if labels[at] in ("nsubj", "attr") and self._equates(head):
             return "equal", head
-        return _ROLES.get(labels[at], labels[at]), head
+        return WORDS["roles"].get(labels[at], labels[at]), head
 
     def _equates(self, verb: int) -> bool:
         """Whether it says that two things are one, as in "Ann is the boss" but not in "Ann is a boss"."""
         return any(
-            self._sentence.labels[at] == "attr"
-            and self._sentence.tags[at] in ("NN", "NNP")
+            self._labels[at] == "attr"
+            and self._tags[at] in ("NN", "NNP")
             and not any(self.tokens[child] in ("a", "an") for child in self._children[at])
             for at in self._children[verb]
         )
 
     def _auxiliaries(self, at: int) -> list[int]:
-        return [child for child in self._children[at] if self._sentence.labels[child] in ("aux", "auxpass")]
+        return [child for child in self._children[at] if self._labels[child] in ("aux", "auxpass")]
 
     def _is_future(self, at: int) -> bool:
         """Whether the word is a verb after "going to" or "about to"."""
-        is_infinitive = at < len(self.tokens) and self._sentence.tags[at] == "VB"
+        is_infinitive = at < len(self.tokens) and self._tags[at] == "VB"
         return is_infinitive and self.tokens[max(at - 2, 0) : at] in (["going", "to"], ["about", "to"], ["gon", "na"])
 
     def _tense(self, at: int) -> str:
-        tags = self._sentence.tags
+        tags = self._tags
         if not tags[at].startswith("VB"):
             return ""
         first = [*self._auxiliaries(at), at][0]
@@ -382,11 +205,98 @@ class Claim:
     def _sides(self) -> list[int]:
         """Each token's side of the first link between clauses. A link that comes first governs up to the comma."""
         for at, token in enumerate(self.tokens):
-            label = self._sentence.labels[at]
-            is_link = token in CLAUSE_LINKS and (token != "as" or label == "mark")
+            label = self._labels[at]
+            is_link = token in _CLAUSE_LINKS and (token != "as" or label == "mark")
             if is_link and at > 1:
-                return [-CLAUSE_LINKS[token]] * at + [CLAUSE_LINKS[token]] * (len(self.tokens) - at)
+                return [-_CLAUSE_LINKS[token]] * at + [_CLAUSE_LINKS[token]] * (len(self.tokens) - at)
             if is_link and "," in self.tokens[at + 2 :]:
                 comma = self.tokens.index(",", at + 2)
-                return [CLAUSE_LINKS[token]] * comma + [-CLAUSE_LINKS[token]] * (len(self.tokens) - comma)
+                return [_CLAUSE_LINKS[token]] * comma + [-_CLAUSE_LINKS[token]] * (len(self.tokens) - comma)
         return [0] * len(self.tokens)
+
+
+class Match(NamedTuple):
+    """A word of the first sentence and its partner in the second."""
+
+    first: Word
+    second: Word
+    relations: dict[str, float]  # empty for the same word
+
+
+class Matching(NamedTuple):
+    """The words of two sentences, paired off."""
+
+    matches: list[Match]
+    # For each sentence, each word that the other lacks, with its highest `sameness` and `cosine` to a new word there.
+    new_words: tuple[dict[Word, tuple[float, float]], ...]
+
+
+def matchings(pairs: Sequence[tuple[Claim, Claim]], knowledge: Knowledge) -> Iterator[Matching]:
+    """One for each pair. Words are looked up for many pairs at once."""
+    from spacy.training.batchers import minibatch_by_words
+
+    def length(pair: tuple[Claim, Claim]) -> int:
+        return len(pair[0].words) + len(pair[1].words)
+
+    for batch in minibatch_by_words(pairs, _WORDS_AT_ONCE, get_length=length):
+        new = [(_new_words(a, b), _new_words(b, a)) for a, b in batch]
+        entries = [list(dict.fromkeys(word.entry for sides in new for word in sides[side])) for side in (0, 1)]
+        relations = word_relations(entries[0], entries[1], knowledge)
+        rows, columns = ({entry: at for at, entry in enumerate(side)} for side in entries)
+        for (a, b), (new_in_a, new_in_b) in zip(batch, new, strict=True):
+            cells = np.ix_([rows[word.entry] for word in new_in_a], [columns[word.entry] for word in new_in_b])
+            are_words = np.outer(_are_words(new_in_a), _are_words(new_in_b))
+            tables = {name: table[cells] * are_words for name, table in relations.items()}
+            matches = _same_words(a, b) + _other_words(new_in_a, new_in_b, tables)
+            best = _best_partners(new_in_a, tables, axis=1), _best_partners(new_in_b, tables, axis=0)
+            yield Matching(sorted(matches, key=lambda match: match.first.place), best)
+
+
+def _are_words(words: list[Word]) -> list[bool]:
+    """Numbers are close as vectors, but one never stands for another."""
+    return [word.kind != "number" for word in words]
+
+
+def _new_words(claim: Claim, other: Claim) -> list[Word]:
+    bases = {word.base for word in other.words}
+    return [word for word in claim.words if word.base not in bases]
+
+
+def _best_partners(words: list[Word], tables: dict[str, np.ndarray], axis: int) -> dict[Word, tuple[float, float]]:
+    sameness, cosines = (tables[name].max(axis=axis, initial=0).tolist() for name in ("sameness", "cosine"))
+    return dict(zip(words, zip(sameness, cosines, strict=True), strict=True))
+
+
+def _same_words(a: Claim, b: Claim) -> list[Match]:
+    """Of several copies of a word, the one in the same company wins, and then the one in the nearer place."""
+    copies: dict[str, tuple[list[Word], list[Word]]] = {}
+    for side, claim in enumerate((a, b)):
+        for word in claim.words:
+            copies.setdefault(word.base, ([], []))[side].append(word)
+    matches = []
+    for in_a, in_b in copies.values():
+        if len(in_a) == len(in_b) == 1:
+            matches.append(Match(in_a[0], in_b[0], {}))
+        elif in_a and in_b:
+            places = [np.array([word.place for word in words]) for words in (in_a, in_b)]
+            fit = -np.abs(np.subtract.outer(places[0] / len(a.tokens), places[1] / len(b.tokens)))
+            for step in (-1, 1):
+                company = [[claim.token_at(at + step) for at in own] for claim, own in zip((a, b), places, strict=True)]
+                fit += np.equal.outer(*map(np.array, company))
+            rows, columns = linear_sum_assignment(fit, maximize=True)
+            matches += [Match(in_a[i], in_b[j], {}) for i, j in zip(rows, columns, strict=True)]
+    return matches
+
+
+def _other_words(in_a: list[Word], in_b: list[Word], tables: dict[str, np.ndarray]) -> list[Match]:
+    """Synonyms and opposites go first, and then words that are alike or have the same role."""
+    if not in_a or not in_b:
+        return []
+    same_role = np.equal.outer(*(np.array([word.role for word in words]) for words in (in_a, in_b)))
+    fit = np.maximum(tables["sameness"], 0.8 * tables["opposition"])
+    fit += 0.4 * tables["cosine"] + 0.3 * tables["listed rival"] + 0.2 * same_role
+    return [
+        Match(in_a[i], in_b[j], {name: float(table[i, j]) for name, table in tables.items()})
+        for i, j in zip(*linear_sum_assignment(fit, maximize=True), strict=True)
+        if fit[i, j] > _LEAST_MATCH
+    ]

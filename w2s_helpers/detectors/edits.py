@@ -10,11 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .claims import FAMILIES, FROM_WORDNET, HEDGES, HIDDEN_NEGATIONS, KINDS, MUTUAL, Claim, LittleWord, Word
-from .matching import OPPOSITE, SYNONYM, Match, Matching, token_at
+from .claims import KINDS, Claim, LittleWord, Match, Matching, Word
+from .lexicon import FROM_WORDNET, LISTS, WORDS
 
+_SYNONYM, _OPPOSITE = 0.5, 0.25  # the least `sameness` of synonyms, and the least `opposition` of opposites
 _RELATIONS = ("sameness", "cosine", "wiki cosine", "listed rival", *FROM_WORDNET)
-_FAMILIES = [family for family in FAMILIES if family != "sign"]  # signs go with the numbers
+_FAMILIES = [family for family in WORDS["families"] if family != "sign"]  # signs go with the numbers
 _TENSES = ("past", "perfect", "present", "future")
 _MOST_MOVED = 100  # words among which swaps are sought
 
@@ -47,11 +48,11 @@ def edits(a: Claim, b: Claim, matching: Matching, rarity: Mapping[str, float]) -
 
 
 def _is_opposite(match: Match) -> bool:
-    return bool(match.relations) and match.relations["opposition"] > max(OPPOSITE, match.relations["sameness"])
+    return bool(match.relations) and match.relations["opposition"] > max(_OPPOSITE, match.relations["sameness"])
 
 
 def _is_about_the_same(match: Match) -> bool:
-    return not match.relations or match.relations["sameness"] > SYNONYM or _is_opposite(match)
+    return not match.relations or match.relations["sameness"] > _SYNONYM or _is_opposite(match)
 
 
 def _texts(matches: Iterable[Match]) -> list[tuple[str, str]]:
@@ -80,7 +81,7 @@ def _other_words(
         new_words = {word: best for word, best in new_words.items() if word not in opposed}
         sides.append(_unsaid(claim, new_words, rarity))
         partnered = {match[side] for match in replaced}
-        unsaid = [word for word, (sameness, _) in new_words.items() if sameness <= SYNONYM and word not in partnered]
+        unsaid = [word for word, (sameness, _) in new_words.items() if sameness <= _SYNONYM and word not in partnered]
         left_over.append([word.text for word in unsaid if word.kind != "number"])
 
     def doubt(match: Match) -> float:
@@ -117,7 +118,7 @@ def _unsaid(claim: Claim, new_words: dict[Word, tuple[float, float]], rarity: Ma
 
 def _in_same_company(a: Claim, b: Claim, in_a: Word, in_b: Word) -> int:
     """On how many sides two words have the same neighbour."""
-    return sum(token_at(a, in_a.place + step) == token_at(b, in_b.place + step) for step in (-1, 1))
+    return sum(a.token_at(in_a.place + step) == b.token_at(in_b.place + step) for step in (-1, 1))
 
 
 def _negations(
@@ -153,7 +154,7 @@ def _negations(
 
 
 def _hides_a_negation(base: str) -> bool:
-    return base in HIDDEN_NEGATIONS or (base.endswith("less") and base not in ("less", "unless", "bless"))
+    return base in LISTS["hidden_negations"] or (base.endswith("less") and base not in ("less", "unless", "bless"))
 
 
 def _numbers(a: Claim, b: Claim) -> Edit:
@@ -198,7 +199,7 @@ def _little_words(a: Claim, b: Claim, clashes: list[tuple[LittleWord, LittleWord
     in_same_place = sum(_shared_neighbours(*pair) == 2 for pair in product(in_a, in_b))
     measures = [*strengths.values(), max(strengths.values()), in_same_place, *(unshared[name] for name in _FAMILIES)]
     measures += sorted([len(in_a), len(in_b)])
-    hedges = [sorted(HEDGES & {*claim.bases, *claim.tokens}) for claim in (a, b)]
+    hedges = [sorted(LISTS["hedges"] & {*claim.bases, *claim.tokens}) for claim in (a, b)]
     measures.append(abs(len(hedges[0]) - len(hedges[1])))
     words = [[word.text for word in unshared] for unshared in (in_a, in_b)]
     if measures[-1]:
@@ -264,7 +265,7 @@ def _roles(a: Claim, b: Claim, matches: list[Match]) -> tuple[Edit, bool]:
     took_up_doing = [match for match in changed if match.second.role == "doer" != match.first.role]
     has_new_doer = bool(gave_up_doing and took_up_doing)
 
-    is_mutual = a.bases == b.bases and not MUTUAL.isdisjoint(a.bases)
+    is_mutual = a.bases == b.bases and not LISTS["mutual"].isdisjoint(a.bases)
 
     order = np.array([match.second.place for match in matches], int)
     crossings = int(np.triu(order[:, None] > order).sum())

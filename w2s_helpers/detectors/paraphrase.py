@@ -1,54 +1,169 @@
-"""One detector that is ready to use. tools/train_paraphrase.py makes its weights.
-
-All that `Paraphrase` measures of some pairs, as the rows that its trees read.
-
-Boosted trees as plain arrays, so that their file holds no pickle.
-"""
+"""A detector that is ready to use: boosted trees over 143 measures. tools/train_paraphrase.py makes its weights."""
 
 import functools
+import unicodedata
 import warnings
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from itertools import compress
-from typing import Any, ClassVar, NamedTuple
+from difflib import SequenceMatcher
+from itertools import chain, compress
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
-from gensim.models import KeyedVectors
 from scipy.special import expit
 
 from ..composition.encoder import BuiltInEncoder
-from ..composition.foreign import common_words, warn_if_foreign
+from ..composition.foreign import common_words
 from ..composition.pair_model import PairModel
 from ..composition.texts import as_list, unpacked
+from ..corpora.language import warn_if_foreign
 from ..corpora.parsing import parse_sentences
 from ..corpora.pipelines import ENGLISH
 from ..corpora.shard import Sentence
-from ..corpora.tokens import is_word, likely_spaces
-from ..machine import cache
-from ..machine.errors import InputError, InputWarning, brief, is_ours, warn
+from ..corpora.tokens import is_word, likely_spaces, tokens_of
+from ..machine.errors import InputError, InputWarning, brief, warn
 from ..machine.paths import DETECTOR
 from ..vectors.loading import load_vectors
 from ..vectors.lookup import cosines, rarity
 from ..vectors.provenance import DICTIONARY, TEACHER
-from .amounts import in_the_same_units
-from .claims import Claim, Dictionary, spelled_out
+from .claims import Claim, matchings
 from .edits import Edit, edits
-from .matching import Knowledge, matchings
-from .measures import MEASURES, require_short, text_pairs, word_marks, words_of
+from .lexicon import Dictionary, Knowledge, in_the_same_units, spelled_out
+from .simple import require_short, text_pairs, words_of
 
-# A leaf leads to itself.
+FORMAT = 2
+# The trees are plain arrays, so that their file holds no pickle. A leaf leads to itself.
 NODE = np.dtype([("measure", "i2"), ("threshold", "f8"), ("left", "i4"), ("right", "i4"), ("value", "f4")])
+_PAIRS_AT_ONCE = 2000
+_PARAGRAPH = 200  # words
+_EVEN_ODDS, _STEEPNESS = 0.2, 4  # for long texts: the share of their trigrams at which the verdict turns, and how fast
 
 
-class Walk(NamedTuple):
-    """Where some rows end, and why."""
+class Paraphrase(PairModel):
+    """The probability that two English sentences say the same thing, from boosted trees over how they differ.
 
-    scores: np.ndarray  # for each row, the sum of the leaves that it reaches
-    pushes: np.ndarray  # for each row and measure, how far the forks on that measure moved the score
+    With `use_vectors=False` it is the same detector, trained and run without word vectors or the encoder.
+    """
+
+    threshold: ClassVar[float] = 0.5
+    holds_wordnet: ClassVar[bool] = True
+    language: ClassVar[str] = "en"
+    learned_from: ClassVar = ("msrp-train", "paws-dev", "stsb-train")
+
+    def __init__(self, use_vectors: bool = True) -> None:
+        self.use_vectors = use_vectors
+
+    @property
+    def track(self) -> str:
+        """It always has a dictionary, and its encoder had a teacher."""
+        return TEACHER if self.use_vectors else DICTIONARY
+
+    def similarity(self, first: Sequence[str], second: Sequence[str]) -> np.ndarray:
+        """Of each text in `first` with the one at its place in `second`. NaN where one is missing or has no words."""
+        pairs = list(map(_readable, text_pairs(_blank_if_missing(first), _blank_if_missing(second))))
+        usable = np.array([all(map(words_of, pair)) for pair in pairs], bool)
+        if not usable.all():
+            example = pairs[usable.argmin()]
+            warn(f"{(~usable).sum():,} pairs have a text without words, and get no probability: {brief(example)}.")
+        pairs = list(compress(pairs, usable))
+        _check(pairs)
+        batches = (pairs[start : start + _PAIRS_AT_ONCE] for start in range(0, len(pairs), _PAIRS_AT_ONCE))
+        result = np.full(len(usable), np.nan)
+        result[usable] = [expit(score) for batch in batches for score in self._judge(batch)[0]]
+        return result
+
+    def explain(self, first: str, second: str) -> pd.DataFrame:
+        """Which words decided the verdict on the sentences `first` and `second`.
+
+        There is a row for each kind of difference, with the words that each sentence has. Its `push` is how far it
+        moved the log of the odds: below 0 towards no, and above 0 towards yes. The last row holds all else, such as
+        the encoder's cosine and the words that are shared. The pushes add up to the verdict.
+        """
+        (pair,) = map(_readable, text_pairs([first], [second]))
+        if not all(map(words_of, pair)):
+            raise InputError(f"Both sentences need a word: {brief(pair)}.")
+        _check([pair])
+        (score,), (pushes,), (edits,) = self._judge([pair])
+        rows = {}
+        start = 0
+        for name, edit in edits.items():
+            end = start + len(edit.measures)
+            if edit.words:
+                sides = [", ".join(filter(None, side)) for side in zip(*edit.words, strict=True)]
+                if pair[0] > pair[1]:  # they were judged in the other order
+                    sides.reverse()
+                rows[name] = [*sides, pushes[start:end].sum()]
+            start = end
+        table = pd.DataFrame.from_dict(rows, "index", columns=["first", "second", "push"]).astype({"push": float})
+        table = table.sort_values("push", ascending=bool(score < 0))
+        table.loc["the sentences as wholes"] = ["", "", score - table["push"].sum()]
+        return table
+
+    def _judge(self, pairs: list[tuple[str, str]]) -> tuple[np.ndarray, np.ndarray, list[dict[str, Edit]]]:
+        """Log odds, pushes and edits. Each pair is put in alphabetical order, so that its own order does not matter."""
+        pairs = [(min(pair), max(pair)) for pair in pairs]
+        arrays, marks, dictionary = _weights()
+        name = "with" if self.use_vectors else "without"
+        encoder = BuiltInEncoder() if self.use_vectors else None
+        rows, edits = evidence(pairs, Knowledge(dictionary, _wiki(), encoder, arrays[f"{name} synonyms"]))
+        by_words = [sum(marks.get(mark, 0) for mark in sorted(word_marks(pair))) for pair in pairs]
+        scores, pushes = walk(np.column_stack([rows, by_words]), arrays[f"{name} nodes"], arrays[f"{name} roots"])
+
+        # The trees learned from sentences, and in long texts nearly every word finds a partner by chance.
+        # So beyond a paragraph, the verdict passes by degrees to the wording that the two share.
+        for row, pair in enumerate(pairs):
+            a, b = map(words_of, pair)
+            if (trust := _PARAGRAPH / max(len(a), len(b))) < 1:
+                by_wording = _STEEPNESS * np.log(max(_shares(a, b, 3)[0], 0.01) / _EVEN_ODDS)
+                scores[row] = trust * scores[row] + (1 - trust) * by_wording
+                pushes[row] *= trust
+        return scores, pushes, edits
 
 
-def walk(rows: np.ndarray, nodes: np.ndarray, roots: np.ndarray) -> Walk:
-    """Send each row down every tree. Its pushes add up to its score, less the sum of the roots."""
+def _blank_if_missing(texts: Sequence[str]) -> Sequence[str]:
+    if isinstance(texts, str | set | frozenset):  # refused later, with advice
+        return texts
+    return [text if np.iterable(text) else "" for text in as_list(texts)]  # type: ignore[misc]
+
+
+def _readable(pair: tuple[str, str]) -> tuple[str, str]:
+    """Lower case for a text in capitals, whose words would be parsed as names. Names for the emoji that differ.
+
+    An emoji that is only added changes the tone and not the claim, so it stays a sign.
+    """
+    first, second = (text.lower() if text.isupper() else text for text in pair)
+    a, b = ({sign for sign in text if unicodedata.category(sign) == "So"} for text in pair)
+    names = {ord(sign): f" {unicodedata.name(sign).lower()} " for sign in a ^ b if a - b and b - a}
+    return first.translate(names), second.translate(names)
+
+
+def _check(pairs: list[tuple[str, str]]) -> None:
+    """Before the slow work: refuse a text that is too long, and say so if some are not English."""
+    texts = list(chain(*pairs))
+    require_short(map(words_of, texts))
+    warn_if_foreign(texts, "Paraphrase (English)", common=common_words(_wiki()))
+
+
+_wiki = functools.cache(lambda: load_vectors("wiki"))
+
+
+@functools.cache
+def _weights() -> tuple[dict[str, np.ndarray], dict[str, float], Dictionary]:
+    """The file's arrays, the weight of each of `word_marks`, and the dictionary."""
+    with np.load(DETECTOR) as file:
+        arrays = dict(file)
+    if arrays["format"] != FORMAT:
+        raise InputError(f"{DETECTOR} does not belong to this release of the workbook.")
+    marks = dict(zip(unpacked(arrays["marks"]), arrays["mark weights"].tolist(), strict=True))
+    return arrays, marks, Dictionary(arrays)
+
+
+def walk(rows: np.ndarray, nodes: np.ndarray, roots: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Send each row down every tree. Its score is the sum of the leaves that it reaches.
+
+    With it come its pushes: for each measure, how far the forks on that measure moved the score.
+    """
     at = np.tile(roots, (len(rows), 1))
     row_starts = rows.shape[1] * np.arange(len(rows))[:, None]
     pushes = np.zeros(rows.size)
@@ -57,12 +172,9 @@ def walk(rows: np.ndarray, nodes: np.ndarray, roots: np.ndarray) -> Walk:
         cells = row_starts + here["measure"]
         following = np.where(rows.ravel()[cells] <= here["threshold"], here["left"], here["right"])
         if np.array_equal(following, at):
-            return Walk(here["value"].sum(axis=1, dtype=float), pushes.reshape(rows.shape))
+            return here["value"].sum(axis=1, dtype=float), pushes.reshape(rows.shape)
         pushes += np.bincount(cells.ravel(), (nodes["value"][following] - here["value"]).ravel(), rows.size)
         at = following
-
-
-Parser = Callable[[list[list[str]]], Iterable[Sentence]]
 
 
 def _parse_in_memory(texts: list[list[str]]) -> Iterable[Sentence]:
@@ -71,7 +183,7 @@ def _parse_in_memory(texts: list[list[str]]) -> Iterable[Sentence]:
 
 
 def evidence(
-    pairs: Sequence[tuple[str, str]], knowledge: Knowledge, parse: Parser = _parse_in_memory
+    pairs: Sequence[tuple[str, str]], knowledge: Knowledge, parse: Callable = _parse_in_memory
 ) -> tuple[np.ndarray, list[dict[str, Edit]]]:
     """A row of measures for each pair, and its edits. A row has the edits' measures in order, then those of the whole.
 
@@ -91,7 +203,7 @@ def evidence(
     ]
     of_edits = np.array([[value for edit in each.values() for value in edit.measures] for each in found], float)
     first, second = ([" ".join(text) for text in side] for side in zip(*tokens, strict=True))
-    columns = [of_edits, MEASURES["overlap"](knowledge.wiki, first, second)]
+    columns = [of_edits, np.array(list(map(_overlap, first, second)))]
     if knowledge.encoder is not None:
         columns.append(_by_encoder(knowledge.encoder, first, second, claims))
     return np.hstack(columns).astype(np.float32), found
@@ -108,7 +220,7 @@ def _by_encoder(
     rest_of_second = [_rest(b, a) for a, b in claims]
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", InputWarning)  # scraps can look foreign; the texts have been checked
-        rows = encoder._matrix([*first, *second, *rest_of_first, *rest_of_second])
+        rows = np.asarray(encoder.transform([*first, *second, *rest_of_first, *rest_of_second]))
     a, b, rest_of_a, rest_of_b = np.split(rows[:, : encoder.meaning_size], 4)
     order_of_a, order_of_b, _, _ = np.split(rows[:, encoder.meaning_size :], 4)
     # How much of what only one sentence says is there, in other words, in the whole of the other.
@@ -122,131 +234,39 @@ def _rest(claim: Claim, other: Claim) -> str:
     return " ".join(token for token in claim.tokens if token not in shared and is_word(token))
 
 
-FORMAT = 2
-_PAIRS_AT_ONCE = 2000
+def _overlap(first: str, second: str) -> list[float]:
+    """Shared n-grams of words and of letters, shared stems, lengths, numbers and names."""
+    first, second = sorted([first, second])  # difflib is not quite symmetric
+    a, b = words_of(first), words_of(second)
+    stems_a, stems_b = ([word[:4] for word in words] for words in (a, b))
+    numbers_a, numbers_b = ({word for word in words if any(map(str.isdigit, word))} for words in (a, b))
+    names_a, names_b = (
+        {word.lower() for word in tokens_of(text, ENGLISH)[1:] if word[0].isupper()} for text in (first, second)
+    )
+    counts = [
+        *sorted([len(numbers_a - numbers_b), len(numbers_b - numbers_a)]),
+        len(numbers_a & numbers_b),
+        *sorted([len(names_a - set(b)), len(names_b - set(a))]),
+    ]
+    return [
+        *(share for n in (1, 2, 3, 4) for share in _shares(a, b, n)),
+        *(share for n in (1, 3) for share in _shares(" ".join(a), " ".join(b), n)),
+        *_shares(stems_a, stems_b, 1),
+        SequenceMatcher(None, stems_a, stems_b, autojunk=False).ratio(),
+        *sorted([len(a), len(b)]),
+        abs(len(a) - len(b)),
+        *(min(count, 4) for count in counts),
+    ]
 
 
-class Paraphrase(PairModel):
-    """The probability that two English sentences say the same thing, from boosted trees over how they differ.
-
-    Args:
-        use_vectors: With False it is the same detector, trained and run without word vectors or the encoder.
-
-    Example:
-        >>> detector = w2s.detectors.Paraphrase()
-        >>> detector.similarity(["The pond is shallow."] * 2, ["The pond is not deep.", "The pond is deep."]) > 0.5
-        array([ True, False])
-    """
-
-    threshold: ClassVar[float] = 0.5
-    holds_wordnet: ClassVar[bool] = True
-    language: ClassVar[str] = "en"
-
-    def __init__(self, use_vectors: bool = True) -> None:
-        self.use_vectors = use_vectors
-
-    @property
-    def track(self) -> str:
-        """It always has a dictionary, and its encoder had a teacher."""
-        return TEACHER if self.use_vectors else DICTIONARY
-
-    def similarity(self, first: Sequence[str], second: Sequence[str]) -> np.ndarray:
-        """Of each text in `first` with the one at its place in `second`. NaN where one is missing or has no words.
-
-        Example:
-            w2s.detectors.Paraphrase().similarity(["It is cheap."], ["It does not cost much."])
-        """
-        pairs = list(zip(*text_pairs(_blank_if_missing(first), _blank_if_missing(second)), strict=True))
-        usable = np.array([all(map(words_of, pair)) for pair in pairs], bool)
-        if not usable.all():
-            example = pairs[usable.argmin()]
-            warn(f"{(~usable).sum():,} pairs have a text without words, and get no probability: {brief(example)}.")
-        result = np.full(len(pairs), np.nan)
-        if usable.any():
-            pairs = list(compress(pairs, usable))
-            _check([text for pair in pairs for text in pair])
-            batches = (pairs[start : start + _PAIRS_AT_ONCE] for start in range(0, len(pairs), _PAIRS_AT_ONCE))
-            result[usable] = expit(np.concatenate([self._judge(batch)[0].scores for batch in batches]))
-        return result
-
-    def explain(self, first: str, second: str) -> pd.DataFrame:
-        """Which words decided the verdict on the sentences `first` and `second`.
-
-        There is a row for each kind of difference, with the words that each sentence has. Its `push` is how far it
-        moved the log of the odds: below 0 towards no, and above 0 towards yes. The last row holds all else, such as
-        the encoder's cosine and the words that are shared. The pushes add up to the verdict.
-
-        Example:
-            >>> reasons = w2s.detectors.Paraphrase().explain("We met on Tuesday.", "We met on Sunday.")
-            >>> reasons.loc["other words", ["first", "second"]].tolist()
-            ['tuesday', 'sunday']
-        """
-        (first,), (second,) = text_pairs([first], [second])
-        if not words_of(first) or not words_of(second):
-            raise InputError(f"Both sentences need a word: {brief((first, second))}.")
-        _check([first, second])
-        (scores, pushes), (edits,) = self._judge([(first, second)])
-        rows = {}
-        start = 0
-        for name, edit in edits.items():
-            end = start + len(edit.measures)
-            if edit.words:
-                sides = [", ".join(filter(None, side)) for side in zip(*edit.words, strict=True)]
-                if first > second:  # they were judged in the other order
-                    sides.reverse()
-                rows[name] = [*sides, pushes[0, start:end].sum()]
-            start = end
-        table = pd.DataFrame.from_dict(rows, "index", columns=["first", "second", "push"]).astype({"push": float})
-        table = table.sort_values("push", ascending=bool(scores[0] < 0))
-        table.loc["the sentences as wholes"] = ["", "", scores[0] - table["push"].sum()]
-        return table
-
-    def _judge(self, pairs: list[tuple[str, str]]) -> tuple[Walk, list[dict[str, Edit]]]:
-        """Each pair is put in alphabetical order, so that it does not matter which sentence came first."""
-        pairs = [(min(pair), max(pair)) for pair in pairs]
-        arrays, marks, dictionary = _weights()
-        name = "with" if self.use_vectors else "without"
-        encoder = BuiltInEncoder() if self.use_vectors else None
-        rows, edits = evidence(pairs, Knowledge(dictionary, _wiki(), encoder, arrays[f"{name} synonyms"]))
-        by_words = [sum(marks.get(mark, 0) for mark in sorted(word_marks(pair))) for pair in pairs]
-        return walk(np.column_stack([rows, by_words]), arrays[f"{name} nodes"], arrays[f"{name} roots"]), edits
-
-    def _fingerprint(self) -> str | None:
-        if not is_ours(self):
-            return None
-        encoder = BuiltInEncoder()._fingerprint()
-        return cache.key(super()._fingerprint(), cache.file_digest(DETECTOR), encoder)
+def _shares(first: Sequence[str], second: Sequence[str], n: int) -> list[float]:
+    """The share of each side's n-grams that the other has too. The smaller comes first."""
+    a, b = (Counter(zip(*(items[start:] for start in range(n)), strict=False)) for items in (first, second))
+    common = (a & b).total()
+    return sorted([common / max(a.total(), 1), common / max(b.total(), 1)])
 
 
-def _blank_if_missing(texts: Sequence[str]) -> Sequence[str]:
-    if isinstance(texts, str | set | frozenset):  # refused later, with advice
-        return texts
-    filled: list[Any] = [text if np.iterable(text) else "" for text in as_list(texts)]
-    return filled
-
-
-def _check(texts: list[str]) -> None:
-    """Before the slow work: refuse a text that is too long, and say so if they are not English."""
-    require_short(map(words_of, texts))
-    warn_if_foreign(texts, common_words(_wiki()), "Paraphrase (English)")
-
-
-@functools.cache
-def _wiki() -> KeyedVectors:
-    return load_vectors("wiki")
-
-
-class _Weights(NamedTuple):
-    arrays: dict[str, np.ndarray]
-    marks: dict[str, float]  # the weight of each of `word_marks`
-    dictionary: Dictionary
-
-
-@functools.cache
-def _weights() -> _Weights:
-    with np.load(DETECTOR) as file:
-        arrays = dict(file)
-    if arrays["format"] != FORMAT:
-        raise InputError(f"{DETECTOR} does not belong to this release of the workbook.")
-    marks = dict(zip(unpacked(arrays["marks"]), arrays["mark weights"].tolist(), strict=True))
-    return _Weights(arrays, marks, Dictionary(arrays))
+def word_marks(pair: tuple[str, str]) -> list[str]:
+    """That only one side has "said" means little, and that only one has "not" means much."""
+    a, b = (set(words_of(text)) for text in pair)
+    return [f"both {word}" for word in a & b] + [f"one {word}" for word in a ^ b]

@@ -2,8 +2,7 @@ import random
 
 import pytest
 
-from w2s_helpers.detectors.amounts import in_the_same_units, numbers
-from w2s_helpers.detectors.claims import spelled_out
+from w2s_helpers.detectors.lexicon import in_the_same_units, numbers, spelled_out
 
 
 @pytest.mark.parametrize(
