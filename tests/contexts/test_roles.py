@@ -79,5 +79,4 @@ def test_it_holds_up_outside_the_news():
         sentence, *frames = line.split(" | ")
         for verb, *arguments in map(str.split, frames):
             found += [argument in contexts(sentence, verb) for argument in arguments]
-    print(sum(found), "of", len(found))
     assert sum(found) / len(found) >= 0.85

@@ -1,3 +1,4 @@
+import shutil
 import unicodedata
 from collections import Counter
 
@@ -110,3 +111,20 @@ def test_another_language_is_tokenised_by_its_own_rules(tmp_path):
 
 def test_the_display_escapes_words():
     assert "<script>" not in w2s.load_corpus([["<script>", "x"]])._repr_html_()
+
+
+def test_shards_keep_the_keys_that_decide_every_sample():
+    assert w2s.load_corpus(["The dog chased the cat.", "The cat chased the dog."]).shards[0].key == (
+        "fdc6268077c91ff79b70a645891b991d"  # as in tests/stored/cache-v1
+    )
+
+
+def test_a_shard_that_was_deleted_is_tokenised_again(empty_cache):
+    shutil.rmtree(w2s.load_corpus(["One two.", "Three."]).shards[0].folder)
+    assert sentences(["One two.", "Three."]) == [["One", "two"], ["Three"]]
+
+
+def test_emoji_are_mentioned_also_when_the_corpus_comes_from_the_cache():
+    for _ in range(2):
+        with pytest.warns(UserWarning, match="Emoji such as 😀"):
+            w2s.load_corpus(["so glad 😀"])

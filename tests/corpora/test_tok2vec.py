@@ -4,9 +4,8 @@ import spacy
 from spacy.tokens import Doc
 
 from w2s_helpers.corpora import pipelines
-from w2s_helpers.corpora.lemmas import _lemmatise, _places
-from w2s_helpers.corpora.parsing import parse_sentences, words_and_spaces
-from w2s_helpers.corpora.tok2vec import QuickTok2Vec, speed_up
+from w2s_helpers.corpora.parsing import _lemmatise, _places, parse_sentences, words_and_spaces
+from w2s_helpers.corpora.pipelines import QuickTok2Vec, speed_up
 from w2s_helpers.corpora.tokens import likely_spaces
 
 

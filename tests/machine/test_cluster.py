@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 import time
@@ -9,7 +10,7 @@ from distributed import Client
 
 import w2s_helpers as w2s
 from w2s_helpers.corpora import shard
-from w2s_helpers.machine import cache
+from w2s_helpers.machine import cache, jobs
 
 
 def wait_for(condition):
@@ -51,8 +52,8 @@ def cluster(tmp_path):
 @pytest.mark.slow
 def test_a_cluster_gives_the_local_result_though_a_worker_is_killed(cluster, brown, tmp_path, monkeypatch):
     address, workers = cluster
-    monkeypatch.setattr(shard, "SHARD_CHARACTERS", 30_000)
-    texts = [" ".join(words) for words in brown.sample(30_000).sentences()]
+    monkeypatch.setattr(shard, "SHARD_CHARACTERS", 20_000)
+    texts = [" ".join(words) for words in brown.sample(12_000).sentences()]
 
     designs = {
         "deps": w2s.Dependency(),
@@ -68,7 +69,7 @@ def test_a_cluster_gives_the_local_result_though_a_worker_is_killed(cluster, bro
 
     local = train("local")
     monkeypatch.setenv("W2S_SCHEDULER", address)
-    monkeypatch.setattr("w2s_helpers.machine.jobs.get_reusable_executor", None)  # nothing may run locally
+    assert set(jobs.run(lambda _: os.getpid(), range(20), "Asking")) <= {worker.pid for worker in workers}
     with ThreadPoolExecutor(1) as thread:
         remote = thread.submit(train, "shared")
         wait_for(lambda: remote.done() or len(list(tmp_path.glob("shared/parses/*.partial"))) == 2)

@@ -5,6 +5,7 @@ import socket
 import tarfile
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer, SimpleHTTPRequestHandler
+from types import SimpleNamespace
 
 import nltk
 import pytest
@@ -21,6 +22,8 @@ def serve(tmp_path, monkeypatch):
     threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
     registry = {}
     monkeypatch.setattr(downloads, "registry", lambda: registry)
+    monkeypatch.setattr(downloads, "_unreachable", set())
+    monkeypatch.setattr("pooch.core.time", SimpleNamespace(sleep=lambda _: None))
     monkeypatch.setenv("W2S_DATA", str(tmp_path / "data"))
     monkeypatch.setenv("W2S_OFFLINE", "0")
 
@@ -62,6 +65,18 @@ def test_a_wrong_checksum_or_a_missing_page_keeps_nothing(serve, tmp_path):
     assert not list((tmp_path / "data" / "a").iterdir())
 
 
+def test_a_missing_page_is_not_waited_for(serve, monkeypatch):
+    serve("a/b.txt", b"").unlink()
+    monkeypatch.setattr("pooch.core.time", None)
+    with pytest.raises(w2s.MissingDataError, match="404"):
+        w2s.downloads.fetch("a/b.txt")
+
+
+def test_a_misspelled_file_is_named():
+    with pytest.raises(w2s.InputError, match=r"did you mean 'banking77/train\.csv'"):
+        w2s.downloads.fetch("banking77/trian.csv")
+
+
 def test_an_unreachable_host_is_tried_only_once(serve, monkeypatch):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
@@ -69,7 +84,7 @@ def test_an_unreachable_host_is_tried_only_once(serve, monkeypatch):
         for _ in range(2):
             with pytest.raises(w2s.MissingDataError, match=r"no network: save http://127.* as a/b.txt"):
                 downloads.fetch("a/b.txt")
-            monkeypatch.setattr("pooch.retrieve", None)
+            monkeypatch.setattr("requests.head", None)
 
 
 def test_missing_nltk_data_is_fetched_or_the_command_is_given(tmp_path, monkeypatch):
@@ -83,18 +98,17 @@ def test_missing_nltk_data_is_fetched_or_the_command_is_given(tmp_path, monkeypa
 
 @pytest.fixture
 def flaky(tmp_path, monkeypatch):
-    """A loopback server that does each of `faults` in turn, and then behaves."""
-    content, faults, asked = bytes(range(256)) * 400, [], []
+    """A loopback server that does each of `faults` in turn, and then behaves. It knows no HEAD request."""
+    content, faults = bytes(range(256)) * 400, []
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
-            start, fault = int(self.headers.get("Range", "bytes=0-")[6:-1]), faults.pop(0) if faults else None
-            asked.append(start)
-            self.send_response(fault if isinstance(fault, int) else 206 if start else 200)
-            self.send_header("Content-Length", str(len(content) - start))
+            fault = faults.pop(0) if faults else None
+            self.send_response(fault if isinstance(fault, int) else 200)
+            self.send_header("Content-Length", str(len(content)))
             self.end_headers()
             with contextlib.suppress(OSError):
-                self.wfile.write(content[start : start + 40_000 if fault else None])
+                self.wfile.write(content[: 40_000 if fault else None])
 
         def log_message(self, *_):
             pass
@@ -103,26 +117,25 @@ def flaky(tmp_path, monkeypatch):
     threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
     entry = {"url": f"http://127.0.0.1:{server.server_port}/", "sha256": hashlib.sha256(content).hexdigest()}
     monkeypatch.setattr(downloads, "registry", lambda: {"a/b.txt": entry, "a/LICENSE.txt": entry})
-    monkeypatch.setattr(downloads, "_PAUSES", (0, 0.001, 0.001, None))
+    monkeypatch.setattr("pooch.core.time", SimpleNamespace(sleep=lambda _: None))
     monkeypatch.setattr(downloads, "_unreachable", set())
     monkeypatch.setenv("W2S_DATA", str(tmp_path))
     monkeypatch.setenv("W2S_OFFLINE", "0")
-    yield faults, asked
+    yield faults
     server.shutdown()
     server.server_close()
 
 
-def test_a_download_is_retried_and_resumed_and_comes_readable_with_its_terms(flaky, tmp_path):
-    faults, asked = flaky
-    faults += [429, "break", 503]
+def test_a_download_is_retried_and_comes_readable_with_its_terms(flaky, tmp_path):
+    flaky += [429, "break", 503]
     path = downloads.fetch("a/b.txt")
-    assert asked[:2] == [0, 0] and 0 < asked[2] == asked[3] <= 40_000
+    assert not flaky and path.read_bytes() == bytes(range(256)) * 400
     (tmp_path / "plain").touch()
     assert path.stat().st_mode == (tmp_path / "plain").stat().st_mode
     assert sorted(file.name for file in path.parent.iterdir()) == ["LICENSE.txt", "b.txt"]
 
 
 def test_a_busy_server_is_not_called_no_network(flaky):
-    flaky[0].extend([503] * 4)
+    flaky += [503] * 5
     with pytest.raises(w2s.MissingDataError, match="the server answered 503"):
         downloads.fetch("a/b.txt")

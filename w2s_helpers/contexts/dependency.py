@@ -17,14 +17,10 @@ class Dependency(Context):
     """A word's modifiers and its head, each with its relation. A preposition becomes part of the relation.
 
     The relations are those of the corpus's pipeline or CoNLL-U file, in any language.
-
-    Example:
-        >>> w2s.pairs("Cats sleep on mats.", w2s.Dependency())["context"].tolist()
-        ['sleep/nsubj-1', 'Cats/nsubj', 'mats/prep_on', 'sleep/prep_on-1']
     """
 
     def prepare(self, corpus: Corpus) -> str:
-        return cache.digest([parse_key(shard) for shard in corpus.parse().shards])
+        return cache.key([parse_key(shard) for shard in corpus.parse().shards])
 
     def links(self, shard: Shard) -> Links:
         parse = parse_of(shard)

@@ -1,7 +1,4 @@
-"""Pairs as text, to look at.
-
-Number the words and contexts that are frequent enough, and stream a corpus as those numbers.
-"""
+"""A corpus as (word, context) pairs: numbered for the methods, and as text to look at."""
 
 import functools
 from collections.abc import Iterable, Mapping
@@ -12,12 +9,11 @@ import pandas as pd
 from ..corpora.corpus import Corpus, Spellings
 from ..corpora.load import load_corpus
 from ..corpora.pipelines import ENGLISH
-from ..corpora.shard import Shard
+from ..corpora.shard import Shard, numbered
 from ..corpora.tokens import is_word
 from ..machine.errors import InputError
-from ..machine.progress import progress
-from .context import SpelledLinks
-from .functions import ContextLike, Settled, as_context, settled
+from ..machine.jobs import progress
+from .context import ContextLike, PreparedContext, SpelledLinks, as_context, prepare_context
 
 _NO_FILLER = (1 << 32) - 1
 _MOST_PAIRS_KEPT = 12_000_000  # about 150 MB
@@ -77,7 +73,7 @@ class Pairs:
     Those of the first shards stay in memory. The rest are worked out whenever they are needed, so memory stays flat.
     """
 
-    def __init__(self, vocabulary: Vocabulary, context: Settled) -> None:
+    def __init__(self, vocabulary: Vocabulary, context: PreparedContext) -> None:
         self.vocabulary = vocabulary
         self._context = context
         self._suffixes: dict[str, int] = {}
@@ -132,7 +128,7 @@ class Pairs:
         return words[keep], self._numbered(links.suffixes)[links.relations[keep]] << 32 | spellings[links.fillers[keep]]
 
     def _numbered(self, suffixes: list[str]) -> np.ndarray:
-        return np.array([self._suffixes.setdefault(name, len(self._suffixes)) for name in suffixes], np.int64)
+        return numbered(suffixes, self._suffixes).astype(np.int64)
 
 
 def _tally(batches: Iterable[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
@@ -164,23 +160,19 @@ def keep_rates(counts: np.ndarray, sample: float) -> np.ndarray:
 def pairs(text: str | Corpus, context: ContextLike, *, pipeline: str = ENGLISH) -> pd.DataFrame:
     """Every (word, context) pair of a sentence or a small corpus, in the order of the words.
 
-    Args:
-        text: A sentence, or a corpus.
-        context: Any that `train` takes.
-        pipeline: The spaCy pipeline that splits and parses a sentence.
-
-    Example:
-        >>> w2s.pairs("cats purr", w2s.Window(1)).to_numpy().tolist()
-        [['cats', 'purr'], ['purr', 'cats']]
+    `context` is any that `train` takes. `pipeline` is the spaCy pipeline that splits and parses a sentence.
     """
-    corpus = load_corpus([text] if isinstance(text, str) else text, pipeline=pipeline)
+    if isinstance(text, Corpus):
+        corpus = text
+    else:
+        corpus = load_corpus([text] if isinstance(text, str) else text, pipeline=pipeline)
     spellings = corpus.spellings(lowercase=False)
-    ready, _ = settled(as_context(context), corpus, spellings)
-    columns = zip(*(spelled_pairs(shard, ready, spellings.types(shard)) for shard in corpus.shards), strict=True)
+    prepared, _ = prepare_context(as_context(context), corpus, spellings)
+    columns = zip(*(spelled_pairs(shard, prepared, spellings.types(shard)) for shard in corpus.shards), strict=True)
     return pd.DataFrame(dict(zip(["word", "context"], map(np.concatenate, columns), strict=True)))
 
 
-def spelled_pairs(shard: Shard, context: Settled, types: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def spelled_pairs(shard: Shard, context: PreparedContext, types: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """A shard's words and their contexts, as strings."""
     links = context.links(shard)
     if isinstance(links, SpelledLinks):

@@ -13,11 +13,7 @@ from .context import Context, Links
 
 @dataclass(frozen=True)
 class Translation(Context):
-    """The words that a word is aligned with in a parallel corpus, each with its language: `chien/fr`.
-
-    Example:
-        vectors = w2s.train(w2s.load_corpus("comtrans"), w2s.Translation())
-    """
+    """The words that a word is aligned with in a parallel corpus, each with its language: `chien/fr`."""
 
     foreign: ClassVar[bool] = True
 

@@ -6,7 +6,7 @@ from numbers import Integral
 import numpy as np
 
 from ..corpora.shard import Shard
-from ..machine.errors import InputError, whole_number
+from ..machine.errors import InputError, name_of, whole_number
 from .context import Context, Links
 
 WIDEST_WINDOW = 100
@@ -16,12 +16,7 @@ WIDEST_WINDOW = 100
 class Window(Context):
     """The words up to `window` places to either side, within the sentence.
 
-    Args:
-        window: From 1 to 100. A narrow window finds words of one kind, and a wide one words of one topic.
-
-    Example:
-        >>> w2s.pairs("cats purr", w2s.Window(1))["context"].tolist()
-        ['purr', 'cats']
+    It is from 1 to 100. A narrow window finds words of one kind, and a wide one words of one topic.
     """
 
     window: int = 5
@@ -41,19 +36,15 @@ class Window(Context):
         positions, others = (np.concatenate(column) for column in zip(*sides, strict=True))
         return Links(positions, shard.tokens()[others], np.zeros_like(positions), [""])
 
+    def _built_in(self) -> Context:
+        return Window(self.window) if type(self).links is Window.links else self
+
 
 @dataclass(frozen=True)
 class Subword(Window):
     """Window contexts, with each word also made of its character n-grams, so that unseen words get vectors.
 
-    Args:
-        window: As in `Window`.
-        min_n: The letters in the shortest n-gram.
-        max_n: The letters in the longest.
-
-    Example:
-        >>> w2s.Subword(2, min_n=3, max_n=3).ngrams("cat")
-        ['<ca', 'cat', 'at>']
+    `min_n` and `max_n` are the letters in the shortest n-gram and in the longest.
     """
 
     min_n: int = 3
@@ -71,6 +62,11 @@ class Subword(Window):
         marked = f"<{word}>"
         lengths = range(self.min_n, min(self.max_n, len(marked)) + 1)
         return [marked[start : start + n] for n in lengths for start in range(len(marked) - n + 1)]
+
+    def _built_in(self) -> Context:
+        if (type(self).links, type(self).ngrams) != (Window.links, Subword.ngrams):
+            raise InputError(f"{name_of(self)} cannot change Subword's links or n-grams: subclass Window or Context.")
+        return Subword(self.window, self.min_n, self.max_n)
 
 
 @dataclass(frozen=True)

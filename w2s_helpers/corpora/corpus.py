@@ -1,12 +1,9 @@
-"""Tokenise a source into a corpus, once.
-
-A corpus: a list of shards, and one numbering of all their types.
-"""
+"""A corpus: a list of shards on disk, and one numbering of all their types."""
 
 import copy
 import functools
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from numbers import Integral
@@ -16,17 +13,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..machine import cache
-from ..machine import jobs as parallel
+from ..machine import cache, jobs
 from ..machine.display import facts_html
 from ..machine.errors import InputError, warn, whole_number
 from . import pipelines
-from .lemmas import lemmas_of
-from .old_language import is_english, surprises
-from .parsing import brings_parse, parse_shards
-from .pipelines import language
-from .shard import Passage, Sentence, Shard, Source, batches, tokenise
-from .tokens import is_word, lower_for, normalise
+from .language import foreign_rows
+from .parsing import brings_parse, lemmas_of, parse_shards
+from .shard import Shard, Source, batches, numbered, tokenise
+from .tokens import lower_for, untokenised
+
+MOST_TYPES = 50_000_000
 
 
 @dataclass(frozen=True, repr=False)
@@ -35,19 +31,18 @@ class Corpus:
 
     name: str
     words: int  # tokens that hold a letter or a digit
-    _folder: Path
     shards: tuple[Shard, ...]
-    _origin: str  # the input's fingerprint, whichever revision of its reader made the shards
-    _by_genre: bool
+    folder: Path  # in the cache, with the numbering of the types
+    by_genre: bool  # whether its shards differ in kind
 
     def sample(self, words: int, seed: int = 0) -> "Corpus":
         """About `words` words, in whole sentences. With one `seed`, each sample contains every smaller one."""
         words, seed = sample_size_and_seed(words, seed)
         if words >= self.words:
             return self
-        shuffled = sorted(self.shards, key=lambda shard: cache.digest(seed, shard.key))
+        shuffled = sorted(self.shards, key=lambda shard: cache.key(seed, shard.key))
         # Whole shards spare parsing the rest. Where they differ in genre, each gives the same share instead.
-        shards, total = (_shares if self._by_genre else _whole_shards)(shuffled, words)
+        shards, total = (_equal_shares if self.by_genre else _whole_shards)(shuffled, words)
         return replace(self, words=total, shards=tuple(shards))
 
     def sentences(self, lowercase: bool = False) -> Iterator[list[str]]:
@@ -70,20 +65,30 @@ class Corpus:
         return self
 
     @property
-    def has_wrong_parser(self) -> bool:
-        return language(self.pipeline) == "en" and not brings_parse(self.shards[0]) and not is_english(self.shards)
+    def pipeline(self) -> str:
+        """The spaCy pipeline that splits and parses it."""
+        return self.shards[0].pipeline
+
+    @functools.cached_property
+    def is_english(self) -> bool:
+        """Judged by stretches of forty tokens from all over the text, whatever its pipeline."""
+        tokens = _some_tokens(self.shards)
+        stretches = [tokens[start : start + 40] for start in range(0, len(tokens), 40 + len(tokens) // 100)]
+        return 2 * len(foreign_rows(stretches)) <= len(stretches)
 
     @property
-    def pipeline(self) -> str:
-        return self.shards[0].pipeline
+    def has_wrong_parser(self) -> bool:
+        return pipelines.language(self.pipeline) == "en" and not brings_parse(self.shards[0]) and not self.is_english
 
     @property
     def fingerprint(self) -> str:
-        return cache.digest(self._origin, [(shard.key, shard.length) for shard in self.shards])
+        """The same only for the same sample of the same text."""
+        return cache.key(self.folder.name, [(shard.key, shard.length) for shard in self.shards])
 
     def spellings(self, lowercase: bool, lemmas: bool = False) -> "Spellings":
+        """Its types as a model sees them: as written, in lower case, or as lemmas."""
         lower = lower_for(self.pipeline)
-        written = _spellings(self._folder, lower if lowercase else None)
+        written = _spellings(self.folder, lower if lowercase else None)
         if not lemmas:
             return written
         bases = lemmas_of(self)
@@ -95,6 +100,7 @@ class Corpus:
         return written.respelled(base_form)
 
     def counts_under(self, spellings: "Spellings") -> np.ndarray:
+        """How often each of `spellings.names` occurs. Punctuation counts 0."""
         counts = np.zeros(len(spellings.names), np.int64)
         for shard in self.shards:
             numbers = spellings.of(shard)
@@ -116,6 +122,11 @@ class Corpus:
         return facts_html(pd.Series(facts, name=self.name))
 
 
+def _some_tokens(shards: Sequence[Shard]) -> list[str]:
+    """Those of four shards."""
+    return [token for shard in shards[:: math.ceil(len(shards) / 4)] for token in shard.written()]
+
+
 def sample_size_and_seed(words: Any, seed: Any) -> tuple[int, int]:
     """Both as plain ints. A size may be written as 1e6."""
     if isinstance(words, float | np.floating) and np.isfinite(words):
@@ -125,34 +136,29 @@ def sample_size_and_seed(words: Any, seed: Any) -> tuple[int, int]:
     return whole_number("words", words), int(seed)
 
 
-def _words_so_far(shard: Shard) -> np.ndarray:
-    """At the end of each sentence."""
-    return np.cumsum(shard.is_word())[shard.bounds()[1:] - 1]
-
-
 def _whole_shards(shards: list[Shard], words: int) -> tuple[list[Shard], int]:
     taken = []
     total = 0
     for shard in shards:
-        so_far = total + _words_so_far(shard)
+        so_far = total + np.cumsum(shard.sentence_lengths())
         last = min(int(np.searchsorted(so_far, words)), len(so_far) - 1)
-        taken.append(replace(shard, length=int(shard.bounds()[last + 1])))
+        taken.append(shard.first(last + 1))
         total = int(so_far[last])
         if total >= words:
             break
     return taken, total
 
 
-def _shares(shards: list[Shard], words: int) -> tuple[list[Shard], int]:
-    """Sentences in the order of how far into its whole shard each one begins."""
-    ends = list(map(_words_so_far, shards))
-    owners = np.repeat(np.arange(len(shards)), list(map(len, ends)))
-    depths = np.concatenate([shard.bounds()[:-1] / len(shard.array("tokens")) for shard in shards])
+def _equal_shares(shards: list[Shard], words: int) -> tuple[list[Shard], int]:
+    """Sentences are taken in the order of how far into its whole shard each one begins."""
+    lengths = [shard.sentence_lengths() for shard in shards]
+    owners = np.repeat(np.arange(len(shards)), list(map(len, lengths)))
+    depths = np.concatenate([shard.bounds()[:-1] / shard.whole().length for shard in shards])
     order = np.argsort(depths, kind="stable")
-    so_far = np.cumsum(np.concatenate([np.diff(each, prepend=0) for each in ends])[order])
+    so_far = np.cumsum(np.concatenate(lengths)[order])
     last = int(np.searchsorted(so_far, words))
-    taken = zip(shards, np.bincount(owners[order[: last + 1]], minlength=len(shards)), strict=True)
-    return [replace(shard, length=int(shard.bounds()[count])) for shard, count in taken if count], int(so_far[last])
+    counts = np.bincount(owners[order[: last + 1]])
+    return [shard.first(count) for shard, count in zip(shards, counts, strict=False) if count], int(so_far[last])
 
 
 class Spellings:
@@ -186,74 +192,47 @@ def _spellings(folder: Path, lower: Callable[[str], str] | None) -> Spellings:
     return Spellings(folder).respelled(lower) if lower else Spellings(folder)
 
 
-MOST_TYPES = 50_000_000
-
-
 def build(source: Source, pipeline: str, quietly: bool = False) -> Corpus:
-    """A new revision of a reader reads again, but finds the shards, parses and vectors that it does not change."""
-    parts = "corpus", source.fingerprint, pipelines.rules(pipeline)
-    key = cache.key(*parts, revision=source.revision)
+    """Tokenise a source, unless the cache has it."""
+    key = cache.key("corpus", source.fingerprint, pipelines.rules(pipeline))
     folder = cache.entry("corpora", key, source.name, lambda folder: _write(folder, source, pipeline))
     about = cache.read_json(folder / "corpus.json")
-    found = {row["key"]: cache.find("corpora", row["key"]) for row in about["shards"]}
-    if not all(found.values()):
-        _tokenised(batches(source.read()), source.name, pipeline)
-    shards = []
-    for row in about["shards"]:
-        lemma_file = folder / row["lemmas"] if "lemmas" in row else None
-        shards.append(
-            Shard(row["key"], found[row["key"]] or _folder_of(row["key"]), pipeline, row["tokens"], lemma_file)
-        )
-    origin = f"v1-{cache.digest(*parts)}"
-    if lower_for(pipeline) is not str.lower:  # its words in lower case are other words
-        origin = cache.digest(origin, 1)
-    corpus = Corpus(source.name, about["words"], folder, tuple(shards), origin, source.by_genre)
+    shards = [
+        Shard(row["key"], found, pipeline, row["tokens"])
+        for row in about["shards"]
+        if (found := cache.find("corpora", row["entry"]))
+    ]
+    if len(shards) < len(about["shards"]):  # some were deleted
+        shards = _tokenised(source, pipeline)
+        if [shard.key for shard in shards] != [row["key"] for row in about["shards"]]:
+            raise InputError("Part of this corpus is gone from the cache: run `w2s cache clear corpora` to rebuild it.")
     if not quietly:
-        warn(*about.get("notes", ()), *surprises(source.name, corpus.shards))
-    return corpus
+        warn(*about["notes"])
+    return Corpus(source.name, about["words"], tuple(shards), folder, source.by_genre)
 
 
-def _tokenised(passages: Iterator[list[Passage]], label: str, pipeline: str) -> list[str]:
-    return parallel.run(functools.partial(tokenise, pipeline=pipeline, label=label), passages, "Tokenising")
-
-
-def _saving_lemmas(passages: Iterator[list[Passage]], folder: Path) -> Iterator[list[Passage]]:
-    """Pass each shard's passages on, and write down any lemmas that they bring."""
-    for number, batch in enumerate(passages):
-        sentences = [passage for passage in batch if isinstance(passage, Sentence) and passage.lemmas]
-        pairs = [pair for sentence in sentences for pair in zip(sentence.tokens, sentence.lemmas, strict=True)]
-        if any(lemma != "_" for _, lemma in pairs):
-            lemmas = [token if lemma == "_" else normalise(lemma) or token for token, lemma in pairs]
-            cache.write_json(folder / f"lemmas-{number}.json", lemmas)
-        yield batch
-
-
-def _folder_of(shard_key: str) -> Path:
-    if folder := cache.find("corpora", shard_key):
-        return folder
-    raise InputError("Part of this corpus was deleted from the cache: run `w2s cache clear corpora` to rebuild it.")
+def _tokenised(source: Source, pipeline: str) -> list[Shard]:
+    job = functools.partial(tokenise, pipeline=pipeline, label=source.name)
+    return jobs.run(job, batches(source.read()), "Tokenising")
 
 
 def _write(folder: Path, source: Source, pipeline: str) -> None:
+    shards = _tokenised(source, pipeline)
+    words = sum(shard.is_word().sum() for shard in shards)
+    if not words:
+        raise InputError(f"The corpus {source.name} holds no words.")
     types: dict[str, int] = {}
     numbers = []
-    rows: list[dict[str, object]] = []
-    words = 0
+    rows = []
     start = 0
-    for number, key in enumerate(_tokenised(_saving_lemmas(batches(source.read()), folder), source.name, pipeline)):
-        shard = Shard(key, _folder_of(key), pipeline, 0)
-        names = shard.types()
-        tokens = shard.array("tokens")
-        numbers.append(np.array([types.setdefault(name, len(types)) for name in names], np.int32))
+    for shard in shards:
+        numbers.append(numbered(shard.types(), types))
         if len(types) > MOST_TYPES:
             raise InputError(f"{source.name} has over {MOST_TYPES:,} different tokens, so it is hardly text.")
-        rows.append({"key": key, "tokens": len(tokens), "types": [start, start + len(names)]})
-        if (folder / f"lemmas-{number}.json").exists():
-            rows[-1]["lemmas"] = f"lemmas-{number}.json"
-        words += int(shard.array("is_word")[tokens].sum())
-        start += len(names)
-    if not any(map(is_word, types)):
-        raise InputError(f"The corpus {source.name} holds no words.")
+        span = start, start + len(numbers[-1])
+        rows.append({"key": shard.key, "entry": cache.key_of(shard.folder), "tokens": shard.length, "types": span})
+        start = span[1]
+    notes = [*source.notes, *untokenised(source.name, _some_tokens(shards))]
     np.save(folder / "numbers.npy", np.concatenate(numbers))
     cache.write_json(folder / "types.json", list(types))
-    cache.write_json(folder / "corpus.json", {"words": words, "shards": rows, "notes": list(source.notes)})
+    cache.write_json(folder / "corpus.json", {"words": words, "shards": rows, "notes": notes})

@@ -78,15 +78,17 @@ def _in_other_words(text: str, familiar: frozenset[str], language: str) -> bool:
     if not any(word.islower() and len(word) > _LONGEST_PARTICLE and word not in familiar for word in written):
         return False
     words = [word.lower() for word in written[:1]] + [word for word in written[1:] if word.islower()]  # less names
-    ours = sum(word in familiar for word in words)
-    if language == "en" and len(set(words)) >= _WORDS_IN_PROSE and ours < len(words) / 10:
-        return True  # many languages have no list of stop words
+    ours = [word for word in words if word in familiar]
+    if language == "en" and len(set(words)) >= _WORDS_IN_PROSE:  # many languages have no list of stop words
+        longer = [word for word in ours if len(word) > 2]  # a very short word is often familiar by chance
+        if len(ours) < len(words) / 3 and len(longer) < len(words) / 10:
+            return True
     languages = _languages_by_stop_word()
     for other, count in Counter(code for word in words for code in languages.get(word, ())).most_common(1):
-        signs = {word for word in words if len(word) > 1 and word in stop_words(other)}
-        if language == "en":  # which has no accents
+        signs = {word for word in words if len(word) > 1 and word in stop_words(other)} - stop_words(language)
+        if signs and language == "en":  # which has no accents
             signs |= {word for word in words if not word.replace("’", "").isascii()} - familiar
-        return len(signs - stop_words(language)) > 1 and not signs <= familiar and max(count, len(signs)) > ours
+        return len(signs) > 1 and not signs <= familiar and max(count, len(signs)) > len(ours)
     return False
 
 
@@ -119,4 +121,7 @@ def _common_english() -> frozenset[str]:
     return frozenset(word for word, count in counts.items() if count >= 10)
 
 
-from .old_language import is_english as is_english  # noqa: E402  # FORWARD
+def is_english(shards: tuple) -> bool:  # FORWARD
+    from .corpus import Corpus  # FORWARD
+
+    return Corpus("", 0, shards, Path(), False).is_english  # FORWARD

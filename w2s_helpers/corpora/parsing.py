@@ -1,28 +1,37 @@
-"""A stored parse as spaCy's own objects, for users' functions.
+"""What a spaCy pipeline says of a corpus: dependency trees, one cached shard at a time, and lemmas."""
 
-Dependency parsing with spaCy, one cached shard at a time.
-"""
-
+import functools
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from ..machine import cache
-from ..machine import jobs as parallel
+from ..machine import cache, jobs
 from ..machine.errors import MissingDataError
 from . import pipelines
 from .shard import Parse, Sentence, Shard, read_parse, write_parse
+from .tokens import is_word, likely_spaces, lower_for
+
+if TYPE_CHECKING:
+    from spacy.tokens import Doc
+
+    from .corpus import Corpus
 
 _BATCH_TOKENS = 10_000
+_ANALYSIS: list[int | str] = ["POS", "MORPH", "LEMMA"]
+
+_REACH = 3  # tokens to either side of a word that the tagger sees
+_MOST_WORDS = 250_000  # the commonest; the others are their own lemmas
+_MOST_VOTES = 11
+_PLACES_PER_DOC = 100
+_PLACES_PER_JOB = 20_000
 
 
 def parse_shards(shards: Sequence[Shard]) -> None:
     """Parse, side by side, those that have no parse yet."""
-    parallel.run(_parse, [shard for shard in shards if not _stored(shard)], "Parsing")
+    jobs.run(_parse, [shard for shard in shards if not _stored(shard)], "Parsing")
 
 
 def parse_of(shard: Shard) -> Parse:
@@ -55,9 +64,9 @@ def _parse(shard: Shard) -> Path:
 
 def words_and_spaces(shard: Shard) -> Iterator[tuple[list[str], list[bool]]]:
     """Of all the shard's sentences, even if a sample ends within it, so that a larger sample can reuse the parse."""
-    words = shard.types()[shard.array("tokens")].tolist()
-    spaces = shard.array("spaces").tolist()
-    return ((words[start:end], spaces[start:end]) for start, end in pairwise(shard.array("bounds").tolist()))
+    whole = shard.whole()
+    words, spaces = whole.written(), whole.array("spaces").tolist()
+    return ((words[span], spaces[span]) for span in whole.spans())
 
 
 def parse_sentences(sentences: Iterable[tuple[list[str], list[bool]]], pipeline: str) -> Iterator[Sentence]:
@@ -81,12 +90,6 @@ def parse_sentences(sentences: Iterable[tuple[list[str], list[bool]]], pipeline:
             )
 
 
-if TYPE_CHECKING:
-    from spacy.tokens import Doc
-
-_ANALYSIS: list[int | str] = ["POS", "MORPH", "LEMMA"]
-
-
 def docs_of(shard: Shard, types: np.ndarray) -> Iterator["Doc"]:
     """A Doc for each sentence, with its words spelled as in `types`."""
     from spacy.parts_of_speech import IDS
@@ -94,8 +97,8 @@ def docs_of(shard: Shard, types: np.ndarray) -> Iterator["Doc"]:
 
     nlp = pipelines.annotator(shard.pipeline)
     parse = parse_of(shard)
-    spans = [slice(start, end) for start, end in pairwise(shard.bounds().tolist())]
-    written = shard.types()[shard.tokens()].tolist()
+    spans = shard.spans()
+    written = shard.written()
     spaces = shard.array("spaces").tolist()
     if "morphologizer" in nlp.pipe_names:  # a network, which has to read each sentence
         docs = nlp.pipe(Doc(nlp.vocab, written[span], spaces[span]) for span in spans)
@@ -137,3 +140,86 @@ def _by_rule(nlp: Any, shard: Shard, parse: Parse) -> np.ndarray:
         if name in nlp.pipe_names and type(step := nlp.get_pipe(name)).__name__ != "EditTreeLemmatizer":
             step(distinct)
     return distinct.to_array(_ANALYSIS)[triple_of]
+
+
+def lemmas_of(corpus: "Corpus") -> dict[str, str]:
+    """The lemma of each word in lower case, if that is another word: the one that it gets most often.
+
+    A treebank has its own. Tagging any other corpus would take as long as parsing it, so the pipeline sees each word in
+    only a few of its places.
+    """
+    key = cache.key("lemmas", corpus.fingerprint, pipelines.version(corpus.pipeline))
+    table = cache.table(key, f"{corpus.name}: lemmas", lambda: _vote(corpus))
+    return dict(zip(table["word"], table["lemma"], strict=True))
+
+
+def _vote(corpus: "Corpus") -> pd.DataFrame:
+    lower = lower_for(corpus.pipeline)
+    tallies = []
+    for shard in corpus.shards:
+        if (lemmas := shard.own_lemmas()) is not None:
+            tallies.append(_tally(shard.types(lowercase=True)[shard.tokens()], map(lower, lemmas)))
+    if len(tallies) < len(corpus.shards):
+        words, found = _by_pipeline(corpus)
+        by_pipeline = _tally(words, map(lower, found))
+        known = {word for tally in tallies for word in tally["word"]}
+        tallies.append(by_pipeline[~by_pipeline["word"].isin(known)])
+    tally = pd.concat(tallies).groupby(["word", "lemma"], sort=False, as_index=False)["count"].sum()
+    tally["changes"] = tally["word"] != tally["lemma"]
+    chosen = tally.sort_values(["count", "changes"], ascending=[False, True], kind="stable").drop_duplicates("word")
+    return chosen.loc[chosen["changes"] & chosen["lemma"].map(is_word).astype(bool), ["word", "lemma"]].astype(str)
+
+
+def _tally(words: Iterable[str], lemmas: Iterable[str]) -> pd.DataFrame:
+    votes = pd.DataFrame({"word": list(words), "lemma": list(lemmas)}, dtype=object)
+    return votes.value_counts(sort=False).reset_index()
+
+
+def _by_pipeline(corpus: "Corpus") -> tuple[list[str], list[str]]:
+    pipeline = corpus.pipeline
+    has_lemmatiser = any("lemmatizer" in name for name in pipelines.annotator(pipeline).pipe_names)
+    if not has_lemmatiser and not pipelines.tokenizer_gives_lemmas(pipeline):
+        raise MissingDataError(f"The spaCy pipeline {pipeline!r} has no lemmatiser.")
+    words, places = _places(corpus)
+    batches = [places[start : start + _PLACES_PER_JOB] for start in range(0, len(places), _PLACES_PER_JOB)]
+    lemmatise = functools.partial(_lemmatise if has_lemmatiser else _by_tokenizer, pipeline=pipeline)
+    return words, [lemma for batch in jobs.run(lemmatise, batches, "Finding lemmas") for lemma in batch]
+
+
+def _by_tokenizer(places: np.ndarray, pipeline: str) -> list[str]:
+    return [pipelines.tokenizers_lemmas(place.tolist(), pipeline)[_REACH] for place in places]
+
+
+def _places(corpus: "Corpus") -> tuple[list[str], np.ndarray]:
+    """Words, and a row of tokens around each. The commoner a word, the more places it gets, spread over the text."""
+    spellings = corpus.spellings(lowercase=True)
+    counts = corpus.counts_under(spellings)
+    wanted = np.minimum(2 * np.log10(counts.clip(1)).astype(int) + 1, np.minimum(counts, _MOST_VOTES))
+    wanted[np.argsort(-counts, kind="stable")[_MOST_WORDS:]] = 0
+    wanted[[not any(map(str.isalpha, name)) for name in spellings.names]] = 0
+    seen = np.zeros_like(counts)
+    words = []
+    rows = []
+    for shard in corpus.shards:
+        tokens, sentences = shard.tokens(), shard.sentence_numbers()
+        numbers = spellings.of(shard)[tokens]
+        nth = seen[numbers] + pd.Series(numbers).groupby(numbers).cumcount().to_numpy()
+        np.add.at(seen, numbers, 1)
+        taken = np.flatnonzero(nth * wanted[numbers] % counts[numbers].clip(1) < wanted[numbers])  # evenly spaced
+        around = (taken[:, None] + np.arange(-_REACH, _REACH + 1)).clip(-1, len(tokens))
+        inside = np.append(sentences, -1)[around] == sentences[taken, None]
+        rows.append(np.where(inside, shard.types()[np.append(tokens, 0)[around]], "."))
+        words += spellings.names[numbers[taken]].tolist()
+    return words, np.concatenate(rows)
+
+
+def _lemmatise(places: np.ndarray, pipeline: str) -> list[str]:
+    from spacy.tokens import Doc
+
+    nlp = pipelines.annotator(pipeline)
+    runs = (
+        places[start : start + _PLACES_PER_DOC].ravel().tolist() for start in range(0, len(places), _PLACES_PER_DOC)
+    )
+    given = ["-"] * _REACH + [""] + ["-"] * _REACH  # the lemmatiser passes over a token that has a lemma
+    docs = (Doc(nlp.vocab, run, likely_spaces(run), lemmas=given * (len(run) // len(given))) for run in runs)
+    return [doc[at].lemma_ for doc in nlp.pipe(docs, batch_size=8) for at in range(_REACH, len(doc), len(given))]

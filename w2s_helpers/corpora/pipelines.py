@@ -1,23 +1,28 @@
-"""Load spaCy pipelines, once per process, trimmed to the work asked of them."""
+"""spaCy pipelines, loaded once in each process, trimmed to the work that is asked of them, and sped up."""
 
 import functools
 import hashlib
 import importlib.metadata
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from itertools import accumulate
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from ..machine import cache
 from ..machine.errors import InputError, MissingDataError
+from ..machine.jobs import compiled
 
 if TYPE_CHECKING:
     from spacy.language import Language
 
 ENGLISH = "en_core_web_sm"
-_UNUSED = ["ner", "lemmatizer", "trainable_lemmatizer", "attribute_ruler", "senter"]
+_NOT_FOR_PARSING = ("ner", "lemmatizer", "trainable_lemmatizer", "attribute_ruler", "senter")
 _MOST_STRINGS = 500_000
+_SMALL_TOK2VEC = "spacy.Tok2Vec.v2", "spacy.MultiHashEmbed.v2", "spacy.MaxoutWindowEncoder.v2", False, 1, 3
 
 
 def version(pipeline: str) -> str:
@@ -70,17 +75,52 @@ def _described(splitter: Any) -> str:
 
 def tokenizer(pipeline: str) -> "Language":
     """With nothing but its tokeniser."""
-    return _fresh(_tokenizer, pipeline)
+    return _loaded("blank:en" if pipeline == ENGLISH else pipeline, None)
 
 
 def parser(pipeline: str) -> "Language":
     """With what gives tags and dependencies."""
-    return _fresh(_parser, pipeline)
+    return _loaded(pipeline, _NOT_FOR_PARSING)
 
 
 def annotator(pipeline: str) -> "Language":
     """With what gives tags and lemmas, and without the parser."""
-    return _fresh(_annotator, pipeline)
+    return _loaded(pipeline, ("ner", "parser", "senter"))
+
+
+def _loaded(pipeline: str, exclude: tuple[str, ...] | None) -> "Language":
+    # spaCy keeps every string that it meets. Reloading now and then keeps memory flat, and is quicker
+    # than `memory_zone`, which forgets the common words too.
+    if len(_load(pipeline, exclude).vocab.strings) > _MOST_STRINGS:
+        _load.cache_clear()
+    return _load(pipeline, exclude)
+
+
+@functools.cache
+def _load(pipeline: str, exclude: tuple[str, ...] | None) -> "Language":
+    """Less the components in `exclude`, or with None, less all of them."""
+    import spacy
+    from thinc.api import NumpyOps
+
+    version(pipeline)  # refuses what is no pipeline
+    try:
+        nlp: Any = spacy.load(pipeline, exclude=exclude or _NOT_FOR_PARSING)
+    except ImportError as error:  # no such language, or its tokeniser is another package
+        raise MissingDataError(f"The spaCy pipeline {pipeline!r} cannot be loaded: {error}") from None
+    for name, component in nlp.components:
+        if exclude is None:
+            nlp.remove_pipe(name)
+        for layer in component.model.walk() if getattr(component, "model", None) else ():
+            layer.ops = NumpyOps(use_blis=False)  # NumPy's BLAS doubles the speed of the whole parse
+        if "lemma_index" in (getattr(component, "lookups", None) or ()):
+            index = component.lookups.get_table("lemma_index")  # spaCy would search its lists from end to end
+            index.update({part: set(words) for part, words in index.items()})
+    speed_up(nlp)
+    if hasattr(nlp.tokenizer, "max_cache_size"):
+        nlp.tokenizer.max_cache_size = _MOST_STRINGS
+    if type(nlp.tokenizer).__name__ == "JapaneseTokenizer":
+        nlp.tokenizer.tokenizer = _InParts(nlp.tokenizer.tokenizer)
+    return nlp
 
 
 def tokenizer_gives_lemmas(pipeline: str) -> bool:
@@ -107,54 +147,76 @@ class _InParts:
         return [morpheme for part in self._PART.findall(text) for morpheme in self._sudachi.tokenize(part)]
 
 
-def _fresh(load: "functools._lru_cache_wrapper[Language]", pipeline: str) -> "Language":
-    # spaCy keeps every string that it meets. Reloading now and then keeps memory flat, and is quicker
-    # than `memory_zone`, which forgets the common words too.
-    if len(load(pipeline).vocab.strings) > _MOST_STRINGS:
-        load.cache_clear()
-    return load(pipeline)
+def speed_up(nlp: Any) -> None:
+    """Put `QuickTok2Vec` in the place of a small pipeline's network. Any other network is left as it is."""
+    if "tok2vec" in nlp.pipe_names:
+        model = nlp.get_pipe_config("tok2vec")["model"]
+        embed, encode = model.get("embed", {}), model.get("encode", {})
+        kinds = [part.get("@architectures") for part in (model, embed, encode)]
+        sizes = embed.get("include_static_vectors"), encode.get("window_size"), encode.get("maxout_pieces")
+        if (*kinds, *sizes) == _SMALL_TOK2VEC:
+            component = nlp.get_pipe("tok2vec")
+            component.predict = QuickTok2Vec(component.model)
 
 
-@functools.cache
-def _tokenizer(pipeline: str) -> "Language":
-    nlp = _load("blank:en" if pipeline == ENGLISH else pipeline, _UNUSED)
-    for name in nlp.component_names:
-        nlp.remove_pipe(name)
-    if hasattr(nlp.tokenizer, "max_cache_size"):
-        nlp.tokenizer.max_cache_size = _MOST_STRINGS
-    return nlp
+class QuickTok2Vec:
+    """A quicker way through the network that spaCy's small pipelines share between their tagger and their parser.
+
+    It has the same weights and gives the same numbers, but embeds each distinct token once, and does all that follows
+    a matrix product in one pass over memory.
+    """
+
+    def __init__(self, model: Any) -> None:
+        embed, encode = model.get_ref("embed"), model.get_ref("encode")
+        self._features, _, *stages, _ = embed.layers
+        self._stages = [stage.layers[0] for stage in stages]  # from rows of features to rows of numbers
+        self._gap = encode.attrs["pad"]
+        self._blocks = [_weights(block) for block in encode.layers[0].layers]
+        self._add_block = compiled(_add_block)  # only now, since importing Numba is slow
+
+    def __call__(self, docs: Sequence[Any]) -> list[np.ndarray]:
+        if not any(map(len, docs)):
+            return [np.empty((0, len(self._blocks[0][-1])), np.float32) for _ in docs]
+        features = np.concatenate(self._features.predict(docs))
+        _, firsts, kinds = np.unique(features.view(f"V{features.strides[0]}").ravel(), True, True)
+        embedded = features[firsts]
+        for stage in self._stages:
+            embedded = stage.predict(embedded)
+
+        # All the texts in one table, with empty rows between them, as spaCy has it.
+        lengths = np.array([len(doc) for doc in docs])
+        gaps = self._gap * np.cumsum(lengths > 0)
+        places = np.arange(len(features)) + np.repeat(gaps, lengths)
+        width = embedded.shape[1]
+        table = np.zeros((len(features) + gaps[-1] + self._gap + 2, width), np.float32)
+        rows = table[1:-1]
+        rows[places] = embedded[kinds]
+        windows = np.lib.stride_tricks.sliding_window_view(table.ravel(), 3 * width)[::width]
+        for matrix, *rest in self._blocks:
+            self._add_block(np.ascontiguousarray(windows) @ matrix, *rest, rows)
+        return np.split(rows[places], np.cumsum(lengths)[:-1])
 
 
-@functools.cache
-def _parser(pipeline: str) -> "Language":
-    return _load(pipeline, _UNUSED)
+def _weights(block: Any) -> tuple[np.ndarray, ...]:
+    """With the maxout's pieces side by side, so that a register holds one piece of neighbouring outputs."""
+    maxout, norm = (next(layer for layer in block.walk() if layer.name == name) for name in ("maxout", "layernorm"))
+    matrix, bias = maxout.get_param("W").T, maxout.get_param("b").T
+    return matrix.reshape(len(matrix), -1), bias.ravel(), norm.get_param("G"), norm.get_param("b")
 
 
-@functools.cache
-def _annotator(pipeline: str) -> "Language":
-    nlp = _load(pipeline, ["ner", "parser", "senter"])
-    for _, component in nlp.pipeline:
-        if (lookups := getattr(component, "lookups", None)) and "lemma_index" in lookups:
-            index = lookups.get_table("lemma_index")  # spaCy would search its lists from end to end
-            index.update({part: set(words) for part, words in index.items()})
-    return nlp
-
-
-def _load(pipeline: str, exclude: list[str]) -> "Language":
-    import spacy
-    from thinc.api import NumpyOps
-
-    from .tok2vec import speed_up
-
-    version(pipeline)
-    try:
-        nlp = spacy.load(pipeline, exclude=exclude)
-    except ImportError as error:  # no such language, or its tokeniser is another package
-        raise MissingDataError(f"The spaCy pipeline {pipeline!r} cannot be loaded: {error}") from None
-    for _, component in nlp.pipeline:
-        for layer in component.model.walk() if getattr(component, "model", None) is not None else ():  # type: ignore[attr-defined]
-            layer.ops = NumpyOps(use_blis=False)  # NumPy's BLAS doubles the speed of the whole parse
-    speed_up(nlp)
-    if type(nlp.tokenizer).__name__ == "JapaneseTokenizer":
-        nlp.tokenizer.tokenizer = _InParts(nlp.tokenizer.tokenizer)  # type: ignore[union-attr]
-    return nlp
+def _add_block(pieces: np.ndarray, bias: np.ndarray, gain: np.ndarray, shift: np.ndarray, rows: np.ndarray) -> None:
+    """rows += layer_norm(the largest of the three pieces)"""
+    width = rows.shape[1]
+    best = np.empty(width, np.float32)
+    for row in range(len(rows)):
+        own, total, squares = pieces[row], np.float32(0), np.float32(0)
+        for at in range(np.uint64(width)):
+            second, third = at + np.uint64(width), at + np.uint64(2 * width)
+            best[at] = max(own[at] + bias[at], own[second] + bias[second], own[third] + bias[third])
+            total += best[at]
+        mean = total / np.float32(width)
+        for at in range(width):
+            squares += (best[at] - mean) * (best[at] - mean)
+        scale = np.float32(1) / np.sqrt(squares / np.float32(width) + np.float32(1e-8))
+        for at in range(width):
+            rows[row, at] += (best[at] - mean) * scale * gain[at] + shift[at]

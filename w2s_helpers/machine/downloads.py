@@ -2,8 +2,6 @@
 
 import functools
 import os
-import re
-import time
 import tomllib
 import warnings
 from contextlib import suppress
@@ -11,16 +9,14 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from filelock import FileLock
+from .errors import MissingDataError, choose
+from .jobs import progress
+from .paths import REGISTRY, data_folders
 
-from .errors import InputError, MissingDataError
-from .paths import REGISTRY, cache_folders, data_folders
-from .progress import progress
+__all__ = ["fetch", "nltk_corpus", "wordnet"]
 
-_SECONDS_TO_CONNECT = 3
-_SECONDS_TO_ANSWER = 30
-_PAUSES, _LONGEST_PAUSE = (0.5, 1, 2, 4, None), 60  # seconds after each failed try; None after the last
-_unreachable: set[str] = set()  # hosts, so that being offline costs one wait and not one per file
+_TIMEOUT = 3, 30  # seconds to connect, and to answer
+_unreachable: set[str] = set()  # hosts, so that being offline costs one wait and not one for each file
 
 
 @functools.cache
@@ -30,90 +26,51 @@ def registry() -> dict[str, dict[str, str]]:
 
 
 def is_offline() -> bool:
-    """Whether W2S_OFFLINE forbids downloads."""
     return os.environ.get("W2S_OFFLINE", "") not in ("", "0")
 
 
 def fetch(name: str) -> Path:
-    """A file of the registry, downloaded with its licence if no data folder has it."""
+    """A file of data/registry.toml, by its name there. If no data folder has it, it is downloaded with its licence."""
     for folder in data_folders():
         if (folder / name).exists():
             return folder / name
-
-    target = _download(name)
-    for terms in registry():
-        if terms != name and re.fullmatch(rf"{re.escape(name.split('/')[0])}/licen[cs]e[^/]*", terms, re.IGNORECASE):
+    path = _download(name, **choose("file", name, registry()))
+    for other in registry():
+        if other.lower().startswith(name.split("/")[0].lower() + "/licen"):
             with suppress(MissingDataError):
-                fetch(terms)
-    return target
+                fetch(other)
+    return path
 
 
-def _download(name: str) -> Path:
+def _download(name: str, url: str, sha256: str | None = None) -> Path:
     import pooch
     import requests
-    import urllib3
 
-    url = registry()[name]["url"]
-    checksum = registry()[name].get("sha256")
     host = urlsplit(url).netloc
-    target = data_folders()[-1] / name
-    advice = f"save {url} as {name} in the folder that W2S_DATA names"
-    offline = MissingDataError(f"{name} is not here and there is no network: {advice}.")
+    advice = f"save {url} as {name} in the folder that W2S_DATA names."
+    offline = MissingDataError(f"{name} is not here and there is no network: {advice}")
     if is_offline() or host in _unreachable:
         raise offline
-    part = target.with_name(f".{target.name}.part")
-
-    def in_turns(url: str, whole: str, _: object) -> None:
-        for pause in _PAUSES:
-            try:
-                _continue(url, part)
-                part.replace(whole)  # pooch's own file could be read by its owner alone
-                return
-            except requests.RequestException as error:
-                status = getattr(error.response, "status_code", None)
-                cause = getattr(error.args[0] if error.args else None, "reason", None)
-                if pause == _PAUSES[0] and isinstance(
-                    cause, urllib3.exceptions.ConnectTimeoutError | urllib3.exceptions.ProxyError
-                ):
-                    _unreachable.add(host)
-                    raise offline from None
-                if pause is None or (status and status < 500 and status not in (408, 416, 429)):
-                    why = f"the server answered {status}" if status else "it stalled or broke off"
-                    raise MissingDataError(
-                        f"The download of {name} failed, as {why}: try again later, or {advice}."
-                    ) from None
-                asked = error.response.headers.get("Retry-After", "") if error.response is not None else ""
-                time.sleep(min(int(asked), _LONGEST_PAUSE) if asked.isdigit() else pause)
+    try:  # pooch would go on trying for ten seconds, so first we ask whether there is anything to try for
+        answer = requests.head(url, timeout=_TIMEOUT, allow_redirects=True)
+    except requests.RequestException:
+        _unreachable.add(host)
+        raise offline from None
 
     pooch.get_logger().setLevel("ERROR")
-    cache_folders()[-1].mkdir(parents=True, exist_ok=True)
-    with FileLock(cache_folders()[-1] / "downloads.lock"):  # two runs would append to one part
-        try:
-            pooch.retrieve(url, checksum, target.name, target.parent, downloader=in_turns)
-        except InputError:
-            raise
-        except ValueError:
-            raise MissingDataError(f"The download of {name} has the wrong checksum: {advice}.") from None
-    return target
-
-
-def _continue(url: str, part: Path) -> None:
-    """Fetch what `part` still lacks. It outlives a failure, so a later run goes on from there."""
-    import requests
-
-    have = part.stat().st_size if part.exists() else 0
-    headers = {"Accept-Encoding": "identity"} | ({"Range": f"bytes={have}-"} if have else {})
-    with requests.get(url, headers=headers, stream=True, timeout=(_SECONDS_TO_CONNECT, _SECONDS_TO_ANSWER)) as answer:
-        if answer.status_code == 416:  # the part is no beginning of this file
-            part.unlink(missing_ok=True)
-        answer.raise_for_status()
-        size = int(answer.headers.get("Content-Length", 0)) or None
-        with (
-            part.open("ab" if answer.status_code == 206 else "wb") as file,
-            progress(f"Downloading {part.stem[1:]}", total=size) as bar,
-        ):
-            for chunk in answer.iter_content(1 << 13):
-                bar.update(file.write(chunk))
+    retries = 0 if answer.status_code == 404 else 4
+    files = pooch.create(data_folders()[-1], "", registry={name: sha256}, urls={name: url}, retry_if_failed=retries)
+    try:
+        with progress(f"Downloading {name}", total=1, delay=0) as bar:
+            downloader = pooch.HTTPDownloader(progressbar=bar, chunk_size=1 << 16, timeout=_TIMEOUT)
+            path = Path(files.fetch(name, downloader=downloader))
+    except requests.RequestException as error:
+        why = "it broke off" if error.response is None else f"the server answered {error.response.status_code}"
+        raise MissingDataError(f"The download of {name} failed, as {why}: try again later, or {advice}") from None
+    except ValueError:
+        raise MissingDataError(f"The download of {name} has the wrong checksum: {advice}") from None
+    path.chmod(path.parent.stat().st_mode & 0o666)  # pooch lets only the owner read it, and classes share their data
+    return path
 
 
 def gensim_data(name: str) -> Path:
@@ -121,34 +78,33 @@ def gensim_data(name: str) -> Path:
     from gensim import downloader
 
     stored = Path(downloader.BASE_DIR, name, f"{name}.gz")
-    if not stored.exists() and not is_offline():
+    if stored.exists():
+        return stored
+    if not is_offline():
         with suppress(OSError, ValueError):
             return Path(downloader.load(name, return_path=True))
-    if not stored.exists():
-        raise MissingDataError(f"{name} is not here: when online, run `python -m gensim.downloader --download {name}`.")
-    return stored
+    raise MissingDataError(f"{name} is not here: when online, run `python -m gensim.downloader --download {name}`.")
 
 
 def nltk_path(resource: str) -> Any:
     """The place of an NLTK resource such as "corpora/brown", fetched by NLTK's own downloader if need be."""
     import nltk
 
+    package = resource.split("/")[1]
+
     def find() -> Any:
         for name in (resource, f"{resource}.zip/{package}/"):
-            try:
+            with suppress(LookupError):
                 return nltk.data.find(name)
-            except LookupError:
-                continue
         return None
 
-    package = resource.split("/")[1]
     if found := find() or (not is_offline() and nltk.download(package, quiet=True) and find()):
         return found
     raise MissingDataError(f"NLTK's {package} is not installed: run `python -m nltk.downloader {package}`.")
 
 
 def nltk_corpus(name: str) -> Any:
-    """NLTK's reader for one of its corpora, which must be at hand."""
+    """NLTK's reader of one of its corpora, such as "brown", which is downloaded if need be."""
     import nltk.corpus
 
     nltk_path(f"corpora/{name}")
@@ -157,7 +113,7 @@ def nltk_corpus(name: str) -> Any:
 
 @functools.cache
 def wordnet() -> Any:
-    """NLTK's reader, without the seconds that it spends on linking English to other languages."""
+    """NLTK's reader of WordNet, without the seconds that it spends on linking English to other languages."""
     from nltk.corpus.reader import WordNetCorpusReader
 
     class EnglishOnly(WordNetCorpusReader):

@@ -1,7 +1,4 @@
-"""Call a function that a user wrote, so that a mistake in it is told as theirs.
-
-The errors and warnings that users are meant to read, and the wording they share.
-"""
+"""The errors and warnings that users are meant to read, and the wording that they share."""
 
 import difflib
 import reprlib
@@ -31,7 +28,6 @@ class InputWarning(UserWarning):
 
 
 def warn(*messages: str) -> None:
-    """Give each message as an `InputWarning`, from the line that called our caller."""
     for message in messages:
         warnings.warn(message, InputWarning, stacklevel=3)
 
@@ -61,8 +57,7 @@ def whole_number(name: str, value: Any, least: int = 1) -> int:
 def validated(fields: type[Fields], values: Mapping[str, Any], kind: str) -> Fields:
     """Coerce `values` to the types of `fields`, or name the first one that does not fit."""
     for name in values:
-        if name not in fields.model_fields:
-            raise unknown(kind, name, fields.model_fields)
+        choose(kind, name, fields.model_fields)
     try:
         return fields(**values)
     except pydantic.ValidationError as error:
@@ -75,7 +70,7 @@ def validated(fields: type[Fields], values: Mapping[str, Any], kind: str) -> Fie
 
 
 def name_of(step: Any) -> str:
-    """What a step is called in tables."""
+    """What a function or a model is called in tables and messages."""
     step = getattr(step, "func", step)  # functools.partial
     return step if isinstance(step, str) else getattr(step, "__name__", type(step).__name__).strip("<>")
 
@@ -104,8 +99,8 @@ def returned(value: object) -> str:
 
 
 @contextmanager
-def blaming(kind: str, step: Any, given: object) -> Iterator[None]:
-    """`given` is what the step was working on."""
+def user_code(kind: str, step: Any, given: object) -> Iterator[None]:
+    """Tell a failure in a user's function as theirs, with its line and what it was `given`."""
     try:
         yield
     except (InputError, MemoryError):
@@ -119,3 +114,6 @@ def blaming(kind: str, step: Any, given: object) -> Iterator[None]:
         raise InputError(
             f"The {kind} {name_of(step)} failed on {brief(given)}{line}: {type(error).__name__}: {error}"
         ) from error
+
+
+blaming = user_code  # FORWARD

@@ -1,26 +1,15 @@
-"""Compile loops with Numba, once per machine."""
-
+# FORWARD: this file goes when training has its own Stopwatch.
 from collections.abc import Callable
 from typing import Any
 
-import numba
-import platformdirs
 from numba.core.event import Event, Listener
 
-# By default Numba writes beside the source, which may be site-packages. Compiled code suits one machine
-# only, so it does not belong in W2S_CACHE either, which people share.
-numba.config.CACHE_DIR = numba.config.CACHE_DIR or str(platformdirs.user_cache_path("w2s") / "numba")  # type: ignore[attr-defined]
-
-_OPTIONS: dict[str, Any] = {"nogil": True, "fastmath": True, "error_model": "numpy"}
+from . import jobs
 
 
-def compiled(function: Any, version: str = "") -> Any:
-    """A decorator. Numba compiles again when the function's own file changes, and we also when `version` does."""
-    function.__qualname__ += version  # Numba names its files after this
-    try:
-        return numba.njit(function, cache=True, **_OPTIONS)
-    except RuntimeError:  # it can write nowhere, so each process compiles for itself
-        return numba.njit(function, **_OPTIONS)
+def compiled(function: Any, version: str = "") -> Any:  # FORWARD
+    function.__qualname__ += version
+    return jobs.compiled(function)
 
 
 class Stopwatch(Listener):

@@ -1,35 +1,34 @@
-"""Refuse work that cannot fit, before it starts.
+"""Long work: its workers, its progress bar, the memory that it needs, and compiled loops."""
 
-Run independent jobs on local processes, or on the Dask cluster that W2S_SCHEDULER names.
-"""
-
+import functools
 import gc
+import html
+import io
 import os
-import tempfile
+import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sized
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TypeVar
 
+import joblib
+import platformdirs
 import psutil
-from joblib import cpu_count
-from joblib.externals.loky import get_reusable_executor
 from threadpoolctl import threadpool_limits
+from tqdm import tqdm
 
-from . import progress
 from .errors import InputError
 from .paths import cache_folders, data_folders
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
-# BLAS threads would fight the workers for the cores, and make sums depend on their number.
-_ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
-_IDLE_SECONDS = 120  # before a worker retires; a new one spends seconds on its imports
 GC_THRESHOLD = 100_000  # for processes of our own, which make millions of small objects and hardly any cycles
+_TIMES = "{elapsed} done, {remaining} left"
+_in_worker = ContextVar("in_worker", default=False)
 
 
 def cores() -> int:
@@ -37,98 +36,103 @@ def cores() -> int:
     named = os.environ.get("W2S_WORKERS", "").strip()
     if named and not (named.isdecimal() and int(named)):
         raise InputError(f"W2S_WORKERS is a number of processes, at least 1, not {named!r}.")
-    return int(named or cpu_count())
+    return int(named or joblib.cpu_count())
 
 
 def run(function: Callable[[Job], Result], jobs: Iterable[Job], description: str) -> list[Result]:
-    """The results in the order of `jobs`, which are drawn only as workers come free.
+    """Do the jobs on local processes, or on the Dask cluster that W2S_SCHEDULER names, and give the results in order.
 
-    A list of jobs gets a progress bar. A stream is expected to show its own.
+    A list of jobs gets a progress bar. A stream is drawn as workers come free, and is expected to show its own.
     """
     total = len(jobs) if isinstance(jobs, Sized) else None
     jobs = iter(jobs)
     first = list(islice(jobs, 2))
-    if not first:
-        return []
-    if len(first) == 1 and not os.environ.get("W2S_SCHEDULER"):  # not worth starting a process
+    address = os.environ.get("W2S_SCHEDULER")
+    if not first or (len(first) == 1 and not address):  # not worth starting a process
         with threadpool_limits(1):
-            return [function(first[0])]
-    cache = cache_folders()[-1]
-    cache.mkdir(parents=True, exist_ok=True)
+            return list(map(function, first))
+    cache_folders()[-1].mkdir(parents=True, exist_ok=True)
     variables = {
         "W2S_CACHE": str(cache_folders()[0]),  # absolute, since workers start in other folders
         "W2S_DATA": str(data_folders()[0]),
         "W2S_OFFLINE": os.environ.get("W2S_OFFLINE", ""),
     }
-    futures: list[Future[Result]] = []
-    running: dict[Future[Result], Path] = {}
-
-    with (
-        tempfile.TemporaryDirectory(prefix="progress-", dir=cache, ignore_cleanup_errors=True) as reports,
-        _executor() as (executor, width),
-        progress.progress(description, total=total) if total else nullcontext() as bar,
-    ):
-
-        def wait_until_at_most(limit: int) -> None:
-            while len(running) > limit:
-                for finished in wait(running, timeout=0.5, return_when=FIRST_COMPLETED).done:
-                    finished.result()  # a failure stops the rest at once
-                    del running[finished]
-                if bar is not None:
-                    done = len(futures) - len(running) + sum(map(_share_done, running.values()))
-                    bar.update(done - bar.n)  # backwards when a job goes from counting to training
-
-        for job in chain(first, jobs):
-            report = Path(reports, str(len(futures)))
-            futures.append(executor.submit(_work, function, job, variables, report))
-            running[futures[-1]] = report
-            wait_until_at_most(2 * width)
-        wait_until_at_most(0)
-        return [future.result() for future in futures]
+    # Each job is bound to its call. Dask would store a large argument on one worker, and lose it if that one died.
+    calls = (functools.partial(_work, function, *job, variables) for job in enumerate(chain(first, jobs)))
+    with _workers(address) as parallel:
+        finished = parallel(joblib.delayed(call)() for call in calls)
+        results = dict(progress(description, finished, total, delay=0) if total else finished)
+    return [results[number] for number in range(len(results))]
 
 
-def _share_done(report: Path) -> float:
-    with suppress(OSError, ValueError):  # not started, or being rewritten
-        return float(report.read_text())
-    return 0
-
-
-def _work(function: Callable[[Job], Result], job: Job, variables: dict[str, str], report: Path) -> Result:
-    if not report.parent.is_dir():
-        raise InputError(f"A worker cannot see the cache {variables['W2S_CACHE']}: put W2S_CACHE on a shared disk.")
+def _work(function: Callable[[Job], Result], number: int, job: Job, variables: dict[str, str]) -> tuple[int, Result]:
     os.environ.update(variables)
-    progress.report_to = report
-    with threadpool_limits(1):
-        return function(job)
+    if not cache_folders()[-1].is_dir():
+        raise InputError(f"A worker cannot see the cache {variables['W2S_CACHE']}: put W2S_CACHE on a shared disk.")
+    gc.set_threshold(GC_THRESHOLD)
+    before = _in_worker.set(True)
+    try:
+        with threadpool_limits(1):  # BLAS threads would fight the workers, and make sums depend on their number
+            return number, function(job)
+    finally:
+        _in_worker.reset(before)
 
 
 @contextmanager
-def _executor() -> Iterator[tuple[Executor, int]]:
-    if address := os.environ.get("W2S_SCHEDULER"):
-        with _connect(address) as client:
-            yield client.get_executor(pure=False), max(len(client.nthreads()), 64)  # a cluster may still grow
+def _workers(address: str | None) -> Iterator[joblib.Parallel]:
+    options = {"return_as": "generator_unordered", "batch_size": 1}
+    if not address:
+        # joblib retires a worker that has grown, starts another, and loses nothing.
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs")
+        with joblib.parallel_config("loky", inner_max_num_threads=1):
+            yield joblib.Parallel(cores(), **options)
         return
-    # loky retires a worker that is idle or has grown, starts another, and loses nothing.
-    warnings.filterwarnings("ignore", "A worker stopped while some jobs")
-    executor = get_reusable_executor(
-        cores(), timeout=_IDLE_SECONDS, env=_ONE_THREAD, initializer=gc.set_threshold, initargs=(GC_THRESHOLD,)
-    )
-    try:
-        yield executor, cores()
-    except BaseException:
-        executor.shutdown(wait=False, kill_workers=True)
-        raise
-
-
-def _connect(address: str) -> Any:
     try:
         from distributed import Client
 
-        return Client(address, timeout=10, set_as_default=False)
+        client = Client(address, timeout=10, set_as_default=False)
     except ImportError:
         raise InputError("A scheduler needs Dask: run `pip install distributed`.") from None
     except (OSError, ValueError) as error:
         raise InputError(f"No Dask scheduler answers at {address}.") from error
+    # A cluster's nodes may wait for days in a queue, and come one by one.
+    with client, joblib.parallel_config("dask", client=client, wait_for_workers_timeout=1e6):
+        yield joblib.Parallel(-1, pre_dispatch="2 * n_jobs + 128", **options)
+
+
+def is_interactive() -> bool:
+    """Only a front end with a person at it lets the kernel ask for input."""
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    return bool(getattr(getattr(shell, "kernel", None), "_allow_stdin", False))
+
+
+def progress(name: str, items: Iterable[Any] | None = None, total: float | None = None, delay: float = 1) -> tqdm:
+    """A bar that shows after `delay` seconds: HTML in JupyterLab, text in a terminal, and now and then in a log."""
+    style = {"total": total, "delay": delay, "leave": False, "smoothing": 0, "miniters": 0, "disable": _in_worker.get()}
+    if is_interactive():
+        return _NotebookBar(items, name, file=io.StringIO(), bar_format=_TIMES, mininterval=0.3, **style)
+    # A headless kernel's stderr goes into the notebook. The descriptor that it replaced is the terminal.
+    descriptor = getattr(sys.stderr, "_original_stdstream_copy", None)
+    terminal = os.fdopen(descriptor, "w", closefd=False, encoding="utf-8") if descriptor else sys.__stderr__
+    if not (terminal and terminal.isatty()):
+        style |= {"delay": 15, "mininterval": 15}
+    return tqdm(items, name, file=terminal, bar_format="{l_bar}{bar}| " + _TIMES, **style)
+
+
+class _NotebookBar(tqdm):
+    """tqdm's own is a widget, which a saved notebook shows as an error when it is opened again."""
+
+    _place: Any = None
+
+    def display(self, msg: str | None = None, *_: Any, **__: Any) -> None:
+        from IPython.display import HTML, display
+
+        share = f'value="{self.n / self.total:.3f}"' if self.total else ""
+        shown = HTML("" if msg == "" else f"{html.escape(self.desc)} <progress {share}></progress> {self}")
+        if self._place:
+            self._place.update(shown)
+        elif msg != "":
+            self._place = display(shown, display_id=True)
 
 
 def room() -> float:
@@ -151,3 +155,16 @@ def require_memory(floats: float, purpose: str, remedy: str = "raise min_count o
     needed = 4 * floats / 1e9
     if needed > 0.01 and needed > (present := room() / 1e9):
         raise InputError(f"{purpose} would need about {needed:,.1f} GB and there is room for {present:.1f}: {remedy}.")
+
+
+def compiled(function: Any) -> Any:
+    """A decorator. Numba compiles the function once for each machine, and again when its own file changes."""
+    import numba
+
+    # Not beside the source, which may be read-only, and not in W2S_CACHE, which people with other machines share.
+    numba.config.CACHE_DIR = numba.config.CACHE_DIR or str(platformdirs.user_cache_path("w2s") / "numba")  # type: ignore[attr-defined]
+    options: dict[str, Any] = {"nogil": True, "fastmath": True, "error_model": "numpy"}
+    try:
+        return numba.njit(function, cache=True, **options)
+    except RuntimeError:  # it can write nowhere, so each process compiles for itself
+        return numba.njit(function, **options)

@@ -21,51 +21,7 @@ APPENDICES = NOTEBOOKS / "appendices"
 SHIPPED = PROJECT / "data" / "vectors"
 DETECTOR = PROJECT / "data" / "paraphrase" / "weights.npz"
 REGISTRY = PROJECT / "data" / "registry.toml"
-
-
-def _own_data() -> Path:
-    """Where files go if no variable says."""
-    return platformdirs.user_cache_path("w2s") if _INSTALLED else PROJECT / "data"
-
-
-def _temporary_folder() -> Path:
-    """One for each user, with the same name in every process, so that workers find it too."""
-    user = os.getuid() if hasattr(os, "getuid") else 0  # on Windows, the temporary folder is already the user's own
-    folder = Path(tempfile.gettempdir(), f"w2s-{user}")
-    folder.mkdir(mode=0o700, exist_ok=True)
-    if folder.lstat().st_uid != user:
-        raise InputError(f"{folder} is another user's: set W2S_CACHE and W2S_DATA to folders that you can write.")
-    return folder
-
-
-def _writable(folder: Path) -> bool:
-    """Whether a file can be made in the folder, or in the nearest one above it that exists."""
-    nearest = next(path for path in (folder, *folder.parents) if os.path.exists(path))  # noqa: PTH110 (never raises)
-    return os.access(nearest, os.W_OK) and _takes_a_file(nearest, nearest.stat().st_mode)
-
-
-@functools.cache
-def _takes_a_file(folder: Path, mode: int) -> bool:
-    """On Windows, `os.access` is true of every folder, so only trying tells. It is tried again if `mode` changes."""
-    trial = folder / f".w2s-{uuid.uuid4().hex}"
-    try:
-        trial.touch(exist_ok=False)
-        trial.unlink()
-    except OSError as error:
-        return error.errno == errno.ENOSPC  # a full disk gets its own message when something is written
-    return True
-
-
-def _search_path(variable: str, subfolder: str) -> list[Path]:
-    """The folder that the variable names, or our own. If it is read-only, one that is not comes after it."""
-    own = _own_data() / subfolder
-    first = Path(os.environ.get(variable) or own).expanduser().resolve()
-    if _writable(first):
-        return [first]
-    for spare in (own, platformdirs.user_cache_path("w2s") / subfolder):
-        if _writable(spare):
-            return [first, spare]
-    return [first, _temporary_folder() / subfolder]
+OWN_DATA = platformdirs.user_cache_path("w2s") if _INSTALLED else PROJECT / "data"
 
 
 def data_folders() -> list[Path]:
@@ -76,3 +32,34 @@ def data_folders() -> list[Path]:
 def cache_folders() -> list[Path]:
     """Folders to look in for derived files. New ones go to the last, since W2S_CACHE may be read-only."""
     return _search_path("W2S_CACHE", "cache")
+
+
+def _search_path(variable: str, subfolder: str) -> list[Path]:
+    first = Path(os.environ.get(variable) or OWN_DATA / subfolder).expanduser().resolve()
+    if _is_writable(first):
+        return [first]
+    spares = OWN_DATA / subfolder, platformdirs.user_cache_path("w2s") / subfolder
+    return [first, next(filter(_is_writable, spares), None) or _temporary_folder() / subfolder]
+
+
+@functools.cache
+def _is_writable(folder: Path) -> bool:
+    """Only trying tells: on Windows, `os.access` is true of every folder."""
+    nearest = next(filter(os.path.exists, (folder, *folder.parents)))
+    try:
+        trial = nearest / f".w2s-{uuid.uuid4().hex}"
+        trial.touch()
+        trial.unlink()
+    except OSError as error:
+        return error.errno == errno.ENOSPC  # a full disk gets its own message when something is written
+    return True
+
+
+def _temporary_folder() -> Path:
+    """One for each user, with the same name in every process, so that workers find it too."""
+    user = os.getuid() if hasattr(os, "getuid") else 0  # on Windows, the temporary folder is already the user's own
+    folder = Path(tempfile.gettempdir(), f"w2s-{user}")
+    folder.mkdir(mode=0o700, exist_ok=True)
+    if folder.lstat().st_uid != user:
+        raise InputError(f"{folder} is another user's: set W2S_CACHE and W2S_DATA to folders that you can write.")
+    return folder

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import spacy
 
-from w2s_helpers.corpora.splitting import sentence_starts, split
+from w2s_helpers.corpora.tokens import sentence_starts, split
 
 BITS = """the Oslo NATO iPod can't cannot e.g. U.S. Mr. Calif. 5km 100mbar 1,234 333 10.0.0.1 www.example.com a.m.
 x@y.org

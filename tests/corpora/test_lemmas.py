@@ -5,7 +5,7 @@ import spacy
 
 import w2s_helpers as w2s
 from w2s_helpers.corpora import pipelines
-from w2s_helpers.corpora.lemmas import lemmas_of
+from w2s_helpers.corpora.parsing import lemmas_of
 
 GERMAN = ["Die Kinder gingen gestern in die alten Häuser.", "Der Hund hat zwei Knochen gefunden."]
 SPANISH = [
@@ -54,7 +54,7 @@ def test_a_treebank_brings_its_own_lemmas(tmp_path):
     assert "tre" not in map(str.lower, vectors.index_to_key)
 
 
-def test_treebanks_that_differ_only_in_lemmas_share_a_shard_but_not_the_lemmas(tmp_path):
+def test_treebanks_that_differ_only_in_lemmas_share_a_key_but_not_the_lemmas(tmp_path):
     first, second = (
         w2s.load_corpus(treebank(tmp_path / f"{lemma}.conllu", [[("fue", lemma, "VERB", 0)]]))
         for lemma in ("ir", "ser")
