@@ -8,7 +8,6 @@ import pandas as pd
 
 from ..corpora.corpus import Corpus, Spellings
 from ..corpora.load import load_corpus
-from ..corpora.pipelines import ENGLISH
 from ..corpora.shard import Shard, numbered
 from ..corpora.tokens import is_word
 from ..machine.errors import InputError
@@ -157,15 +156,12 @@ def keep_rates(counts: np.ndarray, sample: float) -> np.ndarray:
     return np.minimum(1, np.sqrt(ratio) + ratio).astype(np.float32)
 
 
-def pairs(text: str | Corpus, context: ContextLike, *, pipeline: str = ENGLISH) -> pd.DataFrame:
+def pairs(text: str | Corpus, context: ContextLike, *, pipeline: str | None = None) -> pd.DataFrame:
     """Every (word, context) pair of a sentence or a small corpus, in the order of the words.
 
-    `context` is any that `train` takes. `pipeline` is the spaCy pipeline that splits and parses a sentence.
+    `context` is any that `train` takes. `pipeline` is spaCy's, for a sentence that is not English.
     """
-    if isinstance(text, Corpus):
-        corpus = text
-    else:
-        corpus = load_corpus([text] if isinstance(text, str) else text, pipeline=pipeline)
+    corpus = load_corpus([text] if isinstance(text, str) else text, pipeline=pipeline)
     spellings = corpus.spellings(lowercase=False)
     prepared, _ = prepare_context(as_context(context), corpus, spellings)
     columns = zip(*(spelled_pairs(shard, prepared, spellings.types(shard)) for shard in corpus.shards), strict=True)

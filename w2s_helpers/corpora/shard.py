@@ -125,7 +125,6 @@ class Source(NamedTuple):
     name: str
     fingerprint: str  # of the input
     read: Callable[[], Iterable[Passage]]
-    revision: int = 0  # FORWARD
     notes: Iterable[str] = ()  # what the user should know of the reading; complete once `read` is exhausted
     by_genre: bool = False  # its shards differ in kind, so a sample takes from all of them
 

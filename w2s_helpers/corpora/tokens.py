@@ -92,10 +92,6 @@ def pieces(text: str) -> Iterator[str]:
         yield piece.strip()
 
 
-def has_long_unspaced_sentences(text: str) -> bool:  # FORWARD
-    return False  # FORWARD
-
-
 @functools.lru_cache(maxsize=100_000)  # a benchmark's sentences are asked for once per model
 def tokens_of(text: str, pipeline: str) -> tuple[str, ...]:
     """The tokens of a short text, as a corpus would hold them."""
