@@ -10,8 +10,8 @@ import numpy as np
 import w2s_helpers as w2s
 from w2s_helpers.corpora.lemmas import lemmas_of
 from w2s_helpers.machine.paths import SHIPPED
-from w2s_helpers.training.blend import is_false_base
-from w2s_helpers.vectors import saving as archive
+from w2s_helpers.training.inflections import is_false_base
+from w2s_helpers.vectors import saving
 from w2s_helpers.vectors.lookup import subset
 
 # Each model, how many of its commonest words to keep, and the step of its rounding: .2 is 4.4 bits a number.
@@ -32,7 +32,7 @@ def ship(name, vectors, corpus):
     left_out = false_bases(corpus) if vectors.about["lemmas"] else set()
     kept = subset(vectors, np.flatnonzero([word not in left_out for word in vectors.index_to_key])[:words])
     kept.about = {field: value for field, value in kept.about.items() if field != "seconds"} | {"corpus": name}
-    archive.write(kept, path := SHIPPED / f"{name}.w2s", step)
+    saving.write(kept, path := SHIPPED / f"{name}.w2s", step)
     print(f"{path.name}: {len(kept):,} words, {path.stat().st_size / 1e6:.1f} MB")
 
 

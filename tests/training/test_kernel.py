@@ -9,11 +9,9 @@ from scipy.special import expit
 
 import w2s_helpers as w2s
 from w2s_helpers.contexts.pairs import Vocabulary, keep_rates
-from w2s_helpers.machine.jit import Stopwatch
-from w2s_helpers.training import kernel as kernel
-from w2s_helpers.training import steps
-from w2s_helpers.training.lanes import aligned_table
-from w2s_helpers.vectors.kinds import subword_parts
+from w2s_helpers.training import kernel, skipgram
+from w2s_helpers.training.kernel import aligned_table
+from w2s_helpers.training.model import Stopwatch
 
 
 def tabulated(scores):
@@ -72,9 +70,9 @@ def test_the_kernel_equals_its_twin(size, negative, trues):
 
 
 def test_the_subword_kernel_equals_its_twin():
-    ngrams, parts = subword_parts(["cat", "cats", "scat", "a", "aaaaa", "dog", "dogs", "do"], w2s.Subword())
+    ngrams, parts = skipgram.subword_parts(["cat", "cats", "scat", "a", "aaaaa", "dog", "dogs", "do"], w2s.Subword())
     table, contexts, plan = problem(8 + len(ngrams), 20, 4, 70)
-    keep = steps.worth_keeping(plan.inputs, 8, 12, 40)
+    keep = skipgram.worth_keeping(plan.inputs, 8, 12, 40)
     twin_table, twin_contexts, membership = table.copy(), contexts.copy(), parts.copy()
     membership.data[:] = 1
     before, after, held, carried = np.zeros_like(table[:8]), np.zeros_like(table[:8]), set(), 0
@@ -113,8 +111,8 @@ def test_the_sentence_kernel_equals_its_twin():
 def test_windows_shrink_at_random_and_stay_in_their_sentence():
     corpus = w2s.load_corpus([list("abcd"), list("xyz")] * 3000)
     vocabulary = Vocabulary(corpus, 1, corpus.spellings(False))
-    inputs, bounds, is_true, targets = steps.WindowSteps(vocabulary, 3, 0).of(
-        corpus.shards[0], np.random.default_rng(0)
+    inputs, bounds, is_true, targets = skipgram.window_steps(
+        vocabulary, 3, np.ones(7), corpus.shards[0], np.random.default_rng(0)
     )
     of_a = np.bincount(inputs, (is_true * (np.repeat(targets, np.diff(bounds), axis=0) == 0)).sum(axis=1), 7)
     np.testing.assert_allclose(of_a / 3000, [0, 1, 2 / 3, 1 / 3, 0, 0, 0], atol=0.03)
@@ -124,7 +122,7 @@ def test_windows_shrink_at_random_and_stay_in_their_sentence():
 def test_the_steps_hold_each_pair_of_each_window_once(seed):
     random = np.random.default_rng(seed)
     sentences, reaches = np.sort(random.integers(0, 4, 61, np.int32)), random.integers(1, 15, 61, np.int32)
-    inputs, bounds, is_true, targets = steps._windows(np.arange(61, dtype=np.int32), sentences, reaches, 16)
+    inputs, bounds, is_true, targets = skipgram._windows(np.arange(61, dtype=np.int32), sentences, reaches, 16)
     rows, sides = np.nonzero(is_true)
     found = zip(np.repeat(targets, np.diff(bounds), axis=0)[rows, sides], inputs[rows], strict=True)
     assert sorted(found) == [
@@ -134,14 +132,14 @@ def test_the_steps_hold_each_pair_of_each_window_once(seed):
 
 def test_grouping_keeps_every_pair():
     words, contexts = np.random.default_rng(0).integers(0, 9, (2, 500), np.int32)
-    inputs, bounds, targets = steps._grouped(words, contexts, 9)
+    inputs, bounds, targets = skipgram._grouped(words, contexts, 9)
     assert sorted(zip(inputs, np.repeat(targets, np.diff(bounds)), strict=True)) == sorted(
         zip(words, contexts, strict=True)
     )
 
 
 def test_noise_follows_the_three_quarter_power():
-    table = steps.noise_table(np.array([81, 16, 1]), 0.75)
+    table = skipgram.noise_table(np.array([81, 16, 1]), 0.75)
     np.testing.assert_allclose(np.bincount(table) / len(table), np.array([27, 8, 1]) / 36, atol=1e-5)
 
 

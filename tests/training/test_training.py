@@ -8,10 +8,11 @@ import numpy as np
 import pytest
 
 import w2s_helpers as w2s
+from w2s_helpers.contexts.window import WholeSentence
 from w2s_helpers.machine.downloads import nltk_corpus
 from w2s_helpers.machine.errors import InputWarning
-from w2s_helpers.training import glove, networks
-from w2s_helpers.training.recipes import METHODS, recipe_settings, suitable_recipe
+from w2s_helpers.training import counting, model
+from w2s_helpers.training.recipes import RECIPES, SETTINGS, suitable_recipe
 from w2s_helpers.vectors.kinds import keyed
 
 SMALL = {"vector_size": 12, "min_count": 1}
@@ -37,8 +38,6 @@ SMALL = {"vector_size": 12, "min_count": 1}
         (w2s.Window(2), "count", {"reduction": "lda", "vector_size": 8}),
         (w2s.Dependency(), "count", {"vector_size": 4}),
         (w2s.Window(2), "glove", {"epochs": 100}),
-        (w2s.Window(2), "bengio", {"epochs": 5}),
-        (w2s.Window(1), "collobert", {"epochs": 10}),
     ],
     ids=str,
 )
@@ -135,25 +134,10 @@ def test_joined_vectors_average_the_cosines(vectors_of):
         w2s.join_vectors(vectors_of(a=[1]), vectors_of(b=[1]))
 
 
-@pytest.mark.parametrize(("objective", "outputs"), [(networks.next_word_loss, 7), (networks.ranking_loss, 1)])
-def test_network_gradients_equal_finite_differences(objective, outputs):
-    weights = networks.initial_weights(words=7, size=3, span=3, hidden=4, outputs=outputs, seed=0)
-    weights["vectors"] *= 50
-    examples = np.random.default_rng(0).integers(0, 7, (9, 4))
-    gradients = objective(weights, examples)[1]
-    for name, array in weights.items():
-        for place in np.ndindex(array.shape):
-            losses = []
-            for change in (1e-6, -2e-6, 1e-6):
-                array[place] += change
-                losses.append(objective(weights, examples)[0])
-            assert gradients[name][place] == pytest.approx((losses[0] - losses[1]) / 2e-6, abs=1e-6)
-
-
 def test_one_glove_step_by_hand():
     rows = np.float32([[1, 2, 0.5], [3, -1, 0.25]])  # the error is 3 - 2 + 0.75 - 0.75 = 1
     cell = np.int32([0]), np.int32([1]), np.float32([0.75]), np.float32([0.5])
-    assert glove.descend(rows, np.ones_like(rows), *cell, np.float32(0.1)) == pytest.approx(0.25)
+    assert counting.glove_steps(rows, np.ones_like(rows), *cell, np.float32(0.1)) == pytest.approx(0.25)
     np.testing.assert_allclose(rows, [[0.85, 2.05, 0.45], [2.95, -1.1, 0.2]], rtol=1e-5)
 
 
@@ -179,7 +163,7 @@ def test_an_interrupt_stops_training_and_stores_nothing(empty_cache):
     ("words", "sample"), [(5, 1e-4), (10**7, 1e-4), (30_000_030, 3e-5), (10**8, 1e-5), (10**9, 1e-5)]
 )
 def test_the_tuned_recipe_thins_a_larger_corpus_more(words, sample):
-    assert recipe_settings("tuned", "skipgram", w2s.Window(5), words)["sample"] == sample
+    assert RECIPES["tuned"]("skipgram", w2s.Window(5), words)["sample"] == sample
 
 
 @pytest.mark.parametrize(
@@ -216,21 +200,6 @@ def test_a_collapsed_model_says_so_and_the_defaults_avoid_it(brown):
         w2s.train(brown, w2s.Window(5), vector_size=32, epochs=2, workers=1)
     with warnings.catch_warnings(action="error"):
         assert w2s.train(brown, w2s.Window(5), vector_size=32, workers=1).about["recipe"] == "small"
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="needs RLIMIT_AS")
-def test_a_batch_jobs_cap_on_memory_counts():
-    code = "import resource as r, w2s_helpers.memory as m; r.setrlimit(r.RLIMIT_AS, (10**9, -1))"
-    code += "; m.require_memory(5e8, 'It')"
-    assert (
-        "It would need about 2.0 GB"
-        in subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr
-    )
-
-
-def test_a_huge_network_is_refused(topics):
-    with pytest.raises(w2s.InputError, match="would need about"):
-        w2s.train(topics, w2s.Window(2), "bengio", vector_size=10**9)
 
 
 def test_adapting_says_which_words_it_drops_or_keeps_them(topics):
@@ -281,9 +250,9 @@ def test_every_rerun_gets_all_of_a_generator():
 
 
 def test_help_lists_every_method_and_setting():
-    for name, method in METHODS.items():
+    for name, settings in SETTINGS.items():
         assert f'"{name}"' in w2s.train.__doc__
-        assert [field for field in method.settings.model_fields if f" {field}: " not in w2s.train.__doc__] == []
+        assert [field for field in settings.model_fields if f" {field}: " not in w2s.train.__doc__] == []
 
 
 def test_the_default_recipe_follows_the_size_of_the_corpus():
@@ -292,17 +261,71 @@ def test_the_default_recipe_follows_the_size_of_the_corpus():
     assert suitable_recipe("count", 1_000_000, False) == "tuned"
 
 
+@pytest.mark.parametrize(
+    ("context", "method"), [(w2s.Window(2), "skipgram"), (w2s.Subword(2), "skipgram"), (None, "sent2vec")]
+)
+def test_a_corpus_with_no_pairs_is_named(context, method):
+    with pytest.raises(w2s.InputError, match="gives no pairs"):
+        w2s.train([["alone"]] * 20, context, method, **SMALL)
+
+
 @pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:.*under-trained")
 def test_a_recipes_rate_is_halved_if_it_diverges_but_never_the_users():
     lines = nltk_corpus("comtrans").raw("alignment-de-en.txt").split("\n")[:9000:3]
     corpus = w2s.load_corpus(lines, pipeline="blank:de")
     settings = {"recipe": "tuned", "vector_size": 32, "min_count": 5, "workers": 1}
-    with pytest.raises(w2s.InputError, match="diverged"):
-        w2s.train(corpus, w2s.Subword(2), alpha=0.075, **settings)
-    with pytest.warns(UserWarning, match="trained with alpha=0.0375"):
+    with pytest.warns(InputWarning, match=r"trained with alpha=0\.0375"):
         lowered = w2s.train(corpus, w2s.Subword(2), **settings)
-    np.testing.assert_array_equal(lowered.vectors, w2s.train(corpus, w2s.Subword(2), alpha=0.0375, **settings).vectors)
     assert lowered.about["alpha"] == 0.0375
-    with pytest.raises(w2s.InputError, match="diverged"):  # though the cache now has an answer to these settings
+    with pytest.raises(w2s.InputError, match=r"diverged with alpha=0\.075"):
         w2s.train(corpus, w2s.Subword(2), alpha=0.075, **settings)
+    with warnings.catch_warnings(action="error"):
+        warnings.filterwarnings("ignore", ".*under-trained")
+        by_hand = w2s.train(corpus, w2s.Subword(2), alpha=0.0375, **settings)
+    np.testing.assert_array_equal(lowered.vectors, by_hand.vectors)
+    assert by_hand.about["seconds"] == lowered.about["seconds"]  # so it was not trained again
+
+
+@pytest.fixture
+def overflowing(monkeypatch, empty_cache):
+    """Every method with a context gives NaN above a rate of 0.02. The list has the rates that were tried."""
+    tried = []
+
+    def spoilt(trainer):
+        def train(vocabulary, context, settings):
+            tried.append(settings.alpha)
+            vectors = trainer(vocabulary, context, settings)
+            if settings.alpha > 0.02 and context != WholeSentence():
+                vectors.vectors[0, 0] = np.nan
+            return vectors
+
+        return train
+
+    monkeypatch.setattr(model, "TRAINERS", {name: spoilt(trainer) for name, trainer in model.TRAINERS.items()})
+    monkeypatch.setattr("w2s_helpers.training.train.run", lambda work, jobs, _: list(map(work, jobs)))
+    return tried
+
+
+FEW = [["cats", "purr"], ["dogs", "bark"]] * 10
+
+
+@pytest.mark.parametrize("method", ["skipgram", "gensim", "glove"])
+@pytest.mark.parametrize("lemmas", [False, True])
+def test_vectors_that_are_not_finite_are_trained_again_and_only_once(overflowing, method, lemmas):
+    settings = SMALL | {"lemmas": lemmas, "workers": 1}
+    for _ in range(2):
+        with pytest.warns(InputWarning, match=r"trained with alpha=0\.0125"):
+            vectors = w2s.train(FEW, w2s.Window(3), method, **settings | ({} if method == "glove" else {"sample": 0}))
+        assert np.isfinite(vectors.vectors).all() and vectors.about["alpha"] == 0.0125
+    assert overflowing == [0.05, 0.025, 0.0125]
+
+
+def test_the_blend_and_reruns_tell_of_a_halved_rate_too(overflowing):
+    settings = SMALL | {"recipe": "thesis", "sample": 0}
+    with pytest.warns(InputWarning, match="Run 1 diverged"):
+        w2s.reruns(FEW, w2s.Window(1), times=1, **settings)
+    with pytest.warns(InputWarning, match=r"trained with alpha=0\.0125"):
+        w2s.train(FEW, method="blend", lemmas=False, **settings)
+    with pytest.raises(w2s.InputError, match=r"diverged with alpha=0\.025"):
+        w2s.train(FEW, method="blend", lemmas=False, alpha=0.025, **settings)

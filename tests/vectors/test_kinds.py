@@ -3,14 +3,16 @@ import zipfile
 
 import numpy as np
 import pytest
-from gensim.models import KeyedVectors
+from gensim.models import FastText, KeyedVectors
+from gensim.models.fasttext import save_facebook_model
 
 import w2s_helpers as w2s
 from w2s_helpers.machine.errors import InputWarning
-from w2s_helpers.vectors import saving as archive
-from w2s_helpers.vectors.frequency import word_counts
+from w2s_helpers.vectors import saving
 from w2s_helpers.vectors.kinds import keyed
 from w2s_helpers.vectors.lookup import dense, rarity, subset
+from w2s_helpers.vectors.provenance import word_counts
+from w2s_helpers.vectors.unseen_words import LookalikeVectors
 
 
 @pytest.fixture(scope="module")
@@ -44,7 +46,6 @@ def test_sparse_vectors_answer_as_gensims_dense_ones(counts, ask):
     )
 
 
-@pytest.mark.filterwarnings("ignore:.*is a pickle")
 def test_subwords_survive_saving_or_their_loss_is_told(tmp_path, subwords):
     subwords.save(str(tmp_path / "a.kv"))
     w2s.save_vectors(subwords, tmp_path / "a.w2s")
@@ -81,8 +82,8 @@ def test_our_own_file_keeps_sparse_counts_and_refuses_damage(tmp_path, counts):
 
 
 def test_rounding_errs_by_half_a_step_at_most(tmp_path, google):
-    archive.write(some := keyed(google.index_to_key[:500], google.vectors[:500], np.ones(500)), tmp_path / "a.w2s", 0.2)
-    errors = np.abs(archive.read(tmp_path / "a.w2s").vectors - some.vectors)
+    saving.write(some := keyed(google.index_to_key[:500], google.vectors[:500], np.ones(500)), tmp_path / "a.w2s", 0.2)
+    errors = np.abs(saving.read(tmp_path / "a.w2s").vectors - some.vectors)
     assert 0 < (errors / np.sqrt((some.vectors**2).mean(axis=1, keepdims=True))).max() <= 0.1001
     assert zipfile.ZipFile(tmp_path / "a.w2s").getinfo("vectors.npy").compress_size < some.vectors.size * 5 / 8
 
@@ -152,3 +153,60 @@ def test_gibberish_gets_no_vector(wiki):
 def test_a_subset_forgets_its_guesses_from_words_that_it_lost(wiki):
     assert wiki.spell("xylophonne") is not None
     assert subset(wiki, slice(100)).spell("xylophonne") is None
+
+
+@pytest.fixture(scope="module")
+def every_kind(topics, counts, subwords, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("kinds")
+    plain = w2s.train(topics, w2s.Window(2), "count", vector_size=8)
+    w2s.save_vectors(plain, folder / "a.txt")
+    plain.save(str(folder / "a.kv"))
+    fasttext = FastText(list(topics.sample(2000).sentences()), vector_size=8, bucket=99, epochs=1, workers=1)
+    save_facebook_model(fasttext, str(folder / "a.bin"))
+    return {
+        "plain": plain,
+        "sparse": counts,
+        "subwords": subwords,
+        "lookalikes": keyed(plain.index_to_key, plain.vectors, word_counts(plain), LookalikeVectors),
+        "joined": w2s.join_vectors(plain, subwords),
+        "retrofitted": w2s.retrofit(KeyedVectors.load(str(folder / "a.kv")), synonyms={"a1": "b1"}),
+        **{name: w2s.load_vectors(folder / name) for name in ("a.txt", "a.kv", "a.bin")},
+    }
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+@pytest.mark.parametrize(
+    "ask",
+    [
+        lambda v, a, b, c: v.most_similar(a),
+        lambda v, a, b, c: v.most_similar([(a, 2.0), b], negative=[c], topn=40),
+        lambda v, a, b, c: v.most_similar_cosmul(a),
+        lambda v, a, b, c: v.most_similar_cosmul(positive=[a, b], negative=c, topn=40),
+        lambda v, a, b, c: v.similar_by_word(a),
+        lambda v, a, b, c: v.similar_by_key(a, restrict_vocab=30),
+        lambda v, a, b, c: v.closer_than(a, b),
+        lambda v, a, b, c: v.rank(a, b),
+        lambda v, a, b, c: v.doesnt_match([a, b, c]).lower(),
+        lambda v, a, b, c: v.most_similar_to_given(a, [b, c]).lower(),
+        lambda v, a, b, c: v.relative_cosine_similarity(a, b),
+        lambda v, a, b, c: v.n_similarity([a, b], [c]),
+        lambda v, a, b, c: v.distances(a, [b, c]).tolist(),
+        lambda v, a, b, c: (a in v, v[a].tolist(), v.get_vecattr(a, "count")),
+    ],
+)
+def test_capitals_change_nothing_in_lower_case_vectors(every_kind, ask):
+    for kind, vectors in every_kind.items():
+        assert ask(vectors, "A1", "B2", "A3") == ask(vectors, "a1", "b2", "a3"), kind
+
+
+def test_nor_do_they_in_an_unseen_word(every_kind, wiki):
+    for vectors in (every_kind["subwords"], every_kind["a.bin"]):
+        assert vectors.most_similar("A1B2") == vectors.most_similar("a1b2")
+    assert wiki.most_similar(["King", "WOMAN"], "Man")[0][0] == "queen"
+
+
+def test_the_spelling_that_is_written_wins_and_turkish_keeps_its_dots(vectors_of):
+    vectors = vectors_of(**{"Apple": [1, 0], "apple": [1, 1], "kir": [0, 1], "kır": [0, 2]})
+    assert vectors.most_similar("Apple")[0][0] == "apple"
+    vectors.about["pipeline"] = "blank:tr"
+    assert (vectors.get_index("KİR"), vectors.get_index("KIR")) == (2, 3)

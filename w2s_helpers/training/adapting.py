@@ -1,52 +1,25 @@
 """Adapt pretrained vectors to a corpus: where training starts, and what becomes of the words that it lacks."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from gensim.models import KeyedVectors
-from scipy import sparse
 
 from ..contexts.pairs import Pairs, Vocabulary
 from ..contexts.window import Window
 from ..corpora.corpus import Corpus
-from ..machine.errors import InputError, brief
-from ..vectors.frequency import word_counts
+from ..machine.errors import InputError
 from ..vectors.kinds import SubwordVectors
 from ..vectors.lookup import derive, is_known, rarity, rows_of, unit
-from ..vectors.provenance import phrases_among, provenance, record
+from ..vectors.provenance import phrases_among, provenance, record, word_counts
 from .counting import count_pairs
 
 LENGTH = 3  # the longer a vector is, the more evidence it takes to turn it
 
 
-@dataclass(frozen=True)
-class Start:
-    """What a worker needs of the pretrained vectors."""
-
-    rows: np.ndarray  # one for each word of the vocabulary
-    name: str
-
-    def __str__(self) -> str:
-        return self.name
-
-
-def check_settings(settings: Mapping[str, Any]) -> None:
-    """Refuse a `start` that cannot be adapted, or that disagrees with the other settings."""
-    start = settings.get("start")
-    if start is None:
-        return
-    if not isinstance(start, KeyedVectors) or sparse.issparse(start.vectors):
-        raise InputError(f'start takes dense word vectors, such as load_vectors("wiki"), not {brief(start)}.')
-    if int(settings.get("vector_size", start.vector_size)) != start.vector_size:
-        raise InputError(
-            f"vector_size is {settings['vector_size']}, but the vectors in start have {start.vector_size}."
-        )
-
-
-def starting_point(vectors: KeyedVectors, vocabulary: Vocabulary) -> Start:
-    """A new word starts among its company and not at random, so that all seeds agree on it."""
+def starting_point(vectors: KeyedVectors, vocabulary: Vocabulary) -> np.ndarray:
+    """A row for each word. A new one starts among its company and not at random, so that all seeds agree."""
     found = rows_of(vectors, vocabulary.words)
     if (found >= 0).sum() < 0.05 * len(found):
         raise InputError(f"The vectors in start know only {(found >= 0).sum():,} of the corpus's {len(found):,} words.")
@@ -61,7 +34,7 @@ def starting_point(vectors: KeyedVectors, vocabulary: Vocabulary) -> Start:
         for row in new:  # a phrase such as national_security also starts near its words
             parts = rows_of(vectors, vocabulary.words[row].split("_"))
             rows[row] += unit(vectors.vectors[parts[parts >= 0]]).sum(axis=0)
-    return Start(LENGTH * unit(rows), provenance(vectors).corpus or "given vectors")
+    return LENGTH * unit(rows)
 
 
 def _untrained(adapted: KeyedVectors, pretrained: KeyedVectors) -> np.ndarray:

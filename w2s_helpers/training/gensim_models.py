@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 from itertools import compress
-from typing import Annotated, Any
+from typing import Any
 
 import numpy as np
-from gensim.models import FastText, KeyedVectors, Word2Vec
+from gensim.models import FastText, Word2Vec
 from gensim.models.callbacks import CallbackAny2Vec
 from gensim.models.fasttext import ft_hash_bytes
-from pydantic import Field
 
 from ..contexts.functions import Settled
 from ..contexts.pairs import Pairs, Vocabulary, spelled_pairs
@@ -17,24 +16,10 @@ from ..corpora.corpus import Corpus, Spellings
 from ..machine.errors import InputError
 from ..machine.jobs import require_memory
 from ..machine.progress import progress
-from ..vectors.kinds import SubwordVectors, keyed, subword_parts
-from .settings import SkipGramSettings
+from ..vectors.kinds import SubwordVectors, Vectors, keyed
+from .recipes import GensimSettings
 
 _BUCKETS = 2_000_000  # gensim's default, which the thesis kept
-
-
-class GensimSettings(SkipGramSettings):
-    """Skip-gram's, and gensim's switches for CBOW and hierarchical softmax."""
-
-    sg: Annotated[int, Field(ge=0, le=1)] = 1
-    hs: Annotated[int, Field(ge=0, le=1)] = 0
-    negative: Annotated[int, Field(ge=0, le=100)] = 5
-
-
-class CbowSettings(GensimSettings):
-    """gensim's, with CBOW switched on."""
-
-    sg: int = 0
 
 
 class TrainingLines:
@@ -69,40 +54,35 @@ class _LossPerEpoch(CallbackAny2Vec):
         model.running_training_loss = 0.0  # gensim keeps a running total
 
 
-def train_gensim(vocabulary: Vocabulary, context: Settled, settings: GensimSettings) -> KeyedVectors:
+def train_gensim(vocabulary: Vocabulary, context: Settled, settings: GensimSettings) -> Vectors:
     """gensim's FastText for a `Subword` context, and otherwise its Word2Vec."""
     if not settings.negative and not settings.hs:
         raise InputError("With negative=0 and hs=0 there is nothing to train: set one of them.")
     options = settings.model_dump(exclude={"lowercase", "lemmas", "center"})
     options["window"] = context.window if isinstance(context, Window) else 1
-    buckets = _BUCKETS if isinstance(context, Subword) else 0
-    require_memory((2 * len(vocabulary) + buckets) * settings.vector_size, "gensim")
+    require_memory((2 * len(vocabulary) + _BUCKETS * isinstance(context, Subword)) * settings.vector_size, "gensim")
 
     corpus = vocabulary.corpus
     loss = _LossPerEpoch()
     with progress("Training with gensim", total=len(corpus.shards) * (settings.epochs + 1)) as bar:
-        sentences = TrainingLines(corpus, context, vocabulary.spellings, bar)
+        lines = TrainingLines(corpus, context, vocabulary.spellings, bar)
         if not isinstance(context, Window):
             Pairs(vocabulary, context)  # says so if there are too few, where gensim would ask for a vocabulary
         if isinstance(context, Subword):
-            trained = FastText(sentences, min_n=context.min_n, max_n=context.max_n, bucket=_BUCKETS, **options).wv
+            trained = FastText(lines, min_n=context.min_n, max_n=context.max_n, bucket=_BUCKETS, **options).wv
         else:
-            trained = Word2Vec(sentences, compute_loss=True, callbacks=[loss], **options).wv
+            trained = Word2Vec(lines, compute_loss=True, callbacks=[loss], **options).wv
 
     # Two-word sentences put contexts into gensim's vocabulary. Only words may come out.
-    is_paired = (
-        vocabulary.has_company()
-        if isinstance(context, Window)
-        else map(sentences.paired.__contains__, vocabulary.words)
-    )
-    rows = [row for row in compress(range(len(vocabulary)), is_paired) if vocabulary.words[row] in trained.key_to_index]
-    words = [vocabulary.words[row] for row in rows]
+    paired = set(compress(vocabulary.words, vocabulary.has_company())) if isinstance(context, Window) else lines.paired
+    words = [word for word in vocabulary.words if word in paired and word in trained.key_to_index]
+    counts = vocabulary.counts[[vocabulary.row_of[word] for word in words]]
     if not isinstance(context, Subword):
-        vectors = keyed(words, trained[words], vocabulary.counts[rows])
+        vectors = keyed(words, trained[words], counts)
         vectors.about["losses"] = loss.losses
         return vectors
-    vectors = keyed(words, trained[words], vocabulary.counts[rows], SubwordVectors)
-    ngrams, _ = subword_parts(words, context)  # the other buckets were never trained
-    hashes = [ft_hash_bytes(ngram.encode()) % _BUCKETS for ngram in ngrams]
-    vectors.set_ngrams(context, ngrams, trained.vectors_ngrams[hashes])
+    vectors = keyed(words, trained[words], counts, SubwordVectors)
+    ngrams = list(dict.fromkeys(ngram for word in words for ngram in context.ngrams(word)))
+    buckets = [ft_hash_bytes(ngram.encode()) % _BUCKETS for ngram in ngrams]  # the others were never trained
+    vectors.set_ngrams(context, ngrams, trained.vectors_ngrams[buckets])
     return vectors

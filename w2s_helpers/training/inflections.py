@@ -1,33 +1,45 @@
-"""Hold each inflected form to its own contexts.
+"""Place the inflected forms of words that were trained as lemmas.
 
-"Doctored" has the lemma "doctor" and keeps quite other company, so it should not have that vector. "Doctors" should,
-but with a mark of the plural, or it would answer every analogy about "doctor".
+`with_inflections` gives each form its lemma's vector, moved by what sets its nearest company apart: "walked" follows
+"he" where "walk" follows "to". That step is much the same for all regular verbs.
 
-Give vectors that were trained on lemmas back to the words as they are written.
-
-A base form takes its lemma's vector. Any other form moves away from it by what sets its nearest company apart from
-the lemma's: "walked" follows "he" where "walk" follows "to". That step is much the same for all regular verbs.
+The blend goes further, in `move_forms`. "Doctored" has the lemma "doctor" and keeps quite other company, so it should
+not have that vector. "Doctors" should, but with a mark of the plural, or it would answer every analogy about "doctor".
 """
 
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from gensim.models import KeyedVectors
 from scipy import sparse
 
 from ..contexts.pairs import Vocabulary
+from ..corpora import pipelines
 from ..corpora.corpus import Corpus, Spellings
-from ..vectors.frequency import word_counts
-from ..vectors.lookup import derive, row_products, unit
-from ..vectors.provenance import provenance
+from ..vectors.kinds import Vectors
+from ..vectors.lookup import derive, row_products, rows_of, unit
+from ..vectors.provenance import provenance, word_counts
 
-REVISION = 0  # raise it when the results change
 STEP = 0.4  # of the lemma's length
 _EVIDENCE = 20  # occurrences at which a form takes half of the step
 
+# A form's agreement with a base form, where base forms have 1 with themselves. These settings were chosen on MEN dev,
+# SimVerb dev, STS dev and the analogies in tests/vectors.
+DISOWNED, ADOPTED, BORNE_OUT = 0.5, 0.75, 1.0
+# Beside its mark, a form steps in a direction of its own, so many marks long. With a longer mark in its place, "walked"
+# would be nearer to any past tense than to "walk".
+OWN_STEP = 1.2
+_WINDOW = 5
+_MOST_USES = 600  # of a word; more would not change their mean
+_FEW_USES = 3  # at so many, a form's contexts count for half
+_SMOOTHING = 1e-4  # of SIF's weights, for the words of a window
+_LITTLE_WORDS = 250  # the commonest, which show a neighbour's grammar
+_SHARDS_AT_ONCE = 50
 
-def with_inflections(of_lemmas: KeyedVectors, vocabulary: Vocabulary, written: Spellings) -> KeyedVectors:
+
+def with_inflections(of_lemmas: Vectors, vocabulary: Vocabulary, written: Spellings) -> Vectors:
     """From vectors of lemmas to vectors of all the forms in which they were written."""
     counts = vocabulary.corpus.counts_under(written)
     lemma_rows = np.array([of_lemmas.key_to_index.get(name, -1) for name in vocabulary.spellings.names])
@@ -39,7 +51,9 @@ def with_inflections(of_lemmas: KeyedVectors, vocabulary: Vocabulary, written: S
     if not sparse.issparse(matrix):  # sparse counts name their columns, so a form can only share its lemma's row
         inflected = np.flatnonzero(words != np.array(of_lemmas.index_to_key, object)[rows])
         related = np.flatnonzero(np.isin(rows, rows[inflected]))
-        company = _company(vocabulary, written, forms[related], lemma_rows, len(of_lemmas)) @ unit(of_lemmas.vectors)
+        company = _next_door_lemmas(vocabulary, written, forms[related], lemma_rows, len(of_lemmas)) @ unit(
+            of_lemmas.vectors
+        )
         company /= counts[forms[related], None]
         usual = np.zeros_like(of_lemmas.vectors)  # of each base form; one that never occurs has none
         is_base = ~np.isin(related, inflected)
@@ -58,7 +72,7 @@ def with_inflections(of_lemmas: KeyedVectors, vocabulary: Vocabulary, written: S
     return derive(of_lemmas, matrix[order], words[order].tolist(), counts[order])
 
 
-def _company(
+def _next_door_lemmas(
     vocabulary: Vocabulary, written: Spellings, forms: np.ndarray, lemma_rows: np.ndarray, width: int
 ) -> sparse.csr_array:
     """How often each of some forms stands next to each lemma."""
@@ -66,9 +80,9 @@ def _company(
     place[forms] = np.arange(len(forms))
     total = sparse.csr_array((len(forms), width), dtype=np.float32)
     shards = vocabulary.corpus.shards
-    for start in range(0, len(shards), 50):
+    for start in range(0, len(shards), _SHARDS_AT_ONCE):
         found = []
-        for shard in shards[start : start + 50]:
+        for shard in shards[start : start + _SHARDS_AT_ONCE]:
             numbers = written.of(shard)[shard.tokens()]
             sentences = shard.sentence_numbers()
             left = np.flatnonzero(sentences[1:] == sentences[:-1])
@@ -81,18 +95,33 @@ def _company(
     return total
 
 
-# A form's agreement with a base form, where base forms have 1 with themselves. These settings were chosen on MEN dev,
-# SimVerb dev, STS dev and the analogies in tests/shipped.
-DISOWNED, ADOPTED, BORNE_OUT = 0.5, 0.75, 1.0
-# Beside its mark, a form steps in a direction of its own, so many marks long. With a longer mark in its place, "walked"
-# would be nearer to any past tense than to "walk".
-OWN_STEP = 1.2
-_WINDOW = 5
-_MOST_USES = 600  # of a word; more would not change their mean
-_FEW_USES = 3  # at so many, a form's contexts count for half
-_SMOOTHING = 1e-4  # of SIF's weights, for the words of a window
-_LITTLE_WORDS = 250  # the commonest, which show a neighbour's grammar
-_SHARDS_AT_ONCE = 50
+def form_links(vectors: Vectors, lemmas: Mapping[str, str], pipeline: str) -> pd.DataFrame:
+    """The lemma with which each form was trained, and any other that the lemmatiser lists for an irregular form."""
+    listed = _irregular_forms(pipeline) if lemmas else {}
+    rows = []
+    for row, word in enumerate(map(str.lower, vectors.index_to_key)):
+        trained = lemmas.get(word, word)
+        rows += [(row, base, base == trained) for base in sorted({trained, *listed.get(word, ())} - {word})]
+    links = pd.DataFrame(rows, columns=["form", "base", "trained"]).astype({"form": int, "trained": bool})
+    links["base"] = rows_of(vectors, links["base"].tolist())
+    counts = word_counts(vectors)
+    return links[(links["base"] >= 0) & ~is_false_base(counts[links["base"]], counts[links["form"]])]
+
+
+def _irregular_forms(pipeline: str) -> dict[str, set[str]]:
+    """The tagger that chooses among these takes "swam" for a base form, and "better" for a form of "well"."""
+    forms = defaultdict(set)
+    for _, component in pipelines.annotator(pipeline).pipeline:
+        if (lookups := getattr(component, "lookups", None)) and "lemma_exc" in lookups:
+            for of_one_part_of_speech in lookups.get_table("lemma_exc").values():
+                for form, bases in of_one_part_of_speech.items():
+                    forms[form].update(bases)
+    return forms
+
+
+def is_false_base(base_count: Any, form_count: Any) -> Any:
+    """A rare string that the lemmatiser takes for the base of a common word, as "ture" is for "Turing"."""
+    return base_count < np.minimum(50, form_count / 25)
 
 
 class Company(NamedTuple):
@@ -103,8 +132,8 @@ class Company(NamedTuple):
     uses: np.ndarray  # how many went into these
 
 
-def with_own_contexts(vectors: KeyedVectors, links: pd.DataFrame, corpus: Corpus, marking: float) -> np.ndarray:
-    """New unit rows for `vectors`, whose words are in order of frequency.
+def move_forms(vectors: Vectors, links: pd.DataFrame, corpus: Corpus, marking: float) -> np.ndarray:
+    """New unit rows, with each form held to the contexts that it has itself. The words are in order of frequency.
 
     `links` has the rows of a `form` and of a `base` that it may have, and whether the two were `trained` as one. The
     last few dimensions, which are the weakest, give way to a mark of a form's grammar, of the length `marking`.
@@ -147,7 +176,7 @@ def with_own_contexts(vectors: KeyedVectors, links: pd.DataFrame, corpus: Corpus
     return unit(matrix)
 
 
-def _company_of_forms(corpus: Corpus, vectors: KeyedVectors, place: np.ndarray, rows: np.ndarray) -> Company:
+def _company_of_forms(corpus: Corpus, vectors: Vectors, place: np.ndarray, rows: np.ndarray) -> Company:
     """Of the words that have a `place`. `rows` has what each word of `vectors` adds to a topic."""
     spellings = corpus.spellings(provenance(vectors).lowercase)
     row_of_spelling = np.array([vectors.key_to_index.get(name, -1) for name in spellings.names])

@@ -1,120 +1,202 @@
-"""One model on one corpus: its settings, its key in the cache, and its training.
+"""One model on one corpus: its settings, its key in the cache, and its training."""
 
-Notice a model that has not learned enough to be believed.
-"""
-
+import copy
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from gensim.models import KeyedVectors
-from numba.core.event import install_listener
+from numba.core.event import Listener, install_listener
+from scipy import sparse
 from threadpoolctl import threadpool_limits
 
 from ..contexts.functions import ContextLike, Recording, as_context, settled
 from ..contexts.pairs import Vocabulary
 from ..contexts.window import Subword, WholeSentence
-from ..corpora.corpus import Corpus, Spellings
+from ..corpora.corpus import Corpus
 from ..corpora.lemmas import lemmas_of
 from ..machine import cache
-from ..machine.errors import InputError, choose, name_of, validated
-from ..machine.jit import Stopwatch
-from ..vectors import saving as store
-from ..vectors.kinds import SparseVectors, SubwordVectors
-from ..vectors.lookup import is_known, subset, unit
-from ..vectors.provenance import inherited, phrases_among, record
-from . import adapting, inflections
-from .counting import CountSettings, weighted_table
-from .recipes import METHODS, RECIPES, recipe_settings, suitable_recipe
-from .steps import DivergedError
-from .weighting import RecordedWeights
+from ..machine.errors import InputError, brief, choose, name_of, validated
+from ..vectors import saving
+from ..vectors.kinds import SubwordVectors, Vectors
+from ..vectors.lookup import is_known, subset
+from ..vectors.provenance import inherited, phrases_among, provenance, record
+from .adapting import starting_point, with_other_words
+from .counting import train_counts, train_glove, weighted_table
+from .gensim_models import train_gensim
+from .inflections import with_inflections
+from .recipes import RECIPES, SETTINGS, suitable_recipe
+from .skipgram import DivergedError, train_sent2vec, train_skipgram
 
-_FEWEST_WORDS, _FEWEST_DIMENSIONS = 100, 16  # with fewer, high cosines say nothing
-_TOO_ALIKE, _TOO_ALIKE_IF_SHORT = 0.8, 0.93  # sound models of a small corpus have about 0.5
-_TOO_RANDOM = 0.945  # of the loss of guessing
-_PLENTY = 5_000_000  # words, past which a high loss is no sign
-
-
-def _is_collapsed(vectors: KeyedVectors) -> bool:
-    """Most words have ten others that point almost their own way."""
-    if len(vectors) < _FEWEST_WORDS or vectors.vector_size < _FEWEST_DIMENSIONS:
-        return False
-    rows = unit(vectors.vectors[:5000])
-    tenth_nearest = np.partition(rows[:: len(rows) // 200 + 1] @ rows.T, -11)[:, -11]
-    return np.median(tenth_nearest) > (_TOO_ALIKE_IF_SHORT if vectors.vector_size < 50 else _TOO_ALIKE)
-
-
-def _has_hardly_begun(vectors: KeyedVectors) -> bool:
-    """The loss is still near that of a model which knows only how many pairs are true."""
-    facts = vectors.about
-    if not METHODS[facts["method"]].has_loss_per_pair or facts.get("start"):
-        return False
-    if len(vectors) < _FEWEST_WORDS or facts["words"] > _PLENTY:
-        return False
-    negatives = facts["negative"]
-    return facts["losses"][-1] > _TOO_RANDOM * (np.log(1 + negatives) + negatives * np.log(1 + 1 / negatives))
-
-
-def complaints(models: Mapping[str, KeyedVectors]) -> list[str]:
-    """Warnings that name the models whose learning rate was lowered, and the poor ones."""
-    lowered = [
-        f"{name} diverged with the recipe's alpha, so it was trained with alpha={model.about['lowered_alpha']}."
-        for name, model in models.items()
-        if "lowered_alpha" in model.about
-    ]
-    trained = {name: model for name, model in models.items() if "epochs" in model.about}
-    poor = [name for name, model in trained.items() if _is_collapsed(model) or _has_hardly_begun(model)]
-    if not poor:
-        return lowered
-    return [
-        *lowered,
-        f"{', '.join(map(str, poor))}: on {trained[poor[0]].about['words']:,} words the vectors are under-trained"
-        " or have collapsed towards one direction, so their neighbours mean little. Raise epochs, add text, or adapt"
-        ' good vectors with start=w2s.load_vectors("wiki").',
-    ]
+# Each takes a vocabulary, a prepared context and the method's settings. The blend is made of other models.
+TRAINERS: dict[str, Callable] = {
+    "skipgram": train_skipgram,
+    "gensim": train_gensim,
+    "cbow": train_gensim,
+    "sent2vec": train_sent2vec,
+    "count": train_counts,
+    "glove": train_glove,
+}
+_MOST_HALVINGS = 3  # of a recipe's learning rate
 
 
 class Model:
-    """The arguments of one call to `train`, less the corpus, to hand to `train_all`.
-
-    Args:
-        context: As in `train`.
-        method: As in `train`.
-        settings: Any of `train`'s, and its `recipe`.
-
-    Example:
-        >>> w2s.Model(w2s.Window(2), "count", weighting="tfidf")
-        Model(Window(window=2), 'count', weighting='tfidf')
-    """
+    """The arguments of one call to `train`, less the corpus, to hand to `train_all`."""
 
     def __init__(self, context: ContextLike | None = None, method: str = "skipgram", **settings: Any) -> None:
-        entry = choose("method", method, METHODS)
-        if entry.takes_context and context is None:
+        self.takes = {"recipe", *choose("method", method, SETTINGS).model_fields}
+        self._takes = self.takes  # FORWARD
+        if method in ("sent2vec", "blend"):
+            if context is not None:
+                raise InputError(f"The method {method} chooses its own contexts: give it none.")
+        elif context is None:
             raise InputError(f"The method {method} needs a context, such as Window(5).")
-        if not entry.takes_context and context is not None:
-            raise InputError(f"The method {method} chooses its own contexts: give it none.")
-        if isinstance(context, Subword) and not entry.knows_ngrams:
+        if isinstance(context, Subword) and method in ("count", "glove"):
             raise InputError(f"The method {method} cannot use n-grams: give it Window({context.window}).")
         self.context = WholeSentence() if context is None else as_context(context)
         self.method = method
         self.settings = settings
-        self._takes = {"recipe", *entry.settings.model_fields}
 
-    def _chosen(self, shared: Mapping[str, Any]) -> dict[str, Any]:
+    def chosen(self, shared: Mapping[str, Any]) -> dict[str, Any]:
         """Its own settings, over those of the `shared` ones that its method takes. They are checked, with no corpus."""
-        chosen = {name: value for name, value in shared.items() if name in self._takes} | self.settings
-        if chosen.get("recipe"):
-            choose("recipe", chosen["recipe"], RECIPES)
-        settings = {name: value for name, value in chosen.items() if name != "recipe"}
-        validated(METHODS[self.method].settings, settings, f"{self.method} setting")
-        adapting.check_settings(settings)
-        return chosen
+        chosen = {name: value for name, value in shared.items() if name in self.takes} | self.settings
+        if recipe := chosen.pop("recipe", None):
+            choose("recipe", recipe, RECIPES)
+        checked = validated(SETTINGS[self.method], chosen, f"{self.method} setting")
+        if (start := chosen.get("start")) is not None:
+            if not isinstance(start, KeyedVectors) or sparse.issparse(start.vectors):
+                raise InputError(f'start takes dense word vectors, such as load_vectors("wiki"), not {brief(start)}.')
+            if "vector_size" in chosen and checked.vector_size != start.vector_size:
+                raise InputError(f"vector_size is {checked.vector_size}, but those in start have {start.vector_size}.")
+            chosen["vector_size"] = start.vector_size
+        return chosen | {"recipe": recipe}
 
     def __repr__(self) -> str:
         settings = "".join(f", {name}={value!r}" for name, value in self.settings.items())
         return f"Model({self.context}, {self.method!r}{settings})"
+
+
+class Job:
+    """One model on one corpus. Making it runs all of the user's code, so a worker gets only data."""
+
+    def __init__(self, corpus: Corpus, model: Model, shared: Mapping[str, Any]) -> None:
+        self.corpus = corpus
+        self.method = model.method
+        chosen = model.chosen(shared)
+        self.pretrained = chosen.pop("start", None)
+        self.recipe = chosen.pop("recipe") or suitable_recipe(self.method, corpus.words, self.pretrained is not None)
+        self._halvings = 0 if "alpha" in chosen else _MOST_HALVINGS  # a rate that the user chose is never changed
+        chosen = RECIPES[self.recipe](self.method, model.context, corpus.words) | chosen
+        settings: Any = validated(SETTINGS[self.method], chosen, f"{self.method} setting")
+        self.settings = settings
+        self.context, context_key = settled(
+            model.context, corpus, corpus.spellings(settings.lowercase, settings.lemmas)
+        )
+        self._label = f"{corpus.name}, {corpus.words:,} words: {self.method} on {self.context}"
+        self._about = dict(settings) | {"context": repr(self.context), "method": self.method}
+
+        # The cache knows the user's vectors and functions by what they give. Threads make a result vary, so one that
+        # was made on several never answers a request for one thread.
+        self._key = self._about | {"corpus": corpus.fingerprint, "context": context_key, "keep_words": None}
+        self._key |= {"workers": min(settings.workers, 2), "lemmas": settings.lemmas and cache.key(lemmas_of(corpus))}
+        if self.pretrained is not None:
+            rows = starting_point(self.pretrained, self._vocabulary())
+            self.settings = settings.model_copy(update={"start": rows})
+            self._about["start"] = provenance(self.pretrained).corpus or "given vectors"
+            self._key["start"] = cache.array_digest(rows)
+        if callable(chosen.get("weighting")):
+            weights, _, is_paired = table = weighted_table(self._vocabulary(), self.context, settings)
+            self.settings = settings.model_copy(update={"weighting": table})
+            self._about["weighting"] = name_of(settings.weighting)
+            self._key["weighting"] = cache.array_digest(weights.data, weights.indices, weights.indptr, is_paired)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A worker has the starting rows, and does not need all of the pretrained vectors."""
+        return vars(self) | {"pretrained": None}
+
+    @property
+    def key(self) -> str:
+        return cache.key(self._key)
+
+    def _vocabulary(self) -> Vocabulary:
+        spellings = self.corpus.spellings(self.settings.lowercase, self.settings.lemmas)
+        given = self.context.words if isinstance(self.context, Recording) else {}
+        return Vocabulary(self.corpus, self.settings.min_count, spellings, given)
+
+    def fit(self) -> Vectors:
+        """Train, whatever the cache holds."""
+        settings = self.settings
+        watch = Stopwatch(time.process_time if settings.workers == 1 else time.perf_counter)  # less waits for a core
+        with (
+            threadpool_limits(settings.workers),
+            np.errstate(over="ignore", invalid="ignore"),
+            install_listener("numba:compiler_lock", watch),
+        ):
+            vectors = TRAINERS[self.method](self._vocabulary(), self.context, settings)
+            if "alpha" in self._key and not np.isfinite(np.linalg.norm(vectors.vectors)):
+                raise DivergedError
+        if settings.center:
+            mean = vectors.vectors.mean(axis=0)
+            vectors.vectors -= mean
+            if isinstance(vectors, SubwordVectors):
+                vectors.ngram_vectors -= mean
+        vectors.about |= settings.model_dump(include={"alpha", "workers", "lowercase"})
+        vectors.about["seconds"] = max(watch.seconds(), 0.001)
+        return vectors
+
+    def run(self) -> Path:
+        """The model's folder in the cache. It is trained first if it is not there.
+
+        An entry holds only what its own settings gave. If they diverge, it says so, and half the rate has its own.
+        """
+
+        def build(folder: Path) -> None:
+            try:
+                saving.save(self.fit(), folder)
+            except DivergedError:
+                (folder / "diverged").touch()
+
+        folder = cache.entry("vectors", self.key, self._label, build)
+        if not (folder / "diverged").exists():
+            return folder
+        if not self._halvings:
+            raise InputError(f"Training on {self.context} diverged with alpha={self.settings.alpha}: lower alpha.")
+        halved = {"alpha": self.settings.alpha / 2}
+        retry = copy.copy(self)
+        retry.settings = self.settings.model_copy(update=halved)
+        retry._key = self._key | halved
+        retry._halvings -= 1
+        return retry.run()
+
+    def lowered_alpha(self) -> float | None:
+        """The rate that it was trained with, if that is not the recipe's."""
+        alpha = cache.read_json(self.run() / "about.json").get("alpha")
+        return None if alpha == self._about.get("alpha") else alpha
+
+    def result(self) -> Vectors:
+        """The vectors as the user gets them."""
+        folder = trained = self.run()
+
+        def inflect(folder: Path) -> None:
+            written = self.corpus.spellings(self.settings.lowercase)
+            saving.save(with_inflections(saving.load(trained), self._vocabulary(), written), folder)
+
+        if self.settings.lemmas:
+            folder = cache.entry("vectors", cache.key(trained.name, "inflected"), f"{self._label}, inflected", inflect)
+        vectors = saving.load(folder)
+        if self.method == "count" and not (has_weights := is_known(vectors.vectors)).all():
+            vectors = subset(vectors, np.flatnonzero(has_weights))
+        vectors.about = self._about | vectors.about
+        if alpha := self.lowered_alpha():
+            vectors.about["lowered_alpha"] = alpha
+        record_training(vectors, self.corpus, self.recipe)
+        if self.pretrained is not None:
+            record(vectors, **inherited(self.pretrained))
+            if self.settings.keep_words:
+                vectors = with_other_words(vectors, self.pretrained, self.corpus)
+        return vectors
 
 
 def record_training(vectors: KeyedVectors, corpus: Corpus, recipe: str) -> None:
@@ -123,133 +205,23 @@ def record_training(vectors: KeyedVectors, corpus: Corpus, recipe: str) -> None:
     record(vectors, pipeline=str(corpus.pipeline), phrases=phrases_among(vectors.index_to_key))
 
 
-class Job:
-    """One model on one corpus. Making it runs all of the user's code, so a worker gets only data."""
+class Stopwatch(Listener):
+    """Seconds on a clock, less those spent compiling. That happens once per machine, so it is no part of a job."""
 
-    parts: tuple["Job", ...] = ()  # models that it is made of
+    def __init__(self, clock: Callable[[], float]) -> None:
+        self._clock = clock
+        self._started = clock()
+        self._depth = 0
 
-    def __init__(self, corpus: Corpus, model: Model, shared: Mapping[str, Any]) -> None:
-        self.corpus = corpus
-        self.method = model.method
-        chosen = model._chosen(shared)
-        self.pretrained = chosen.pop("start", None)
-        adapts = self.pretrained is not None
-        if adapts:
-            chosen["vector_size"] = self.pretrained.vector_size
-        self.recipe = chosen.pop("recipe", None) or suitable_recipe(self.method, corpus.words, adapts)
-        self.has_own_alpha = "alpha" in chosen
-        chosen = recipe_settings(self.recipe, self.method, model.context, corpus.words) | chosen
-        self.settings: Any = validated(METHODS[self.method].settings, chosen, f"{self.method} setting")
-        self.context, context_key = settled(model.context, corpus, self._spellings())
-        if adapts:
-            start = adapting.starting_point(self.pretrained, self._vocabulary())
-            self.settings = self.settings.model_copy(update={"start": start})
-        if isinstance(self.settings, CountSettings) and callable(self.settings.weighting):
-            table = weighted_table(self._vocabulary(), self.context, self.settings)
-            weights = RecordedWeights.of(name_of(self.settings.weighting), table)
-            self.settings = self.settings.model_copy(update={"weighting": weights})
-        revision = METHODS[self.method].revision
-        self.key = cache.key(corpus.fingerprint, *context_key, self.method, self._settings_key(), revision=revision)
+    def on_start(self, _: object) -> None:
+        if not self._depth:  # compiling one function compiles those that it calls
+            self._paused = self._clock()
+        self._depth += 1
 
-    def __getstate__(self) -> dict[str, Any]:
-        """A worker has the starting rows, and does not need all of the pretrained vectors."""
-        return vars(self) | {"pretrained": None}
+    def on_end(self, _: object) -> None:
+        self._depth -= 1
+        if not self._depth:
+            self._started += self._clock() - self._paused
 
-    def _settings_key(self) -> dict[str, Any]:
-        """The settings as the cache knows them."""
-        keyed = dict(self.settings)
-        # Threads make a result vary, so one made on several never answers a request for one thread.
-        keyed["workers"] = min(keyed["workers"], 2)
-        keyed.pop("keep_words", None)  # they are added afterwards
-        # These two count only when they are on, so that the first release's models keep their keys.
-        if start := keyed.pop("start", None):
-            keyed["start"] = cache.array_digest(start.rows)
-        if keyed.pop("lemmas"):
-            keyed["lemmas"] = cache.digest(lemmas_of(self.corpus))
-        if isinstance(keyed.get("weighting"), RecordedWeights):
-            keyed["weighting"] = keyed["weighting"].folder.name
-        return keyed
-
-    def _spellings(self) -> Spellings:
-        return self.corpus.spellings(self.settings.lowercase, self.settings.lemmas)
-
-    def _vocabulary(self) -> Vocabulary:
-        given = self.context.words if isinstance(self.context, Recording) else {}
-        return Vocabulary(self.corpus, self.settings.min_count, self._spellings(), given)
-
-    def run(self) -> Path:
-        """The model's folder in the cache. It is trained first if it is not there."""
-        return cache.entry("vectors", self.key, self._label(), lambda folder: store.save(self.fit(), folder))
-
-    def fit(self) -> KeyedVectors:
-        """Train, whatever the cache holds."""
-        settings = self.settings
-        watch = Stopwatch(time.process_time if settings.workers == 1 else time.perf_counter)  # less waits for a core
-        vocabulary = self._vocabulary()
-        with (
-            threadpool_limits(settings.workers),
-            np.errstate(over="ignore", invalid="ignore"),
-            install_listener("numba:compiler_lock", watch),
-        ):
-            vectors = self._trained(vocabulary)
-        if settings.center:
-            mean = vectors.vectors.mean(axis=0)
-            vectors.vectors -= mean
-            if isinstance(vectors, SubwordVectors):
-                vectors.ngram_vectors -= mean
-        vectors.about |= self._described() | {"seconds": max(watch.seconds(), 0.001)}
-        return vectors
-
-    def _trained(self, vocabulary: Vocabulary) -> KeyedVectors:
-        """A recipe's learning rate can be too high for an unusual text. One that the user chose is never changed."""
-        try:
-            return self._attempt(vocabulary, self.settings)
-        except DivergedError:
-            if self.has_own_alpha or not hasattr(self.settings, "alpha"):
-                raise
-        alpha = self.settings.alpha / 2
-        vectors = self._attempt(vocabulary, self.settings.model_copy(update={"alpha": alpha}))
-        vectors.about["lowered_alpha"] = alpha
-        return vectors
-
-    def _attempt(self, vocabulary: Vocabulary, settings: Any) -> KeyedVectors:
-        vectors = METHODS[self.method].train(vocabulary, self.context, settings)
-        if not isinstance(vectors, SparseVectors) and not np.isfinite(np.linalg.norm(vectors.vectors)):
-            raise DivergedError(f"Training on {self.context} diverged: lower alpha.")
-        return vectors
-
-    def _inflected(self) -> Path:
-        """As `run`, with a vector for each written form of the lemmas that were trained."""
-
-        def build(folder: Path) -> None:
-            written = self.corpus.spellings(self.settings.lowercase)
-            store.save(inflections.with_inflections(store.load(self.run()), self._vocabulary(), written), folder)
-
-        key = cache.key(self.key, "inflected", revision=inflections.REVISION)
-        return cache.entry("vectors", key, f"{self._label()}, inflected", build)
-
-    def _label(self) -> str:
-        return f"{self.corpus.name}, {self.corpus.words:,} words: {self.method} on {self.context}"
-
-    def _described(self) -> dict[str, Any]:
-        """The settings as JSON can hold them."""
-        return {name: value if isinstance(value, int | float | None) else str(value) for name, value in self.settings}
-
-    def result(self) -> KeyedVectors:
-        """The vectors as the user gets them."""
-        vectors = store.load(self._inflected() if self.settings.lemmas else self.run())
-        if METHODS[self.method].leaves_zero_rows:
-            vectors = subset(vectors, np.flatnonzero(is_known(vectors.vectors)))
-        # An entry may have been made for other settings that give the same result, such as a renamed function.
-        vectors.about |= {name: value for name, value in self._described().items() if name != "workers"}
-        vectors.about |= {"context": repr(self.context), "method": self.method}
-        if "lowered_alpha" in vectors.about:  # so the entry also tells that the rate of its key diverges
-            if self.has_own_alpha:
-                raise DivergedError(f"Training diverged with alpha={self.settings.alpha}: lower alpha.")
-            vectors.about["alpha"] = vectors.about["lowered_alpha"]
-        record_training(vectors, self.corpus, self.recipe)
-        if self.pretrained is not None:
-            record(vectors, **inherited(self.pretrained))
-            if self.settings.keep_words:
-                vectors = adapting.with_other_words(vectors, self.pretrained, self.corpus)
-        return vectors
+    def seconds(self) -> float:
+        return self._clock() - self._started

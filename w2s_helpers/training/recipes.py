@@ -1,118 +1,159 @@
-"""Named sets of settings. docs/methods.md says how the tuned ones were found.
+"""The settings of each method, and the recipes that fill them in. docs/methods.md says how those were tuned."""
 
-The methods by name. All that the rest of the package needs to know of one is in its entry.
-"""
+from typing import Annotated, Any, Literal
 
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveFloat, PositiveInt, field_validator
 
 from ..contexts.window import Window
-from ..machine.errors import choose
-from .counting import CountSettings, train_counts
-from .gensim_models import CbowSettings, GensimSettings, train_gensim
-from .glove import GloveSettings, train_glove
-from .networks import NetworkSettings, train_bengio, train_collobert
-from .settings import BlendSettings, Settings
-from .skipgram import KernelSettings, SentenceSettings, train_sent2vec, train_skipgram
+from ..machine.errors import InputError, unknown
+from ..machine.jobs import cores
+
+WEIGHTINGS = "raw", "tfidf", "pmi", "ppmi", "lmi"
+_SMALL_CORPUS = range(50_000, 8_000_001)  # words; below, no setting helps, and above, the epochs cost too much
+
+Share = Annotated[float, Field(ge=0, lt=1)]
+Rate = Annotated[float, Field(gt=0, le=10)]
+Negatives = Annotated[int, Field(ge=1, le=100)]
+Exponent = Annotated[float, Field(ge=-1, le=2)]
+Switch = Annotated[int, Field(ge=0, le=1)]
 
 
-class Method(NamedTuple):
-    """A way to learn vectors."""
+class Settings(BaseModel):
+    """Names are gensim's where it has them, and defaults are the thesis's. `train` says what each means."""
 
-    train: Any  # from a vocabulary, a settled context and the settings to KeyedVectors
-    settings: type[Settings]
-    revision: int = 0  # raise it when the method's results change
-    takes_context: bool = True
-    knows_ngrams: bool = False
-    tuned: Mapping[str, Any] = {}  # what the recipe "tuned" sets, whatever the corpus
-    is_word2vec: bool = False  # it predicts from subsampled text, so its epochs and `sample` must suit the corpus
-    is_blend: bool = False  # made of other models, in blend.py
-    is_quick: bool = False  # of several models, the quick ones start last
-    has_loss_per_pair: bool = False  # which can be compared with the loss of guessing
-    leaves_zero_rows: bool = False  # such a word has no direction, and is dropped
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+    vector_size: PositiveInt = 300
+    min_count: PositiveInt = 100
+    lowercase: bool = False
+    lemmas: bool = False
+    center: bool = False
+    seed: NonNegativeInt = 0
+    workers: int = Field(default=-1, validate_default=True)
+
+    @field_validator("workers")
+    @classmethod
+    def _count_cores(cls, workers: int) -> int:
+        if workers < 1 and workers != -1:
+            raise InputError(f"The setting workers is a number of threads, or -1 for every core, not {workers}.")
+        return cores() if workers == -1 else workers
 
 
-METHODS = {
-    "skipgram": Method(
-        train_skipgram, KernelSettings, knows_ngrams=True, is_word2vec=True, is_quick=True, has_loss_per_pair=True
-    ),
-    "gensim": Method(train_gensim, GensimSettings, knows_ngrams=True, is_word2vec=True),
-    "cbow": Method(train_gensim, CbowSettings, knows_ngrams=True, is_word2vec=True),
-    "sent2vec": Method(train_sent2vec, SentenceSettings, takes_context=False, is_word2vec=True),
-    "blend": Method(None, BlendSettings, takes_context=False, is_word2vec=True, is_blend=True),
-    "count": Method(
-        train_counts, CountSettings, tuned={"smoothing": 0.75, "singular_exponent": 0.5}, leaves_zero_rows=True
-    ),
-    "glove": Method(train_glove, GloveSettings, tuned={"x_max": 10, "center": True}),
-    "bengio": Method(train_bengio, NetworkSettings),
-    "collobert": Method(train_collobert, NetworkSettings),
+class CountSettings(Settings):
+    weighting: Any = "ppmi"  # for a user's function, the `Table` that it gave by the time that training begins
+    smoothing: float = Field(default=1.0, gt=0, le=1)
+    shift: float = Field(default=1.0, ge=1)
+    sample: Share = 0.0
+    max_contexts: PositiveInt | None = None
+    reduction: Literal["svd", "nmf", "lda"] | None = "svd"
+    singular_exponent: float = Field(default=1.0, ge=0, le=2)
+
+    @field_validator("weighting")
+    @classmethod
+    def _name_or_function(cls, weighting: Any) -> Any:
+        if not callable(weighting) and str(weighting) not in WEIGHTINGS:
+            raise unknown("weighting", weighting, WEIGHTINGS)
+        return weighting
+
+
+class GloveSettings(Settings):
+    epochs: PositiveInt = 15
+    alpha: Rate = 0.05
+    x_max: PositiveFloat = 100
+
+
+class SkipGramSettings(Settings):
+    """Those of all the methods that learn by negative sampling."""
+
+    epochs: PositiveInt = 5
+    negative: Negatives = 5
+    ns_exponent: Exponent = 0.75
+    sample: Share = 1e-3
+    alpha: Rate = 0.025
+    min_alpha: Share = 1e-4
+
+
+class KernelSettings(SkipGramSettings):
+    """Those of our own skip-gram, which can do more than gensim's."""
+
+    add_contexts: bool = False
+    start: Any = None  # a row for each word by the time that training begins
+    keep_words: bool | None = None
+
+
+class SentenceSettings(SkipGramSettings):
+    negative: Negatives = 11  # with the true word, two full groups of the kernel
+    ns_exponent: Exponent = 0.5
+    alpha: Rate = 0.2
+
+
+class GensimSettings(SkipGramSettings):
+    sg: Switch = 1
+    hs: Switch = 0
+    negative: int = Field(default=5, ge=0, le=100)
+
+
+class CbowSettings(GensimSettings):
+    sg: Switch = 0
+
+
+SETTINGS: dict[str, type[Settings]] = {
+    "skipgram": KernelSettings,
+    "gensim": GensimSettings,
+    "cbow": CbowSettings,
+    "sent2vec": SentenceSettings,
+    "blend": SkipGramSettings,
+    "count": CountSettings,
+    "glove": GloveSettings,
 }
 
 
-_SMALL_CORPUS = range(50_000, 8_000_001)  # words; below, no setting helps, and above, the epochs cost too much
-
-
-def _thesis(method: Method, context: object, words: int) -> dict[str, Any]:
-    """The defaults of the settings are the thesis's."""
+def _thesis(*_: object) -> dict[str, Any]:
     return {}
 
 
-def _tuned(method: Method, context: object, words: int) -> dict[str, Any]:
+def _tuned(method: str, context: object, words: int) -> dict[str, Any]:
     """The best on the development sets for 10 million words and more."""
-    settings = {"min_count": 10, "lowercase": True, **method.tuned}
-    if method.is_word2vec:
-        settings["center"] = True
-        # A larger corpus can spare more of its common words, which costs nothing in quality and saves much time.
-        settings["sample"] = _one_digit(_between(1e-5, 1000 / words, 1e-4))
-        if method.takes_context:
-            settings["alpha"] = _learning_rate(context)
+    settings: dict[str, Any] = {"min_count": 10, "lowercase": True}
+    if method == "count":
+        return settings | {"smoothing": 0.75, "singular_exponent": 0.5}
+    if method == "glove":
+        return settings | {"x_max": 10, "center": True}
+    # A larger corpus can spare more of its common words, which costs nothing in quality and saves much time.
+    settings |= {"center": True, "sample": _sample(1e-5, 1000 / words, 1e-4)}
+    if method != "sent2vec":  # the fewer pairs a context gives each word, the larger each step should be
+        settings["alpha"] = 0.1 if not isinstance(context, Window) else 0.075 if context.window <= 2 else 0.05
     return settings
 
 
-def _small(method: Method, context: object, words: int) -> dict[str, Any]:
+def _small(method: str, context: object, words: int) -> dict[str, Any]:
     """Five passes over little text leave all vectors pointing one way. Many gentle ones do not."""
     settings = _tuned(method, context, words)
-    if method.is_word2vec:
-        settings["epochs"] = _between(15, 20_000_000 // words, 30)
-        settings["sample"] = _one_digit(_between(1e-4, 60 / words, 1e-3))
+    if "sample" in settings:
+        settings |= {"epochs": min(max(15, 20_000_000 // words), 30), "sample": _sample(1e-4, 60 / words, 1e-3)}
     if "alpha" in settings:
         settings["alpha"] /= 2
-    if "add_contexts" in method.settings.model_fields and type(context) is Window:
+    if method == "skipgram" and type(context) is Window:
         settings["add_contexts"] = True
     return settings
 
 
-def _adapted(method: Method, context: object, words: int) -> dict[str, Any]:
+def _adapted(method: str, context: object, words: int) -> dict[str, Any]:
     """Many small steps follow the text, where a few large ones would follow the seed."""
-    epochs = _between(5, 10_000_000 // words, 20)
+    epochs = min(max(5, 10_000_000 // words), 20)
     return _tuned(method, context, words) | {"alpha": 0.0125, "sample": 1e-4, "epochs": epochs}
 
 
-def _learning_rate(context: object) -> float:
-    """The fewer pairs a context gives each word, the larger each step should be."""
-    if not isinstance(context, Window):
-        return 0.1
-    return 0.075 if context.window <= 2 else 0.05
+def _sample(least: float, value: float, most: float) -> float:
+    """Within limits, and to one digit."""
+    return float(f"{min(max(least, value), most):.0e}")
 
 
-def _between(least: float, value: float, most: float) -> float:
-    return min(max(value, least), most)
-
-
-def _one_digit(number: float) -> float:
-    return float(f"{number:.0e}")
-
-
-RECIPES = {"thesis": _thesis, "tuned": _tuned, "small": _small, "adapted": _adapted}
+RECIPES: dict[str, Any] = {"thesis": _thesis, "tuned": _tuned, "small": _small, "adapted": _adapted}
 
 
 def suitable_recipe(method: str, words: int, adapts: bool) -> str:
     """The name of the default recipe for a corpus of so many words."""
     if adapts:
         return "adapted"
-    return "small" if METHODS[method].is_word2vec and words in _SMALL_CORPUS else "tuned"
-
-
-def recipe_settings(recipe: str, method: str, context: object, words: int) -> dict[str, Any]:
-    """What a recipe sets for this method, context and size of corpus."""
-    return choose("recipe", recipe, RECIPES)(METHODS[method], context, words)
+    return "small" if issubclass(SETTINGS[method], SkipGramSettings) and words in _SMALL_CORPUS else "tuned"

@@ -1,7 +1,4 @@
-"""Move word vectors towards what a dictionary says of them. It takes no training, only a few sparse products.
-
-What a dictionary says of words, from WordNet or from a user's tables.
-"""
+"""Move word vectors towards what a dictionary says of them. It takes no training, only a few sparse products."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from gensim.models import KeyedVectors
 
 from ..contexts.functions import ContextLike
 from ..contexts.window import Subword
@@ -13,12 +12,18 @@ from ..corpora.corpus import Corpus
 from ..corpora.load import CorpusLike, load_corpus
 from ..corpora.pipelines import ENGLISH
 from ..machine import cache
-from ..machine import jobs as parallel
 from ..machine.errors import InputError, brief, unknown, warn, whole_number
+from ..machine.jobs import run
+from ..vectors.kinds import Vectors
+from ..vectors.lookup import unit
 from .adapting import note_on_dropped_words
 from .blend import BlendJob
-from .model import Job, Model, complaints
-from .recipes import METHODS
+from .model import Job, Model
+
+_FEWEST_WORDS, _FEWEST_DIMENSIONS = 100, 16  # with fewer, high cosines say nothing
+_TOO_ALIKE, _TOO_ALIKE_IF_SHORT = 0.8, 0.93  # sound models of a small corpus have about 0.5
+_TOO_RANDOM = 0.945  # of the loss of guessing
+_PLENTY = 5_000_000  # words, past which a high loss is no sign
 
 
 def train(
@@ -28,14 +33,14 @@ def train(
     *,
     recipe: str | None = None,
     **settings: Any,
-) -> KeyedVectors:
+) -> Vectors:
     """Word vectors from a corpus. Their dict `about` has the settings that were used, the losses and the time.
 
     Args:
         corpus: A corpus, or anything that `load_corpus` takes.
         context: `Window`, `Subword`, `Dependency`, `Roles`, `Translation`, or a function that takes a sentence's
             words and yields (word, context) pairs. The methods "sent2vec" and "blend" take none.
-        method: "skipgram", "gensim", "cbow", "sent2vec", "blend", "count", "glove", "bengio" or "collobert".
+        method: "skipgram", "gensim", "cbow", "sent2vec", "blend", "count" or "glove".
         recipe: A named set of settings: "thesis", "tuned", "small" or "adapted". By default it is "adapted" with
             `start`, "small" for the first five methods on 50,000 to 8 million words, and otherwise "tuned".
         settings: Any of those below, which override the recipe's.
@@ -80,51 +85,36 @@ def train(
 
     Of "glove":
         x_max: Counts above this all get full weight.
-
-    Of "bengio" and "collobert":
-        hidden: The width of the hidden layer.
-
-    Example:
-        >>> vectors = w2s.train(["cats purr", "dogs bark"], w2s.Window(2), vector_size=8, min_count=1, sample=0)
-        >>> vectors["cats"].shape
-        (8,)
     """
     model = Model(context, method, recipe=recipe, **settings)
-    model._chosen({})
+    model.chosen({})
     job = _job(load_corpus(corpus), model, {})
-    _run(job.parts)
-    vectors = job.result()
-    warn(*complaints({"This model": vectors}), *note_on_dropped_words(vectors, settings))
+    vectors = _results([job])[0] if method == "blend" else job.result()  # only the blend has parts to share out
+    named = {"This model": vectors}
+    warn(*_lowered_rates(named), *_poor_models(named), *note_on_dropped_words(vectors, settings))
     return vectors
 
 
-def train_all(
-    corpus: CorpusLike, models: Mapping[str, ContextLike | Model], **settings: Any
-) -> dict[str, KeyedVectors]:
+def train_all(corpus: CorpusLike, models: Mapping[str, ContextLike | Model], **settings: Any) -> dict[str, Vectors]:
     """Train named models side by side, each on one thread, so that the results repeat exactly.
 
     Args:
         corpus: A corpus, or anything that `load_corpus` takes.
         models: For each name a `Model`, or a bare context, which means skip-gram.
         settings: Any of `train`'s. Each goes to the models whose method has it and that do not set it themselves.
-
-    Example:
-        >>> models = {"BOW2": w2s.Window(2), "PPMI": w2s.Model(w2s.Window(2), "count")}
-        >>> list(w2s.train_all(["cats purr", "dogs bark"], models, min_count=1, sample=0))
-        ['BOW2', 'PPMI']
     """
     if not isinstance(models, Mapping):
         raise InputError(f'models is a dict by name, such as {{"BOW2": Window(2)}}, not {brief(models)}.')
     named = {name: model if isinstance(model, Model) else Model(model) for name, model in models.items()}
-    known = set().union(*(model._takes for model in named.values()))
+    known = set().union(*(model.takes for model in named.values()))
     if named and (wrong := sorted(settings.keys() - known)):
         raise unknown("setting", wrong[0], known)
-    chosen = {name: model._chosen(settings) for name, model in named.items()}
+    chosen = {name: model.chosen(settings) for name, model in named.items()}
     corpus = load_corpus(corpus)
     jobs = [_job(corpus, model, {"workers": 1} | settings) for model in named.values()]
     trained = dict(zip(named, _results(jobs), strict=True))
     notes = [note for name, vectors in trained.items() for note in note_on_dropped_words(vectors, chosen[name])]
-    warn(*complaints(trained), *dict.fromkeys(notes))
+    warn(*_lowered_rates(trained), *_poor_models(trained), *dict.fromkeys(notes))
     return trained
 
 
@@ -138,28 +128,20 @@ def reruns(
     phrases: bool | Iterable[str] = False,
     pipeline: str = ENGLISH,
     **settings: Any,
-) -> list[KeyedVectors]:
+) -> list[Vectors]:
     """`train` again with other seeds, to give to `neighbours` or `axis`.
 
     Args:
         texts: What `train` was given. To be resampled, it must be a list or a column of texts.
-        context: As in `train`.
-        method: As in `train`.
         times: How many runs.
         resample: Each run also draws as many of the texts as there are, with replacement. That shows which findings
             rest on a few documents, which other seeds alone cannot show.
-        phrases: As in `load_corpus`.
-        pipeline: As in `load_corpus`.
+        phrases, pipeline: As in `load_corpus`.
         settings: Any of `train`'s. The runs take the seeds that follow `seed`.
-
-    Example:
-        >>> runs = w2s.reruns(["cats purr", "dogs bark"], w2s.Window(2), times=2, min_count=1, sample=0)
-        >>> [run.about["seed"] for run in runs]
-        [1, 2]
     """
     times = whole_number("times", times)
     first_seed = whole_number("seed", settings.pop("seed", 0), least=0) + 1
-    Model(context, method, **settings)._chosen({})
+    Model(context, method, **settings).chosen({})
     if isinstance(texts, pd.DataFrame | Mapping):
         raise InputError(f"Give reruns a list or a column of texts, not a {type(texts).__name__}.")
     is_listed = isinstance(texts, Iterable) and not isinstance(texts, str)
@@ -176,22 +158,57 @@ def reruns(
             drawn = [documents[row] for row in np.random.default_rng(seed).integers(0, len(documents), len(documents))]
         corpus = load_corpus(drawn, pipeline=pipeline, phrases=phrases)
         jobs.append(_job(corpus, Model(context, method, **settings, seed=seed), {"workers": 1}))
-    return _results(jobs)
+    runs = _results(jobs)
+    warn(*_lowered_rates({f"Run {number}": vectors for number, vectors in enumerate(runs, 1)}))
+    return runs
 
 
 def _job(corpus: Corpus, model: Model, shared: Mapping[str, Any]) -> Any:
-    kind = BlendJob if METHODS[model.method].is_blend else Job
-    return kind(corpus, model, shared)
+    return (BlendJob if model.method == "blend" else Job)(corpus, model, shared)
 
 
-def _results(jobs: list[Any]) -> list[KeyedVectors]:
-    _run(part for job in jobs for part in job.parts or [job])
+def _results(jobs: list[Any]) -> list[Vectors]:
+    """Train side by side whatever the cache lacks, the slowest first."""
+    parts = {part.key: part for job in jobs for part in getattr(job, "parts", [job])}
+    missing = [part for key, part in parts.items() if not cache.find("vectors", key)]
+    missing.sort(key=lambda job: (job.method == "skipgram", type(job.context) is not Subword))
+    if missing:
+        run(Job.run, missing, f"Training {len(missing)} models on {missing[0].corpus.words:,} words")
     return [job.result() for job in jobs]
 
 
-def _run(jobs: Iterable[Job]) -> None:
-    """Train side by side whatever the cache lacks, the slowest first."""
-    missing = list({job.key: job for job in jobs if not cache.find("vectors", job.key)}.values())
-    missing.sort(key=lambda job: (METHODS[job.method].is_quick, type(job.context) is not Subword))
-    if missing:
-        parallel.run(Job.run, missing, f"Training {len(missing)} models on {missing[0].corpus.words:,} words")
+def _lowered_rates(models: Mapping[str, Vectors]) -> list[str]:
+    return [
+        f"{name} diverged with the recipe's alpha, so it was trained with alpha={model.about['lowered_alpha']}."
+        for name, model in models.items()
+        if "lowered_alpha" in model.about
+    ]
+
+
+def _poor_models(models: Mapping[str, Vectors]) -> list[str]:
+    """A warning that names those which have not learned enough to be believed."""
+    judged = {name: model for name, model in models.items() if "epochs" in model.about and len(model) >= _FEWEST_WORDS}
+    poor = [name for name, model in judged.items() if _is_collapsed(model) or _has_hardly_begun(model.about)]
+    if not poor:
+        return []
+    return [
+        f"{', '.join(map(str, poor))}: on {models[poor[0]].about['words']:,} words the vectors are under-trained"
+        " or have collapsed towards one direction, so their neighbours mean little. Raise epochs, add text, or adapt"
+        ' good vectors with start=w2s.load_vectors("wiki").'
+    ]
+
+
+def _is_collapsed(vectors: Vectors) -> bool:
+    """Most words have ten others that point almost their own way."""
+    rows = unit(vectors.vectors[:5000])
+    tenth_nearest = np.partition(rows[:: len(rows) // 200 + 1] @ rows.T, -11)[:, -11]
+    too_alike = _TOO_ALIKE_IF_SHORT if vectors.vector_size < 50 else _TOO_ALIKE
+    return vectors.vector_size >= _FEWEST_DIMENSIONS and np.median(tenth_nearest) > too_alike
+
+
+def _has_hardly_begun(facts: Mapping[str, Any]) -> bool:
+    """The loss of our skip-gram is still near that of a model which knows only how many pairs are true."""
+    if facts["method"] != "skipgram" or facts["start"] or facts["words"] > _PLENTY:
+        return False
+    negatives = facts["negative"]
+    return facts["losses"][-1] > _TOO_RANDOM * (np.log(1 + negatives) + negatives * np.log(1 + 1 / negatives))

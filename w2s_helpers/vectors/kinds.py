@@ -196,19 +196,3 @@ def keyed(words: Sequence[str], matrix: Matrix, counts: Any, kind: type = Vector
     vectors.expandos["count"] = counts
     vectors.about = {"counts": COUNTED}
     return vectors
-
-
-def subword_parts(words: Sequence[str], context: Subword) -> tuple[list[str], sparse.csr_array]:
-    """The n-grams of a vocabulary, and a matrix that averages each word's own row with its n-grams' rows.
-
-    Every n-gram gets a row to itself. That takes less memory than fastText's two million hash buckets.
-    """
-    rows: dict[str, int] = {}
-    parts = []
-    bounds = [0]
-    for row, word in enumerate(words):
-        parts += [row, *(rows.setdefault(ngram, len(words) + len(rows)) for ngram in context.ngrams(word))]
-        bounds.append(len(parts))
-    sizes = np.diff(bounds)
-    shares = np.repeat(1 / sizes, sizes).astype(np.float32)
-    return list(rows), sparse.csr_array((shares, np.array(parts, np.int32), np.array(bounds, np.int32)))

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 
 import w2s_helpers as w2s
-from w2s_helpers.training.inflections import with_own_contexts
+from w2s_helpers.training.inflections import move_forms
 from w2s_helpers.vectors.kinds import keyed
 
 
@@ -23,7 +23,7 @@ def test_a_form_goes_where_its_own_contexts_are():
     ]
     links = pd.DataFrame([(row[form], row[base], True) for form, base in family], columns=["form", "base", "trained"])
 
-    moved = with_own_contexts(vectors, links, corpus, marking=0)
+    moved = move_forms(vectors, links, corpus, marking=0)
 
     assert moved[row["true"]] @ moved[row["a0"]] > 0.95
     assert moved[row["false"]] @ moved[row["b0"]] > 0.9

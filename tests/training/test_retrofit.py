@@ -1,13 +1,11 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import sparse
-from sklearn.linear_model import Ridge
 
 import w2s_helpers as w2s
 from w2s_helpers.evaluation.pair_tasks import RatedPairs
 from w2s_helpers.machine.errors import InputWarning
-from w2s_helpers.training import distil, retrofit
+from w2s_helpers.training import retrofit
 from w2s_helpers.vectors.lookup import subset, unit
 
 
@@ -70,15 +68,7 @@ def test_nothing_made_from_wordnet_is_scored_on_it(common, informed):
         assert "informed" not in set(w2s.compare({"plain": common, "informed": informed}, "wordnet-synonyms")["model"])
 
 
-def test_the_ridge_solver_agrees_with_scikit_learn():
-    table = sparse.random_array((40, 8), density=0.4, rng=0, format="csr", dtype=np.float32)
-    targets = np.random.default_rng(0).normal(size=(40, 3)).astype(np.float32)
-    expected = Ridge(0.5, fit_intercept=False).fit(table.toarray(), targets).coef_.T
-    np.testing.assert_allclose(distil._ridge(table, targets, 0.5), expected, atol=1e-3)
-
-
-def test_a_dictionarys_headings_say_which_columns_to_read(tmp_path):
-    from w2s_helpers.training.retrofit import own_lexicon
-
-    (tmp_path / "a.csv").write_text("No.;Definition;Word;Remarks\n1;a small horse;pony;check\n")
-    assert own_lexicon(tmp_path / "a.csv", None, None).definitions.to_numpy().tolist() == [["pony", "a small horse", 1]]
+def test_a_dictionarys_headings_say_which_columns_to_read(tmp_path, toy):
+    (tmp_path / "a.csv").write_text("No.;Definition;Word;Remarks\n1;something warm;tea;cold\n")
+    expected = w2s.retrofit(toy, definitions={"tea": "something warm"}).vectors
+    np.testing.assert_array_equal(w2s.retrofit(toy, definitions=tmp_path / "a.csv").vectors, expected)
