@@ -90,7 +90,14 @@ def test_a_later_cell_changes_no_parameter(cells, later):
 def test_a_misspelling_in_the_parameters_cell_is_refused_until_it_is_mended(cells):
     with pytest.raises(w2s.InputError, match="did you mean 'seed'"):
         cells(PARAMETERS + "\nsead = 3", START)
-    assert cells(PARAMETERS + "\ncolour = 3", START).seed == 1
+    assert cells(PARAMETERS + "\ncolour = 3\nseed_b = 2", START).seed == 1
+
+
+def test_other_variables_above_the_start_do_not_hide_an_edit(cells):
+    cells("a = b = c = d = e = f = 0", PARAMETERS, START)
+    assert cells(PARAMETERS.replace("1", "2"), START).seed == 2
+    with pytest.warns(InputWarning, match="keeps preset = 'demo'"):
+        cells('preset = "thesis"', START)
 
 
 def test_one_cell_may_set_the_parameters_and_start(cells):
@@ -142,8 +149,9 @@ def test_a_loop_around_start_sets_its_parameter(cells):
 def test_a_script_keeps_to_the_parameters_that_it_declared():
     namespace = {"words": None, "epochs": 1}
     namespace |= {"run": w2s.start("own", namespace), "seed": 5, "words": ["cat"], "epochs": 2}
-    with pytest.warns(InputWarning, match="seed = 0"):
+    with pytest.warns(InputWarning) as caught:
         assert w2s.start("own", namespace).given == {"words": None, "epochs": 2}
+    assert [str(each.message).split(".")[0] for each in caught] == ["The run keeps seed = 0", "The run keeps words = None"]
 
 
 def test_a_notebook_has_parameters_of_its_own(tmp_path):

@@ -183,8 +183,9 @@ def _read_record(path: Path) -> dict[str, Any]:
         raise InputError(f"{path} is damaged: delete it, and run its notebook again.") from None
     if record["format"] > RUN_FORMAT:
         raise InputError(f"{path} was written by a newer release of the workbook.")
-    for row in record["scores"] if record["format"] == 1 else ():  # its scores have no track
-        row.append(TEACHER if row[COLUMNS.index("composition")] == "sentence-transformer" else TEXT)
+    if record["format"] == 1:  # its scores have no track
+        for row in record["scores"]:
+            row.append(TEACHER if row[COLUMNS.index("composition")] == "sentence-transformer" else TEXT)
     return record
 
 

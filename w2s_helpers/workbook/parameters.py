@@ -242,8 +242,9 @@ class ParametersCell:
     They are at first all that the namespace holds. After that, IPython tells us of each cell that runs.
     """
 
-    def __init__(self, namespace: Mapping[str, Any]) -> None:
+    def __init__(self, namespace: Mapping[str, Any], fields: type[Parameters]) -> None:
         self.namespace = namespace
+        self.fields = fields.model_fields
         self.running = ""
         self.values = self._values_of(namespace)
         if "get_ipython" in namespace:
@@ -261,9 +262,10 @@ class ParametersCell:
 
     def _after_cell(self, _: Any) -> None:
         names = _assignments(self.running)
+        parameters = self.values.keys() & self.fields
         if self.running.startswith("# Parameters\n"):  # papermill adds this cell
             self.values |= self._values_of(names)
-        elif len(names.keys() & self.values) > len(self.values) / 2 and "start(" not in self.running:
+        elif len(names.keys() & parameters) > len(parameters) / 2 and "start(" not in self.running:
             self.values = self._values_of(names)  # the parameters cell has run again, perhaps edited
 
     def read(self) -> dict[str, Any]:

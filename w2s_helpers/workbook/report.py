@@ -1,7 +1,6 @@
 """Results in words, and report.html: one file that needs no network and no other file."""
 
 import base64
-import html
 import json
 import re
 import tomllib
@@ -18,6 +17,7 @@ from . import outputs
 
 NOTHING_TO_SHOW = "Tables and figures that would be empty in this run are left out."
 _HERE = Path(__file__).parent
+_TEMPLATES = jinja2.Environment(loader=jinja2.FileSystemLoader(_HERE), autoescape=True)
 
 
 def _listed(names: Sequence[str]) -> str:
@@ -29,8 +29,8 @@ def measures_of(scores: pd.DataFrame) -> str:
     benchmarks: dict[str, list[str]] = {}
     for benchmark, metrics in scores.groupby("benchmark", sort=False)["metric"]:
         benchmarks.setdefault(_listed(list(metrics.replace(MEASURES).unique())), []).append(str(benchmark))
-    clauses = [measures + f" on {_listed(names)}" * (len(benchmarks) > 1) for measures, names in benchmarks.items()]
-    return f"Scores are {'; '.join(clauses)}."
+    clauses = [f"{measures} on {_listed(names)}" for measures, names in benchmarks.items()]
+    return f"Scores are {'; '.join(clauses if len(clauses) > 1 else benchmarks)}."
 
 
 def quote(scores: pd.DataFrame, models: Sequence[str]) -> str:
@@ -57,28 +57,12 @@ def missing_note(missing: Mapping[str, str]) -> tuple[str, str]:
 
 def page_table(table: pd.DataFrame) -> str:
     """HTML for a page that may be narrow: each row's name in one cell, and a heading over the rows of each track."""
-    tracks: Any = [""] * len(table)
+    tracks = {"": table}
     if "track" in table.index.names and table.index.nlevels > 1:
-        tracks, table = table.index.get_level_values("track"), table.droplevel("track")
-    is_named = outputs.has_row_names(table)
-
-    def heading(name: Any) -> str:
-        return f"<th>{html.escape(outputs.joined(name, ' · '))}</th>"
-
-    def cell(text: str) -> str:
-        is_score = re.match(r"-?\d\.\d{3} ", text) and len(text) < 45
-        return f"<td{' class=score' if is_score else ''}>{html.escape(text)}</td>"
-
-    corner = heading(tuple(filter(None, table.index.names))) * is_named
-    page = f"<table{' class=named' * is_named}><thead><tr>{corner}{''.join(map(heading, table.columns))}</tr></thead>"
-    for track, rows in table.groupby(list(tracks), sort=False) if any(tracks) else [("", table)]:
-        page += "<tbody>"
-        if any(tracks):
-            page += f"<tr class=track>{heading(track or 'no track')}<td colspan={table.shape[1]}></td></tr>"
-        for name, *cells in rows.itertuples():
-            page += f"<tr>{heading(name) * is_named}{''.join(cell(outputs.spelled(each)) for each in cells)}</tr>"
-        page += "</tbody>"
-    return page + "</table>"
+        tracks = {track: rows.droplevel("track") for track, rows in table.groupby(level="track", sort=False)}
+    return _TEMPLATES.get_template("table.html.j2").render(
+        tracks=tracks, is_named=outputs.has_row_names(table), joined=outputs.joined, spelled=outputs.spelled
+    )
 
 
 def write_report(out: Path, title: str, sections: list[dict[str, Any]], notes: Sequence[str] = ()) -> None:
@@ -91,7 +75,7 @@ def write_report(out: Path, title: str, sections: list[dict[str, Any]], notes: S
         for part in (part for part in section["parts"] if "html" not in part):
             part |= _picture(out / part["files"][0])
     terms = tomllib.loads((_HERE / "terms.toml").read_text("utf-8"))
-    page = jinja2.Template((_HERE / "report.html.j2").read_text("utf-8"), autoescape=True).render(
+    page = _TEMPLATES.get_template("report.html.j2").render(
         title=title,
         sections=sections,
         texts=dict.fromkeys((each["text"]["name"], each["text"]["words"]) for each in sections if "text" in each),

@@ -34,7 +34,7 @@ from ..evaluation.catalogue import for_pipeline, is_file, load_benchmark, load_b
 from ..evaluation.compare import BASELINE, PAIRED
 from ..evaluation.summaries import wide, with_star_scores
 from ..machine.display import note_html, show_messages_plainly, table_html, text_html
-from ..machine.errors import InputError, InputWarning, MissingDataError, choose, is_ours, unknown, validated, warn
+from ..machine.errors import InputError, InputWarning, MissingDataError, choose, is_ours, validated, warn
 from ..machine.paths import NOTEBOOKS
 from ..machine.progress import is_interactive
 from ..plots.style import LOOK, png
@@ -82,28 +82,37 @@ def start(name: str, namespace: dict[str, Any], **own: Any) -> "Run":
     original = next((Notebook(path) for path in NOTEBOOKS.rglob("*.ipynb") if path.stem == name), None)
     variables = _variables(namespace, fields)
     given = {key: value for key, value in variables.items() if key in fields.model_fields}
-    for stray in sorted(variables.keys() - given):  # papermill only warns of these, and runs the default
-        if near := difflib.get_close_matches(stray, fields.model_fields if original else given, cutoff=0.75):
-            raise unknown("parameter", stray, near)
+    _refuse_misspellings(variables.keys() - given, fields.model_fields if original else given)
     run = Run(name, given, fields, original)
     for key in sorted(fields.model_fields.keys() & namespace):
-        if isinstance(namespace[key], int | float) and namespace[key] is not given.get(key):
+        if isinstance(namespace[key], int | float | str | list) and namespace[key] is not given.get(key):
             warn(f"The run keeps {key} = {getattr(run, key)!r}. Only the parameters cell changes a parameter.")
     return run
 
 
 def _variables(namespace: dict[str, Any], fields: type[Parameters]) -> dict[str, Any]:
-    """Those that the parameters cell set. A script has no cells, but may change those that it began with."""
+    """Those that the parameters cell set."""
     if "get_ipython" in namespace:
         if "_parameters_cell" not in namespace:
-            namespace["_parameters_cell"] = ParametersCell(namespace)
+            namespace["_parameters_cell"] = ParametersCell(namespace, fields)
         return namespace["_parameters_cell"].read()
-    runs = [value for value in namespace.values() if isinstance(value, Run)]
-    values = dict(runs[0].given) if runs else ParametersCell(namespace).values
-    for name in values.keys() & namespace if runs else ():
+    earlier = next((value for value in namespace.values() if isinstance(value, Run)), None)
+    if not earlier:
+        return ParametersCell(namespace, fields).read()
+    values = dict(earlier.given)  # a script has no cells, but may change the parameters that it began with
+    for name in values.keys() & namespace:
         with suppress(InputError):  # the name is in other use now, as after `corpus = run.load_corpus()`
-            values[name] = getattr(resolve({name: namespace[name]}, fields), name)
+            resolve({name: namespace[name]}, fields)
+            values[name] = namespace[name]
     return values
+
+
+def _refuse_misspellings(others: Iterable[str], parameters: Iterable[str]) -> None:
+    """papermill only warns of a parameter that the notebook lacks, and then runs the default."""
+    for name in sorted(others):
+        near = difflib.get_close_matches(name, parameters, n=1, cutoff=0.75)
+        if near and not re.match(rf"{near[0]}[_\d]", name):  # corpus_b is meant as another variable
+            raise InputError(f"Unknown parameter {name!r}: did you mean {near[0]!r}? If not, give start its type.")
 
 
 def check_inputs(parameters: Parameters) -> None:
@@ -177,9 +186,8 @@ class Run:
         if not self.english:
             self._note(
                 f"The text of {self._corpus.name} does not seem to be English, so it is not scored on English"
-                " benchmarks or by WordNet. The parameter benchmarks adds your own."
-                + " For a parser and benchmarks in its language, set pipeline to one for it."
-                * (self.language == "en")
+                " benchmarks or by WordNet. For a parser and benchmarks in its language, set pipeline to a trained"
+                " one for it. The parameter benchmarks adds your own."
             )
 
     def __repr__(self) -> str:
@@ -264,8 +272,9 @@ class Run:
             if corpus.words < self._corpus.words / 2:  # a small sample is there to show what little text does
                 warnings.filterwarnings("ignore", ".*under-trained", InputWarning)
             trained = train_all(corpus, usable, **own | settings)
-        for name, vectors in trained.items() if parameters.save_vectors else ():
-            self.keep_vectors(f"{name} {corpus.words} {fingerprint(vectors)[:6]}", vectors)
+        if parameters.save_vectors:
+            for name, vectors in trained.items():
+                self.keep_vectors(f"{name} {corpus.words} {fingerprint(vectors)[:6]}", vectors)
         return trained
 
     def composers(

@@ -94,7 +94,7 @@ def run(paths: Sequence[Path], given: Mapping[str, Any], out: Path) -> None:
     parameters = checked(notebooks, given)
     require_corpus(parameters.corpus)
     _require_nothing_lost(paths, out / "notebooks")
-    values = {name: getattr(parameters, name, value) for name, value in given.items()} | {"out": str(out)}
+    values = {**given, **parameters.model_dump(mode="json", include={*given}), "out": str(out)}
 
     with ThreadPoolExecutor() as background, ExitStack() as stack:
         kernels = [Kernel()]
@@ -128,11 +128,12 @@ def run(paths: Sequence[Path], given: Mapping[str, Any], out: Path) -> None:
 
 
 def _unfinished(waiting: Sequence[Path]) -> str:
-    later = ", ".join(path.stem for path in waiting[1:])
-    return (
+    note = (
         f"This run did not finish: it failed, was interrupted or is still at work in {waiting[0].stem}, so the report"
         " is incomplete. Run it again, and it goes on from the cache."
-    ) + f" Anything here from {later} is from an earlier run." * bool(later)
+    )
+    later = ", ".join(path.stem for path in waiting[1:])
+    return f"{note} Anything here from {later} is from an earlier run." if later else note
 
 
 def _execute(notebook: Path, values: dict[str, Any], out: Path, kernel: Kernel) -> None:

@@ -94,11 +94,12 @@ def sweep(path: Path, out: Path) -> int:
 def _run_once(paths: list[Path], given: dict[str, Any], varied: dict[str, Any], out: Path) -> tuple[Path, str]:
     notebooks = [Notebook(path) for path in paths]
     parameters = runner.checked(notebooks, given)
-    values = {name: getattr(parameters, name, value) for name, value in given.items() if name not in WHERE}
+    values = given | parameters.model_dump(mode="json", include={*given})
+    values = {name: values[name] for name in values.keys() - WHERE}
     label = re.sub(r"[^\w.]+", "-", " ".join(f"{name} {Path(str(value)).name}" for name, value in varied.items()))
     folder = out / f"{label[:80].strip('-')}-{cache.key(values)[:6]}"
     defaults = [value for each in notebooks for name, value in each.defaults.items() if name not in {*given, *WHERE}]
-    inputs = _digests(files_named([*values.values(), *defaults]))
+    inputs = _digests(sorted(files_named([*values.values(), *defaults])))
     stamp = json.dumps({"format": 1, "inputs": cache.key([notebook.code for notebook in notebooks], inputs)})
     done = folder / "done.json"
     with suppress(OSError, InputError):
