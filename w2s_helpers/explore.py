@@ -141,11 +141,10 @@ def _explorer(answer: Callable[..., str], fields: dict[str, str]) -> None:
     still += "<p><em>Run this cell in JupyterLab to type your own.</em></p>"
     if not is_interactive():
         return display(HTML(still))
-    from ipywidgets import HTML as Page
-    from ipywidgets import Text, VBox
+    import ipywidgets as ui
 
-    boxes = [Text(fields[name], description=name, continuous_update=False, layout={"width": "90%"}) for name in fields]
-    page = Page(first).add_class("jp-RenderedHTMLCommon")  # JupyterLab's own look for tables
+    boxes = [ui.Text(fields[key], description=key, continuous_update=False, layout={"width": "90%"}) for key in fields]
+    page = ui.HTML(first).add_class("jp-RenderedHTMLCommon")  # JupyterLab's own look for tables
     for box in boxes:
         box.observe(lambda _: page.set_trait("value", respond(*(box.value for box in boxes))), "value")
-    return display(HTML(f'{_ONE_OR_THE_OTHER}<div class="w2s-still">{still}</div>'), VBox([*boxes, page]))
+    return display(HTML(f'{_ONE_OR_THE_OTHER}<div class="w2s-still">{still}</div>'), ui.VBox([*boxes, page]))

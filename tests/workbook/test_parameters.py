@@ -151,7 +151,10 @@ def test_a_script_keeps_to_the_parameters_that_it_declared():
     namespace |= {"run": w2s.start("own", namespace), "seed": 5, "words": ["cat"], "epochs": 2}
     with pytest.warns(InputWarning) as caught:
         assert w2s.start("own", namespace).given == {"words": None, "epochs": 2}
-    assert [str(each.message).split(".")[0] for each in caught] == ["The run keeps seed = 0", "The run keeps words = None"]
+    assert [str(each.message).split(".")[0] for each in caught] == [
+        "The run keeps seed = 0",
+        "The run keeps words = None",
+    ]
 
 
 def test_a_notebook_has_parameters_of_its_own(tmp_path):

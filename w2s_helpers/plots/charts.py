@@ -1,6 +1,6 @@
 """Charts of scores, of tables and of words in a plane."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 from typing import Any
 
@@ -20,12 +20,9 @@ from ..machine.errors import choose
 from ..vectors.lookup import dense, embed, is_known, unit
 from .style import GREY, MEASURES, OTHERS, WIDTH, canvas, colours, legend, picture, styled
 
+_NOTHING = ": there is nothing to show"
 _SIDES = [(1, 0), (-1, 0), (0, 1), (0, -1), (0.7, 0.7), (-0.7, 0.7), (0.7, -0.7), (-0.7, -0.7)]
 _REACHES = [5, 12, 22, 34, 48]  # from a point to its label, in printer's points
-
-
-def _nothing(title: str) -> Figure:
-    return picture(f"{title}: there is nothing to show")
 
 
 def _short(value: float, _: object = None) -> str:
@@ -42,27 +39,24 @@ def _line_styles(names: Any) -> dict[Any, dict[str, Any]]:
     return styles
 
 
-def _panels(table: pd.DataFrame, title: str, height: float, ax: Any, across: int, **sharing: bool) -> list[Any]:
+def _panels(table: pd.DataFrame, title: str, height: float, ax: Any, across: int, **sharing: bool) -> Iterator[Any]:
     """For each benchmark and metric: its axes, its rows and the name of its measure."""
     groups = table.groupby(["benchmark", "metric"], sort=False)
     down = -(-len(groups) // across) if ax is None else 1
     axes = canvas(title, WIDTH, 0.4 + height * down, ax, down, -(-len(groups) // down), **sharing).ravel()
     for unused in axes[len(groups) :]:
         unused.remove()
-    panels = []
-    for ax, ((benchmark, metric), rows) in zip(axes, groups, strict=False):
-        ax.set_title(ax.get_title() or benchmark)
-        panels.append((ax, rows, MEASURES.get(metric, metric)))
-    return panels
+    for panel, ((benchmark, metric), rows) in zip(axes, groups, strict=False):
+        panel.set_title(panel.get_title() or benchmark)
+        yield panel, rows, MEASURES.get(metric, metric)
 
 
 @styled
 def scores(table: pd.DataFrame, title: str, *, ax: Any = None) -> Figure:
     """`compare`'s rows as dots with their intervals, in a panel for each benchmark and metric. Baselines are hollow."""
     if table.empty:
-        return _nothing(title)
-    table = table.reset_index(drop=True)
-    table = table.assign(label=labels(table), is_baseline=table["recipe"] == BASELINE)
+        return picture(title + _NOTHING)
+    table = table.reset_index(drop=True).assign(label=labels, is_baseline=lambda rows: rows["recipe"] == BASELINE)
     if "track" in table and table["track"].nunique() > 1:
         table["label"] += (" (" + table["track"] + ")").mask(table["is_baseline"], "")
     names = table.sort_values("is_baseline", kind="stable")["label"].unique().tolist()
@@ -89,7 +83,7 @@ def curves(
     A band is the 95% interval. Where a point was run with several seeds, it is their range about their mean.
     """
     if table.empty:
-        return _nothing(title)
+        return picture(title + _NOTHING)
     table = table.reset_index(drop=True)
     models = table[table["recipe"] != BASELINE].astype({x: float})
     along = {"words": ["grid_words", "corpus", "grid_corpus"], "grid_words": ["words"]}.get(x, [])  # change with x
@@ -99,7 +93,7 @@ def curves(
     styles = _line_styles(models["line"].unique())
     ticks = sorted(set(models[x]))
     note = None
-    for panel, rows, measure in (panels := _panels(table, title, 2.9, ax, 2)):
+    for panel, rows, measure in (panels := list(_panels(table, title, 2.9, ax, 2))):
         for name, style in styles.items():
             points = models[models.index.isin(rows.index) & (models["line"] == name)].groupby(x)
             seeded = points["score"].nunique() > 1
@@ -121,7 +115,7 @@ def curves(
 def lines(table: pd.DataFrame, title: str, ylabel: str, log: str = "", *, ax: Any = None) -> Figure:
     """A line for each column, against the index. `log` holds "x", "y", both or neither."""
     if table.empty:
-        return _nothing(title)
+        return picture(title + _NOTHING)
     ax = canvas(title, WIDTH, 3.6, ax).item()
     for name, style in _line_styles(table.columns).items():
         ax.plot(table[name].dropna(), label=name, markevery=None if len(table) < 30 else [], **style)
@@ -137,7 +131,7 @@ def lines(table: pd.DataFrame, title: str, ylabel: str, log: str = "", *, ax: An
 def bars(values: pd.Series | pd.DataFrame, title: str, xlabel: str, *, ax: Any = None) -> Figure:
     """A bar for each row. The columns of a table are stacked."""
     if values.empty:
-        return _nothing(title)
+        return picture(title + _NOTHING)
     ax = canvas(title, WIDTH, 1.3 + 0.28 * len(values), ax).item()
     values.plot.barh(ax=ax, stacked=True, width=0.8, color=OTHERS if values.ndim > 1 else OTHERS[0], legend=False)
     if values.ndim > 1:
@@ -150,7 +144,7 @@ def bars(values: pd.Series | pd.DataFrame, title: str, xlabel: str, *, ax: Any =
 def heatmap(table: pd.DataFrame, title: str, label: str, *, ax: Any = None) -> Figure:
     """A table with its cells shaded. `label` says what the numbers are."""
     if table.empty:
-        return _nothing(title)
+        return picture(title + _NOTHING)
     cell = min(0.55, 11 / max(table.shape))  # inches
     ax = canvas(title, max(WIDTH, 2.6 + cell * table.shape[1]), 1.9 + 0.75 * cell * len(table), ax).item()
     numbers = {"annot": cell > 0.45, "fmt": ".2f" if (table % 1).any(axis=None) else ".0f"}
@@ -164,7 +158,7 @@ def heatmap(table: pd.DataFrame, title: str, label: str, *, ax: Any = None) -> F
 def neighbours(table: pd.DataFrame, title: str, *, ax: Any = None) -> Figure:
     """The table of `w2s.neighbours`, with a row of panels for each word, or for each model if those are many."""
     if table.empty:
-        return _nothing(title)
+        return picture(title + _NOTHING)
     palette, ranks = colours(table["model"].unique()), table["rank"].max()
     is_turned = ax is None and len(palette) > max(4, table["word"].nunique())
     down, across = ("model", "word") if is_turned else ("word", "model")
@@ -272,8 +266,8 @@ def snapshots(frames: Mapping[str, pd.DataFrame], title: str, *, arrows: bool = 
     for ax, (name, points) in zip(axes, frames.items(), strict=True):
         ax.plot(*points.to_numpy().T, "o", markersize=4, color=OTHERS[0])
         ax.set(title=name or ax.get_title(), xlabel=points.columns[0])
-        if arrows:
-            ax.plot(0, 0, ".", color=GREY)
+    if arrows:
+        axes[0].update_datalim([(0, 0)])
     axes[0].set_ylabel(points.columns[1])
     for ax, points in zip(axes, frames.values(), strict=True):  # now that the shared limits are known
         _label(ax, points, [((0, 0), end) for end in points.to_numpy() if arrows])

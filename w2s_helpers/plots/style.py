@@ -6,7 +6,7 @@ import re
 import textwrap
 import warnings
 from collections.abc import Callable, Iterable
-from typing import Any, ParamSpec
+from typing import Any
 
 import matplotlib as mpl
 import numpy as np
@@ -17,8 +17,6 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 from ..machine.errors import InputError
-
-Arguments = ParamSpec("Arguments")
 
 WIDTH = 6.5  # inches: a figure that is no wider can still be read when it is fitted to a phone
 GREY = "#777777"
@@ -64,8 +62,7 @@ def png(figure: Figure, dpi: int = 100) -> bytes:
 
 def picture(title: str, width: float = WIDTH, height: float = 1) -> Figure:
     """An empty figure with a title. Its size is in inches."""
-    figure = Picture((width, height), layout="constrained")
-    FigureCanvasAgg(figure)
+    figure = FigureCanvasAgg(Picture((width, height), layout="constrained")).figure
     figure.suptitle(textwrap.fill(title, int(11 * width)), fontsize=11, fontweight="bold")
     return figure
 
@@ -82,11 +79,11 @@ def canvas(title: str, width: float, height: float, ax: Any, rows: int = 1, colu
     return axes.reshape(rows, columns)
 
 
-def styled(plot: Callable[Arguments, Figure]) -> Callable[Arguments, Figure]:
+def styled(plot: Callable[..., Figure]) -> Callable[..., Figure]:
     """Make a plot draw in the workbook's look, in which a word such as $x$ is a word and not mathematics."""
 
     @functools.wraps(plot)
-    def with_style(*arguments: Arguments.args, **options: Arguments.kwargs) -> Figure:
+    def with_style(*arguments: Any, **options: Any) -> Figure:
         with mpl.rc_context(LOOK | {"text.parse_math": False}), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing")
             figure = plot(*arguments, **options)

@@ -26,8 +26,7 @@ from ..corpora.builtin import NAMED
 from ..corpora.corpus import Corpus
 from ..corpora.language import is_english
 from ..corpora.lemmas import lemmas_of
-from ..corpora.load import load_corpus
-from ..corpora.text_table import load_table
+from ..corpora.load import load_corpus, load_table
 from ..corpora.tokens import is_lettered
 from ..evaluation.benchmark import Benchmark
 from ..evaluation.catalogue import for_pipeline, is_file, load_benchmark, load_benchmarks, named_apart

@@ -21,8 +21,7 @@ from ..evaluation.compare import BASELINE, ORIGIN
 from ..evaluation.summaries import wide
 from ..machine import cache
 from ..machine.errors import InputError, validated
-from ..reading.folders import files_under
-from ..reading.opening import readable
+from ..reading.opening import files_under, readable
 from . import outputs, report, runner
 from .parameters import WHERE, Many, Notebook, files_named
 
