@@ -1,7 +1,9 @@
 """What a spaCy pipeline says of a corpus: dependency trees, one cached shard at a time, and lemmas."""
 
 import functools
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -149,33 +151,28 @@ def lemmas_of(corpus: "Corpus") -> dict[str, str]:
     only a few of its places.
     """
     key = cache.key("lemmas", corpus.fingerprint, pipelines.version(corpus.pipeline))
-    table = cache.table(key, f"{corpus.name}: lemmas", lambda: _vote(corpus))
+    table = cache.table(key, f"{corpus.name}: lemmas", lambda: _lemma_table(corpus))
     return dict(zip(table["word"], table["lemma"], strict=True))
 
 
-def _vote(corpus: "Corpus") -> pd.DataFrame:
+def _lemma_table(corpus: "Corpus") -> pd.DataFrame:
     lower = lower_for(corpus.pipeline)
-    tallies = []
+    votes = Counter[tuple[str, str]]()
     for shard in corpus.shards:
-        if (lemmas := shard.own_lemmas()) is not None:
-            tallies.append(_tally(shard.types(lowercase=True)[shard.tokens()], map(lower, lemmas)))
-    if len(tallies) < len(corpus.shards):
-        words, found = _by_pipeline(corpus)
-        by_pipeline = _tally(words, map(lower, found))
-        known = {word for tally in tallies for word in tally["word"]}
-        tallies.append(by_pipeline[~by_pipeline["word"].isin(known)])
-    tally = pd.concat(tallies).groupby(["word", "lemma"], sort=False, as_index=False)["count"].sum()
-    tally["changes"] = tally["word"] != tally["lemma"]
-    chosen = tally.sort_values(["count", "changes"], ascending=[False, True], kind="stable").drop_duplicates("word")
-    return chosen.loc[chosen["changes"] & chosen["lemma"].map(is_word).astype(bool), ["word", "lemma"]].astype(str)
+        if lemmas := shard.own_lemmas():
+            votes.update(zip(map(lower, shard.written()), map(lower, lemmas), strict=True))
+    if votes.total() < sum(shard.length for shard in corpus.shards):
+        in_treebank = {word for word, _ in votes}
+        votes.update((word, lower(lemma)) for word, lemma in _by_pipeline(corpus) if word not in in_treebank)
+    chosen: dict[str, str] = {}
+    for word, lemma in sorted(votes, key=lambda vote: (-votes[vote], vote[0] != vote[1])):  # in a tie, a word stays
+        chosen.setdefault(word, lemma)
+    changed = [(word, lemma) for word, lemma in chosen.items() if lemma != word and is_word(lemma)]
+    return pd.DataFrame(changed, columns=["word", "lemma"])
 
 
-def _tally(words: Iterable[str], lemmas: Iterable[str]) -> pd.DataFrame:
-    votes = pd.DataFrame({"word": list(words), "lemma": list(lemmas)}, dtype=object)
-    return votes.value_counts(sort=False).reset_index()
-
-
-def _by_pipeline(corpus: "Corpus") -> tuple[list[str], list[str]]:
+def _by_pipeline(corpus: "Corpus") -> Iterator[tuple[str, str]]:
+    """A word and its lemma, for each of the `_places`."""
     pipeline = corpus.pipeline
     has_lemmatiser = any("lemmatizer" in name for name in pipelines.annotator(pipeline).pipe_names)
     if not has_lemmatiser and not pipelines.tokenizer_gives_lemmas(pipeline):
@@ -183,7 +180,7 @@ def _by_pipeline(corpus: "Corpus") -> tuple[list[str], list[str]]:
     words, places = _places(corpus)
     batches = [places[start : start + _PLACES_PER_JOB] for start in range(0, len(places), _PLACES_PER_JOB)]
     lemmatise = functools.partial(_lemmatise if has_lemmatiser else _by_tokenizer, pipeline=pipeline)
-    return words, [lemma for batch in jobs.run(lemmatise, batches, "Finding lemmas") for lemma in batch]
+    return zip(words, chain.from_iterable(jobs.run(lemmatise, batches, "Finding lemmas")), strict=True)
 
 
 def _by_tokenizer(places: np.ndarray, pipeline: str) -> list[str]:
