@@ -12,9 +12,8 @@ from IPython.display import HTML, display
 from . import plots
 from .analysis.neighbours import Models, named_models, neighbour_rows, shared_contexts, unknown_words
 from .composition.pair_model import PairModel
-from .detectors.measures import words_of
 from .detectors.paraphrase import Paraphrase
-from .detectors.simple import Alignment
+from .detectors.simple import Alignment, words_of
 from .evaluation.pair_tasks import fitted
 from .evaluation.word_tasks import FORMULAS, Analogies
 from .machine.display import note_html, table_html, text_html

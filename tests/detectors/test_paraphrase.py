@@ -30,7 +30,7 @@ SENSE = {
 
 
 def claim(text):
-    (sentence,) = paraphrase._parse_in_memory([spelled_out(text)])
+    (sentence,) = paraphrase._parse_in_memory((tuple(spelled_out(text)),))
     return Claim(sentence, paraphrase._weights()[2])
 
 

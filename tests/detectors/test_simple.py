@@ -32,3 +32,11 @@ def test_what_is_no_list_of_texts_is_refused(vectors_of, first):
 
 def test_word_overlap_splits_as_its_pipeline_does():
     assert detectors.WordOverlap("blank:fr").similarity(["l'eau"], ["eau"])[0] == 0.5
+
+
+def test_overlap_by_hand_in_either_order():
+    pair = ["Then Ann paid 5 dollars."], ["Then Bob paid 5 euros today."]
+    (measures,) = detectors.overlap(*pair)
+    assert measures[:4].tolist() == [3 / 6, 3 / 5, 1 / 5, 1 / 4]  # words, and pairs of words
+    assert measures[15:].tolist() == [5, 6, 1, 0, 0, 1, 1, 1]  # lengths, numbers and names
+    assert measures.tolist() == detectors.overlap(*pair[::-1])[0].tolist()

@@ -3,9 +3,7 @@
 import functools
 import unicodedata
 import warnings
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from difflib import SequenceMatcher
+from collections.abc import Callable, Sequence
 from itertools import chain, compress
 from typing import ClassVar
 
@@ -21,7 +19,7 @@ from ..corpora.language import warn_if_foreign
 from ..corpora.parsing import parse_sentences
 from ..corpora.pipelines import ENGLISH
 from ..corpora.shard import Sentence
-from ..corpora.tokens import is_word, likely_spaces, tokens_of
+from ..corpora.tokens import is_word, likely_spaces
 from ..machine.errors import InputError, InputWarning, brief, warn
 from ..machine.paths import DETECTOR
 from ..vectors.loading import load_vectors
@@ -30,7 +28,7 @@ from ..vectors.provenance import DICTIONARY, TEACHER
 from .claims import Claim, matchings
 from .edits import Edit, edits
 from .lexicon import Dictionary, Knowledge, in_the_same_units, spelled_out
-from .simple import require_short, text_pairs, words_of
+from .simple import overlap, require_short, shares, text_pairs, words_of
 
 FORMAT = 2
 # The trees are plain arrays, so that their file holds no pickle. A leaf leads to itself.
@@ -115,7 +113,7 @@ class Paraphrase(PairModel):
         for row, pair in enumerate(pairs):
             a, b = map(words_of, pair)
             if (trust := _PARAGRAPH / max(len(a), len(b))) < 1:
-                by_wording = _STEEPNESS * np.log(max(_shares(a, b, 3)[0], 0.01) / _EVEN_ODDS)
+                by_wording = _STEEPNESS * np.log(max(shares(a, b, 3)[0], 0.01) / _EVEN_ODDS)
                 scores[row] = trust * scores[row] + (1 - trust) * by_wording
                 pushes[row] *= trust
         return scores, pushes, edits
@@ -177,9 +175,10 @@ def walk(rows: np.ndarray, nodes: np.ndarray, roots: np.ndarray) -> tuple[np.nda
         at = following
 
 
-def _parse_in_memory(texts: list[list[str]]) -> Iterable[Sentence]:
+@functools.lru_cache(maxsize=8)  # the two variants are often asked about the same pairs
+def _parse_in_memory(texts: tuple[tuple[str, ...], ...]) -> list[Sentence]:
     """Not through the cache, which would keep a copy of the user's text."""
-    return parse_sentences(((tokens, likely_spaces(tokens)) for tokens in texts), ENGLISH)
+    return list(parse_sentences(((list(tokens), likely_spaces(tokens)) for tokens in texts), ENGLISH))
 
 
 def evidence(
@@ -191,9 +190,8 @@ def evidence(
     """
     tokens = [(spelled_out(first), spelled_out(second)) for first, second in pairs]
     tokens = [(first, in_the_same_units(first, second)) for first, second in tokens]
-    texts = list(dict.fromkeys(tuple(text) for pair in tokens for text in pair))
-    parsed = parse(list(map(list, texts)))
-    claim_of = {text: Claim(sentence, knowledge.dictionary) for text, sentence in zip(texts, parsed, strict=True)}
+    texts = tuple(dict.fromkeys(map(tuple, chain(*tokens))))
+    claim_of = {text: Claim(sentence, knowledge.dictionary) for text, sentence in zip(texts, parse(texts), strict=True)}
     claims = [(claim_of[tuple(first)], claim_of[tuple(second)]) for first, second in tokens]
     words = list({word.text for claim in claim_of.values() for word in claim.words})
     weights = dict(zip(words, rarity(knowledge.wiki, words).tolist(), strict=True))
@@ -203,7 +201,7 @@ def evidence(
     ]
     of_edits = np.array([[value for edit in each.values() for value in edit.measures] for each in found], float)
     first, second = ([" ".join(text) for text in side] for side in zip(*tokens, strict=True))
-    columns = [of_edits, np.array(list(map(_overlap, first, second)))]
+    columns = [of_edits, overlap(first, second)]
     if knowledge.encoder is not None:
         columns.append(_by_encoder(knowledge.encoder, first, second, claims))
     return np.hstack(columns).astype(np.float32), found
@@ -232,38 +230,6 @@ def _by_encoder(
 def _rest(claim: Claim, other: Claim) -> str:
     shared = set(other.tokens)
     return " ".join(token for token in claim.tokens if token not in shared and is_word(token))
-
-
-def _overlap(first: str, second: str) -> list[float]:
-    """Shared n-grams of words and of letters, shared stems, lengths, numbers and names."""
-    first, second = sorted([first, second])  # difflib is not quite symmetric
-    a, b = words_of(first), words_of(second)
-    stems_a, stems_b = ([word[:4] for word in words] for words in (a, b))
-    numbers_a, numbers_b = ({word for word in words if any(map(str.isdigit, word))} for words in (a, b))
-    names_a, names_b = (
-        {word.lower() for word in tokens_of(text, ENGLISH)[1:] if word[0].isupper()} for text in (first, second)
-    )
-    counts = [
-        *sorted([len(numbers_a - numbers_b), len(numbers_b - numbers_a)]),
-        len(numbers_a & numbers_b),
-        *sorted([len(names_a - set(b)), len(names_b - set(a))]),
-    ]
-    return [
-        *(share for n in (1, 2, 3, 4) for share in _shares(a, b, n)),
-        *(share for n in (1, 3) for share in _shares(" ".join(a), " ".join(b), n)),
-        *_shares(stems_a, stems_b, 1),
-        SequenceMatcher(None, stems_a, stems_b, autojunk=False).ratio(),
-        *sorted([len(a), len(b)]),
-        abs(len(a) - len(b)),
-        *(min(count, 4) for count in counts),
-    ]
-
-
-def _shares(first: Sequence[str], second: Sequence[str], n: int) -> list[float]:
-    """The share of each side's n-grams that the other has too. The smaller comes first."""
-    a, b = (Counter(zip(*(items[start:] for start in range(n)), strict=False)) for items in (first, second))
-    common = (a & b).total()
-    return sorted([common / max(a.total(), 1), common / max(b.total(), 1)])
 
 
 def word_marks(pair: tuple[str, str]) -> list[str]:

@@ -1,6 +1,8 @@
 """The detectors that learn nothing: shared words, matched words, and a transformer's cosine."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence, Sized
+from difflib import SequenceMatcher
 
 import numpy as np
 import pandas as pd
@@ -75,6 +77,43 @@ def _coverage(cosines: np.ndarray, first: np.ndarray, second: np.ndarray) -> flo
     return min(first[rows] @ quality / first.sum(), second[columns] @ quality / second.sum())
 
 
+def overlap(first: Sequence[str], second: Sequence[str]) -> np.ndarray:
+    """23 measures for each pair of English texts. None depends on which of the two comes first."""
+    return np.array([_overlap(*sorted(pair)) for pair in text_pairs(first, second)])  # difflib is not quite symmetric
+
+
+def _overlap(first: str, second: str) -> list[float]:
+    """Shared n-grams of words and of letters, shared stems, lengths, numbers and names."""
+    a, b = words_of(first), words_of(second)
+    require_short([a, b])
+    stems_a, stems_b = ([word[:4] for word in words] for words in (a, b))
+    numbers_a, numbers_b = ({word for word in words if any(map(str.isdigit, word))} for words in (a, b))
+    names_a, names_b = (
+        {word.lower() for word in tokens_of(text, ENGLISH)[1:] if word[0].isupper()} for text in (first, second)
+    )
+    counts = [
+        *sorted([len(numbers_a - numbers_b), len(numbers_b - numbers_a)]),
+        len(numbers_a & numbers_b),
+        *sorted([len(names_a - set(b)), len(names_b - set(a))]),
+    ]
+    return [
+        *(share for n in (1, 2, 3, 4) for share in shares(a, b, n)),
+        *(share for n in (1, 3) for share in shares(" ".join(a), " ".join(b), n)),
+        *shares(stems_a, stems_b, 1),
+        SequenceMatcher(None, stems_a, stems_b, autojunk=False).ratio(),
+        *sorted([len(a), len(b)]),
+        abs(len(a) - len(b)),
+        *(min(count, 4) for count in counts),
+    ]
+
+
+def shares(first: Sequence[str], second: Sequence[str], n: int) -> list[float]:
+    """The share of each side's n-grams that the other has too. The smaller comes first."""
+    a, b = (Counter(zip(*(items[start:] for start in range(n)), strict=False)) for items in (first, second))
+    common = (a & b).total()
+    return sorted([common / max(a.total(), 1), common / max(b.total(), 1)])
+
+
 def text_pairs(first: Sequence[str], second: Sequence[str]) -> list[tuple[str, str]]:
     """Pairs of strings, from whatever the user gave."""
     return [(_as_text(a), _as_text(b)) for a, b in zip(*paired(first, second), strict=True)]
@@ -103,6 +142,3 @@ def unit_vectors(vectors: KeyedVectors, words: list[str]) -> Matrix:
     if isinstance(vectors, LookalikeVectors):
         rows[rows_of(vectors, words) < 0] *= _TRUST_IN_A_GUESS
     return rows
-
-
-class Classifier: ...  # FORWARD

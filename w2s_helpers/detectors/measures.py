@@ -1,1 +1,0 @@
-from .simple import words_of as words_of  # FORWARD
