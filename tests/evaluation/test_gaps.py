@@ -1,11 +1,10 @@
 import numpy as np
-import pandas as pd
 import pytest
 from scipy import stats
 
 import w2s_helpers as w2s
-from w2s_helpers.evaluation.pair_tasks import RatedPairs
-from w2s_helpers.tables import claims, gap, neighbour_gap, neighbour_profile, wide_gaps
+from w2s_helpers.evaluation.benchmark import RatedPairs
+from w2s_helpers.tables import gap, neighbour_gap, neighbour_profile, wide_gaps
 from w2s_helpers.vectors.kinds import keyed
 
 
@@ -56,20 +55,3 @@ def test_the_gap_in_neighbours_is_that_of_the_profiles(google, blurred, brown):
     assert profile["functional"].tolist() == pytest.approx(functional.tolist())
     assert rows.loc["functional", "gap"] == pytest.approx(functional["sharp"] - functional["blurred"])
     assert rows.loc["functional", "verdict"] == "better"
-
-
-@pytest.mark.parametrize(
-    ("found", "result", "verdict"),
-    [
-        ((0.03, 0.01, 0.05, "better"), "0.030 [0.010, 0.050]", "confirmed"),
-        ((-0.03, -0.05, -0.01, "worse"), "-0.030 [-0.050, -0.010]", "not confirmed"),
-        ((0.03, -0.01, 0.07, "tied"), "0.030 [-0.010, 0.070]", "undecided"),
-        (2.0, "2.0 times", "confirmed"),
-        (1.1, "1.1 times", "undecided"),
-        (0.5, "0.5 times", "not confirmed"),
-    ],
-)
-def test_a_verdict_follows_from_its_evidence(found, result, verdict):
-    found = pd.Series(found, ["gap", "gap_low", "gap_high", "verdict"]) if isinstance(found, tuple) else found
-    row = claims({"DEPS needs the most text": ("something", found)}).iloc[0]
-    assert (row["result"], row["verdict"]) == (result, verdict)

@@ -7,12 +7,11 @@ from sklearn import metrics as sklearn
 
 import w2s_helpers as w2s
 from w2s_helpers import detectors
-from w2s_helpers.evaluation import metrics, wordnet
+from w2s_helpers.evaluation import intervals, wordnet
+from w2s_helpers.evaluation.benchmark import LabelledPairs, RatedPairs, best_threshold
 from w2s_helpers.evaluation.catalogue import CATALOGUE
-from w2s_helpers.evaluation.pair_tasks import LabelledPairs, RatedPairs, best_threshold
 from w2s_helpers.evaluation.word_tasks import Analogies, Categories, Preferences
 from w2s_helpers.machine.downloads import fetch
-from w2s_helpers.released.fine_tuning import logistic_loss
 from w2s_helpers.vectors.kinds import keyed
 
 REFERENCES = {
@@ -33,9 +32,9 @@ def test_weighted_metrics_equal_scipys_on_repeated_items(name):
     random = np.random.default_rng(0)
     x = random.integers(0, 2 if name in ("accuracy", "f1") else 9, 60).astype(float)
     y = random.integers(0, 5 if name in ("spearman", "pearson") else 2, 60).astype(float)
-    weights = metrics.resamples(np.arange(60))[:20]
+    weights = intervals.resamples(np.arange(60))[:20]
     expected = [REFERENCES[name](np.repeat(x, row), np.repeat(y, row)) for row in weights]
-    np.testing.assert_allclose(metrics.METRICS[name](x, y, weights), expected, atol=1e-9)
+    np.testing.assert_allclose(intervals.METRICS[name][0](x, y, weights), expected, atol=1e-9)
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -97,11 +96,7 @@ def test_the_threshold_comes_from_the_training_pairs():
     test = pairs(("a b", "a", 1), ("a", "a", 1), ("a", "b", 0))
     task = LabelledPairs("", test, "sentence", train)
     assert w2s.evaluate(detectors.WordOverlap(), task)["score"].tolist() == pytest.approx([2 / 3, 2 / 3, 1])
-    table = w2s.tables.thresholds({"overlap": detectors.WordOverlap()}, task)
-    assert table["threshold"].tolist()[:2] == [0.79, 0.875]
-    assert table.iloc[1][["precision", "recall"]].tolist() == [1, 0.5]
-    assert table.loc["always yes", "f1"].item() == pytest.approx(0.8)
-    assert table["f1 less always yes"].iloc[1].startswith(f"{2 / 3 - 0.8:.3f} [")
+    assert set(task.verdicts(detectors.WordOverlap())["threshold"]) == {0.875}
 
 
 @pytest.fixture(scope="module")
@@ -172,7 +167,8 @@ def test_lees_interval_is_that_of_drawing_its_fifty_documents(wiki):
     outcome = w2s.load_benchmark("lee").outcomes(wiki)["spearman"]
     first, second = np.triu_indices(50, 1)
     draws = np.random.default_rng(0).multinomial(50, np.full(50, 1 / 50), 1000)
-    scores = metrics.spearman(outcome.predicted, outcome.gold, (draws[:, first] * draws[:, second]).astype(np.uint8))
+    weights = (draws[:, first] * draws[:, second]).astype(np.uint8)
+    scores = intervals.correlation(outcome.predicted, outcome.gold, weights, ranked=True)
     row = w2s.evaluate(wiki, "lee").iloc[0]
     assert [row["low"], row["high"]] == pytest.approx(np.quantile(scores, [0.025, 0.975]), abs=0.025)
 
@@ -186,17 +182,6 @@ def test_the_profile_and_the_overlap(google, brown):
 def test_coverage_by_hand():
     task = RatedPairs("own", pairs(("A", "a", 1), ("a", "b", 1), ("a", "zzz", 1), ("b", "b", 1)))
     assert w2s.tables.coverage(w2s.load_corpus(["a a b"]), [task], [1, 2])["own"].tolist() == [0.75, 0.25]
-
-
-def test_the_fine_tuning_gradient_equals_finite_differences():
-    random = np.random.default_rng(0)
-    weights, direction = ({"vectors": random.normal(size=(5, 3)), "classifier": random.normal(size=4)} for _ in "ab")
-    data = random.random((6, 5)), random.integers(0, 2, 6)
-    loss, gradients = logistic_loss(weights, *data)
-    moved = logistic_loss({name: weights[name] + 1e-7 * direction[name] for name in weights}, *data)[0]
-    assert (moved - loss) / 1e-7 == pytest.approx(
-        sum((gradients[name] * direction[name]).sum() for name in weights), rel=1e-4
-    )
 
 
 # What is taken away from a development set is in a test set.

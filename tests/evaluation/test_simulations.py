@@ -9,13 +9,20 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from w2s_helpers.evaluation.benchmark import Outcome
-from w2s_helpers.evaluation.compare import difference
-from w2s_helpers.evaluation.intervals import estimate, gap_interval, mean_of, paired_tests, score_interval, verdict
+from w2s_helpers.evaluation.intervals import (
+    Outcome,
+    difference,
+    estimate,
+    gap_interval,
+    mean_of,
+    paired_tests,
+    score_interval,
+    verdict,
+)
 from w2s_helpers.evaluation.word_tasks import Categories
 from w2s_helpers.vectors.kinds import keyed
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.simulation
 
 RUNS = 200
 # Three standard errors from 5%, in so many runs.
@@ -155,9 +162,9 @@ def best_of(models, runs=RUNS, handicap=0.0):
         outcomes = [Outcome(gold + noise * random.normal(size=100), gold) for noise in noises]
         scores = {at: estimate("pearson", outcome, np.ones(100, bool)) for at, outcome in enumerate(outcomes)}
         rows = list(paired_tests(scores, dict.fromkeys(scores, "text alone"), None, True).values())
-        assert all((row[-1] == "worse") == (row[3] < 0) for row in rows)
-        alarms.append(any(row[-1] == "worse" for row in rows[: -1 if handicap else None]))
-        found.append(rows[-1][-1] == "worse")
+        assert all((row[4] == "worse") == (row[3] < 0) for row in rows)
+        alarms.append(any(row[4] == "worse" for row in rows[: -1 if handicap else None]))
+        found.append(rows[-1][4] == "worse")
     return np.mean(alarms), np.mean(found)
 
 

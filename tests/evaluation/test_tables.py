@@ -7,7 +7,8 @@ from scipy import stats
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 import w2s_helpers as w2s
-from w2s_helpers.evaluation.pair_tasks import LabelledPairs, RatedPairs
+from w2s_helpers.evaluation.benchmark import LabelledPairs, RatedPairs
+from w2s_helpers.evaluation.models import is_fitted
 from w2s_helpers.machine.errors import InputWarning
 from w2s_helpers.tables import accuracies, gap, summary, wide
 
@@ -48,11 +49,12 @@ def test_without_training_text_a_composer_is_fitted_as_the_baselines_are(google,
     bare, composer = RatedPairs("bare", lee.items[:200], "sentence"), w2s.Composer(google, method)
     by_hand = w2s.Composer(google, method).fit([*bare.items["first"], *bare.items["second"]])
     rows = w2s.compare({"left": composer, "fitted": by_hand}, bare).query("metric == 'pearson'").set_index("model")
+    transductive = ["left", "fitted", "tf-idf", "character tf-idf"]
     assert rows.loc["left", "score"] == rows.loc["fitted", "score"]
-    assert list(rows.index[rows["composition"].str.endswith("transductive")]) == ["left", "tf-idf", "character tf-idf"]
+    assert list(rows.index[rows["composition"].str.endswith("transductive")]) == transductive
     with pytest.warns(InputWarning, match="transductive"):
         w2s.evaluate(composer, bare)
-    assert not hasattr(composer, "fitted_on_")
+    assert not is_fitted(composer)
 
 
 def test_the_majority_class_is_a_baseline():
@@ -108,8 +110,9 @@ def test_accuracies_by_hand():
     assert dict(zip(rows["model"], rows["score"], strict=True)) == {"m": 0.75, "majority class": 0.75}
 
 
-@pytest.mark.slow
 def test_labelled_texts_are_scored_by_a_classifier(google):
     task = w2s.load_benchmark("sentence-polarity")
-    rows = w2s.compare({"m": google}, type(task)("some", task.items[::20])).set_index("model")["score"]
-    assert rows["m"] > 0.6 and rows["majority class"] == 0.5
+    some = type(task)("some", task.items[::20])
+    assert w2s.evaluate(google, some)["score"].item() > 0.6
+    majority = some.baselines()["majority class"]["accuracy"]
+    assert np.mean(majority.predicted == majority.gold) == 0.5

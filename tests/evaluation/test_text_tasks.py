@@ -12,8 +12,8 @@ from sklearn.preprocessing import Normalizer
 
 import w2s_helpers as w2s
 from w2s_helpers import detectors
+from w2s_helpers.evaluation.benchmark import RatedPairs
 from w2s_helpers.evaluation.catalogue import for_pipeline
-from w2s_helpers.evaluation.pair_tasks import RatedPairs
 from w2s_helpers.evaluation.text_tasks import FewExamples, Retrieval, Translations
 from w2s_helpers.machine.errors import InputWarning
 from w2s_helpers.vectors.kinds import keyed

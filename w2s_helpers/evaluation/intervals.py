@@ -1,29 +1,197 @@
-"""Paired tests between models. All meet the same resamples, so luck in the draw of the items cancels out of a gap.
+"""Scores with 95% intervals, and paired tests between models.
 
-A score, or a difference between scores, with what is known of its noise: the source of every interval.
-
-The bootstrap gives a standard error. Two corrections come from each item's influence on the score. Items that share
-a word or a text err together, which widens it. And a score that rests on few items gets Student's t.
+A bootstrap gives the standard error. All models meet the same resamples, so luck in the draw of the items cancels out
+of a gap. Two corrections come from each item's influence on the score: items that share a word or a text err together,
+which widens the interval, and a score that rests on few items gets Student's t.
 """
 
+import functools
+import operator
 import zlib
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy import special
+from scipy.stats import rankdata
 
+from ..machine.jit import compiled
 from ..vectors.provenance import TEXT, TRACKS
-from .benchmark import Outcome
-from .metrics import CORRELATIONS, INFLUENCES, METRICS, RESAMPLES, resamples
 
+RESAMPLES = 1000
 NORMAL_REACH = special.ndtri(0.975)
+FEWEST_FOR_A_VERDICT = 20
+_LEAST_SHARE = 0.01  # of a benchmark's items, for a verdict
 _FEWEST_FOR_A_CORRELATION = 3
+
+
+class Outcome(NamedTuple):
+    """A model's answers to every item of a benchmark, for one metric."""
+
+    predicted: np.ndarray  # NaN where the model has no answer
+    gold: np.ndarray
+    units: np.ndarray | None = None  # items that are not independent share a unit
+    members: np.ndarray | None = None  # a number for each of the two things, such as words, that make up an item
+    luck: float = 0.0  # the variance that the score has beyond that of the items, as from an unstable clustering
+
+
+def credit(marks: np.ndarray, members: np.ndarray | None = None) -> Outcome:
+    """For items that are each marked from 0, for wrong, to 1."""
+    return Outcome(marks, np.ones(len(marks)), members=members)
+
+
+def resamples(units: np.ndarray) -> np.ndarray:
+    """Row 0 is the data as they are. Items of one unit, such as the ratings of one pair, are drawn together."""
+    distinct, unit_of = np.unique(units, return_inverse=True)
+    draws = _draws(len(distinct))
+    return draws if np.array_equal(unit_of, np.arange(len(units))) else draws.take(unit_of, axis=1)
+
+
+@functools.lru_cache(maxsize=16)
+def _draws(units: int) -> np.ndarray:
+    draws = np.zeros((1 + RESAMPLES, units), np.uint8)
+    draws[0] = 1
+    _draw(draws[1:], np.random.default_rng(0))
+    return draws
+
+
+@compiled
+def _draw(draws: np.ndarray, random: np.random.Generator) -> None:
+    for row in draws:
+        for _ in range(len(row)):
+            row[int(random.random() * len(row))] += 1
+
+
+# A metric takes predictions, gold values and `weights`, whose rows say how often each resample drew each item. It gives
+# a score for each row, NaN where that is not defined. Its influence is what each item adds to it, to first order.
+
+
+def _ratio(above: Any, below: Any) -> np.ndarray:
+    return above / np.where(below > 1e-12, below, np.nan)
+
+
+def accuracy(predicted: np.ndarray, gold: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    return _ratio(_sums(_marks(predicted, gold), weights), weights.sum(axis=1))
+
+
+def _marks(predicted: np.ndarray, gold: np.ndarray) -> np.ndarray:
+    """1 for the right label and 0 for another. Against a gold of 1, a prediction may be a part of the full marks."""
+    return (1 - np.abs(predicted - gold)).clip(0)
+
+
+def f1(predicted: np.ndarray, gold: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    return _ratio(2 * _sums(predicted * gold, weights), _sums(predicted + gold, weights))
+
+
+def _sums(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    return np.einsum("ri,i->r", weights, values.astype(float))
+
+
+def auc(predicted: np.ndarray, gold: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The Mann-Whitney statistic, from the covariance of the ranks with the labels."""
+    covariance, _, spread = _moments(*_levels(predicted), *_levels(gold), weights, True, False).T
+    return 0.5 + _ratio(covariance, spread * weights.sum(axis=1))
+
+
+def correlation(predicted: np.ndarray, gold: np.ndarray, weights: np.ndarray, ranked: bool) -> np.ndarray:
+    covariance, first, second = _moments(*_levels(predicted), *_levels(gold), weights, ranked, ranked).T
+    return _ratio(covariance, np.sqrt(first * second))
+
+
+def _levels(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    levels, level_of = np.unique(values.astype(float), return_inverse=True)
+    return levels, level_of.astype(np.uint32)  # unsigned, which spares compiled loops a check for negative places
+
+
+@compiled
+def _moments(
+    xs: np.ndarray,
+    x_of: np.ndarray,
+    ys: np.ndarray,
+    y_of: np.ndarray,
+    weights: np.ndarray,
+    rank_x: bool,
+    rank_y: bool,
+) -> np.ndarray:
+    """For each resample, the sums of xy, xx and yy about the means."""
+    result = np.empty((len(weights), 3))
+    for row in range(len(weights)):
+        drawn = weights[row]
+        x_counts, y_counts = np.zeros(len(xs), np.int32), np.zeros(len(ys), np.int32)
+        for item in range(len(drawn)):
+            x_counts[x_of[item]] += drawn[item]
+            y_counts[y_of[item]] += drawn[item]
+        (x, xx), (y, yy) = _centred(xs, x_counts, rank_x), _centred(ys, y_counts, rank_y)
+        xy = 0.0
+        for item in range(len(drawn)):
+            xy += drawn[item] * x[x_of[item]] * y[y_of[item]]
+        result[row, 0], result[row, 1], result[row, 2] = xy, xx, yy
+    return result
+
+
+@compiled
+def _centred(levels: np.ndarray, counts: np.ndarray, ranked: bool) -> tuple[np.ndarray, float]:
+    """Each distinct value, or its mid-rank in this resample, less the mean; and the sum of their squares."""
+    values, below, total, squares = np.empty(len(levels)), 0, 0.0, 0.0
+    for level in range(len(levels)):
+        values[level] = below + counts[level] / 2 if ranked else levels[level] - levels[0]
+        below += counts[level]
+        total += counts[level] * values[level]
+    for level in range(len(levels)):
+        values[level] -= total / below
+        squares += counts[level] * values[level] ** 2
+    return values, squares
+
+
+def _accuracy_influence(predicted: np.ndarray, gold: np.ndarray) -> np.ndarray:
+    marks = _marks(predicted, gold)
+    return (marks - marks.mean()) / len(marks)
+
+
+def _f1_influence(predicted: np.ndarray, gold: np.ndarray) -> np.ndarray:
+    hits, tries = 2 * predicted * gold, predicted + gold
+    return _ratio(hits - tries * _ratio(hits.sum(), tries.sum()), tries.sum())
+
+
+def _pearson_influence(predicted: np.ndarray, gold: np.ndarray) -> np.ndarray:
+    x, y = (_ratio(values - values.mean(), values.std()) for values in (predicted, gold))
+    return (x * y - np.mean(x * y) * (x**2 + y**2) / 2) / len(x)
+
+
+def _spearman_influence(predicted: np.ndarray, gold: np.ndarray) -> np.ndarray:
+    """With the ranks held fixed, which is near enough for the ratios that it is used in."""
+    return _pearson_influence(rankdata(predicted), rankdata(gold))
+
+
+def _auc_influence(predicted: np.ndarray, gold: np.ndarray) -> np.ndarray:
+    """DeLong's: from the share of the other class that each item is on the right side of."""
+    ranks = rankdata(predicted)
+    influence = np.zeros(len(gold))
+    for label, sign in ((1, 1), (0, -1)):
+        own = gold == label
+        if own.any() and not own.all():
+            others_below = (ranks[own] - rankdata(predicted[own])) / (~own).sum()
+            influence[own] = sign * (others_below - others_below.mean()) / own.sum()
+    return influence
+
+
+METRICS: dict[str, tuple[Callable[..., np.ndarray], Callable[..., np.ndarray]]] = {
+    "spearman": (functools.partial(correlation, ranked=True), _spearman_influence),
+    "pearson": (functools.partial(correlation, ranked=False), _pearson_influence),
+    "accuracy": (accuracy, _accuracy_influence),
+    "f1": (f1, _f1_influence),
+    "auc": (auc, _auc_influence),
+    "purity": (accuracy, _accuracy_influence),  # a cluster's commonest category is the prediction for its words
+    "ndcg@10": (accuracy, _accuracy_influence),  # each query's is its credit
+}
+CORRELATIONS = "spearman", "pearson"
 
 
 @dataclass(frozen=True)
 class Estimate:
+    """A score, or a difference between scores, with what is known of its noise."""
+
     draws: np.ndarray  # the value, and then its value on each resample
     influence: np.ndarray  # what each unit adds to the value
     members: np.ndarray  # the two things that make up each unit, as in `Outcome`; 0 for what no other unit has
@@ -49,12 +217,24 @@ def estimate(metric: str, outcome: Outcome, items: np.ndarray) -> Estimate:
     if items.sum() < (_FEWEST_FOR_A_CORRELATION if metric in CORRELATIONS else 1):
         return Estimate(np.full(1 + RESAMPLES, np.nan), np.zeros(len(firsts)), members)
     predicted, gold = outcome.predicted[items], outcome.gold[items]
-    influence = np.bincount(unit_of, np.nan_to_num(INFLUENCES[metric](predicted, gold)))
-    draws = METRICS[metric](predicted, gold, resamples(unit_of))
+    score, influence_of = METRICS[metric]
+    influence = np.bincount(unit_of, np.nan_to_num(influence_of(predicted, gold)))
+    draws = score(predicted, gold, resamples(unit_of))
     if outcome.luck:  # each model has its own, unless their answers are the same
         noise = np.random.default_rng(zlib.crc32(predicted.tobytes())).standard_normal(RESAMPLES)
         draws[1:] += np.sqrt(outcome.luck) * noise
     return Estimate(draws, influence, members, metric == "spearman")
+
+
+def shared_items(outcomes: Sequence[Outcome]) -> np.ndarray:
+    return np.all([~np.isnan(outcome.predicted) for outcome in outcomes], axis=0)
+
+
+def difference(metric: str, plus: Sequence[Outcome], minus: Sequence[Outcome]) -> Estimate:
+    """The sum of some scores less the sum of others, on the items that all cover."""
+    shared = shared_items([*plus, *minus])
+    added, taken = ([estimate(metric, outcome, shared) for outcome in side] for side in (plus, minus))
+    return functools.reduce(operator.add, added) - functools.reduce(operator.add, taken)
 
 
 def mean_of(estimates: Sequence[Estimate]) -> Estimate:
@@ -167,10 +347,6 @@ def _shared_variance(found: Estimate) -> np.ndarray:
     return products + repeated / len(products)
 
 
-FEWEST_FOR_A_VERDICT = 20
-_LEAST_SHARE = 0.01
-
-
 def has_enough(outcome: Outcome, items: np.ndarray) -> bool:
     """For a verdict. A handful of items stand for no benchmark."""
     units = items.sum() if outcome.units is None else len(np.unique(outcome.units[items]))
@@ -186,21 +362,25 @@ def verdict(gap: float, low: float, high: float) -> str:
     return "worse" if high < 0 else "tied"
 
 
+def _highest(scores: Mapping[Any, Estimate]) -> Any:
+    return max(scores, key=lambda name: np.nan_to_num(scores[name].value, nan=-np.inf))
+
+
 def paired_tests(
     scores: Mapping[Any, Estimate], tracks: Mapping[Any, str], against: Hashable | None, enough: bool
 ) -> dict[Any, list[Any]]:
     """For each model: its score, its gap to `against` or to its track's best, the gap's interval, and the verdict.
 
-    Baselines have no entry in `tracks`. They are rivals in every track, and get their own verdict in the first.
+    Last comes whether it is clearly ahead of the best baseline, or None if no baseline has a score. Baselines have no
+    entry in `tracks`. They are rivals in every track, and get their own verdict in the first.
     """
+    baselines = {name: score for name, score in scores.items() if name not in tracks and not np.isnan(score.value)}
     first_track = min(tracks.values(), key=TRACKS.index, default=TEXT)
     results = {}
     for track in {first_track, *tracks.values()}:
         rivals = {name: score for name, score in scores.items() if tracks.get(name, track) == track}
-        if not rivals:
-            continue
         if against is None:
-            reference = max(rivals, key=lambda name: np.nan_to_num(scores[name].value, nan=-np.inf))
+            reference = _highest(rivals)
             gaps = _gaps_to_the_best(rivals, reference)
         else:
             reference = against
@@ -212,7 +392,8 @@ def paired_tests(
             if name in tracks and reference not in rivals:
                 found = "other track"
             if tracks.get(name, first_track) == track:
-                results[name] = [scores[name].value, *gap, found]
+                lead = gap_interval(scores[name] - scores[_highest(baselines)]) if baselines else None
+                results[name] = [scores[name].value, *gap, found, lead and enough and verdict(*lead) == "better"]
     return {name: results[name] for name in scores}
 
 

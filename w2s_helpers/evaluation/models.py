@@ -1,123 +1,174 @@
-"""A user's model as a benchmark scores it, and what a table says of where it came from."""
+"""Models as benchmarks see them: how one is fitted, how it compares texts, and what it has already learned from.
 
+A model is word vectors, a scikit-learn text transformer, or anything with `similarity(first, second)`.
+"""
+
+import copy
+import functools
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from gensim.models import KeyedVectors
+from scipy import sparse
+from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
+from sklearn.feature_extraction.text import HashingVectorizer, TfidfTransformer
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.utils.validation import check_is_fitted
 
-from ..composition.baselines import Bilingual, Encoder, parts_of
-from ..composition.composer import Composer
+from ..composition.composer import Composer, composition
 from ..composition.pair_model import PairModel
-from ..corpora.pipelines import language
-from ..machine.errors import InputError, name_of, warn
-from ..vectors.lookup import rows_of
-from ..vectors.provenance import TEXT, about, knows_wordnet, provenance, track_of
-from .benchmark import Benchmark, Scorable
+from ..corpora.pipelines import ENGLISH, language
+from ..corpora.tokens import is_word, lower_for, tokens_of
+from ..machine.errors import InputError, name_of, user_code
+from ..vectors.kinds import Matrix
+from ..vectors.lookup import cosines
+from ..vectors.provenance import about, knows_wordnet
 
-ORIGIN = ["corpus", "words", "model", "recipe", "composition"]
-BASELINE = "baseline"  # in the recipe column
-TRANSDUCTIVE = "transductive"  # in the composition column: fitted on the very texts that it is tested on
-
-_TAGGED = re.compile(r".+(-[nvjar]|[_|/](NOUN|VERB|ADJ|ADV|PROPN|NN\w?|VB\w?|JJ|RB|[NVA]))")
+DATA = Path(__file__).with_name("data")
 
 
-def entered(model: Any, task: Benchmark) -> Scorable:
-    """The model in a form that the task can score. It warns if the two do not suit each other."""
-    if isinstance(model, Mapping):
-        return _one_for_each_language(model, task)
-    if not isinstance(model, KeyedVectors | PairModel):
-        model = Encoder(_text_transformer(model))
-    if (vectors := _vectors_of(model)) is not None:
-        _mention_tags(vectors, task)
-    _mention_language(model, task.language, task)
-    return task.entrant(model)
+def is_fitted(model: Any) -> bool:
+    """Whether it can be used as it is."""
+    if not hasattr(model, "__sklearn_tags__") or not hasattr(model, "fit"):
+        return True
+    try:
+        check_is_fitted(model)
+    except NotFittedError:
+        try:  # a vectoriser with a fixed vocabulary, or a class with nothing to learn, works all the same
+            model.transform(["a text"])
+        except Exception:
+            return False
+    return True
 
 
-def has_the_answers(model: Any, task: Benchmark) -> bool:
-    """Whether the task is made from WordNet, and the model or any part of it has seen WordNet."""
-    if not task.from_wordnet:
-        return False
-    return any(getattr(part, "holds_wordnet", False) or knows_wordnet(part) for part in parts_of(model))
+def fitted(model: Any, train: pd.DataFrame | Sequence[str] | None) -> Any:
+    """The model itself if it is ready, or else a copy that has learned from `train`: texts, or a table of pairs."""
+    if is_fitted(model):
+        return model
+    if not hasattr(model, "transform"):
+        if not isinstance(train, pd.DataFrame) or "gold" not in train:
+            raise InputError(f"{name_of(model)} learns from labelled pairs, and there are none: call its fit first.")
+        learner = copy.copy(model)  # `clone` would copy any word vectors that it holds
+        learner.fit(train["first"].tolist(), train["second"].tolist(), train["gold"].to_numpy())
+        return learner
+    if isinstance(model, Composer) and composition(model.method).fits_on_corpus:
+        raise InputError(f"The composition {model.method} learns from a corpus: call fit(corpus) first.")
+    texts = [*train["first"], *train["second"]] if isinstance(train, pd.DataFrame) else list(train or ())
+    with user_code("transformer", model, texts):
+        return clone(model).fit(texts)
 
 
-def language_of(model: Any) -> str | None:
-    """The code of the language that a model is for, if that is recorded."""
-    if isinstance(getattr(model, "language", None), str):
-        return model.language
-    if isinstance(model, Composer) and language(model._setup().pipeline) != "en":
-        return language(model._setup().pipeline)
-    pipeline = about(_vectors_of(model)).get("pipeline")
-    return language(pipeline) if pipeline else None
+def encoded(transformer: Any, texts: Sequence[str], method: str = "transform") -> Matrix:
+    """A matrix of floats, from a transformer that may be a user's. One without the `method` uses `transform`."""
+    with user_code("transformer", transformer, texts):
+        rows = getattr(transformer, method, transformer.transform)(list(texts))
+    if sparse.issparse(rows):
+        return sparse.csr_array(rows, dtype=None if rows.dtype.kind == "f" else float)
+    return np.asarray(rows, np.float32)
 
 
-def baseline(name: str, model: Scorable | None = None) -> dict[str, Any]:
-    """The columns that describe a baseline."""
-    composition = TRANSDUCTIVE if getattr(model, "transductive", False) else ""
-    return dict(zip(ORIGIN, ["", None, name, BASELINE, composition], strict=True)) | {"track": TEXT}
+def as_encoder(model: Any) -> Any:
+    """Word vectors give a text their mean."""
+    return Composer(model) if isinstance(model, KeyedVectors) else model
 
 
-def origin(name: Any, model: Scorable | None) -> dict[str, Any]:
-    """The columns that describe a model. A tuple for a `name` fills both model and composition."""
-    is_doc2vec = isinstance(model, Composer) and not model._composition().uses_vectors
-    facts = provenance(None if is_doc2vec else _vectors_of(model))
-    composition = _composition_of(model)
-    if isinstance(name, tuple):
-        composition = ", ".join(name_of(part) if callable(part) else str(part) for part in name[1:]) or composition
-        name = "Doc2Vec" if is_doc2vec else name[0]
-    if getattr(model, "transductive", False):
-        composition = f"{composition}, {TRANSDUCTIVE}".removeprefix(", ")
-    row = [facts.corpus or "", facts.words, name, facts.recipe or "", composition]
-    return dict(zip(ORIGIN, row, strict=True)) | {"track": track_of(model)}
+def judges_pairs(model: Any) -> bool:
+    """A user's transformer may have a `similarity` that takes vectors, so it is asked only to transform."""
+    return isinstance(model, PairModel) or not hasattr(model, "transform")
 
 
-def _composition_of(model: Scorable | None) -> str:
-    if not isinstance(model, PairModel) or isinstance(model, Encoder):
-        return ""
-    with_hyphens = re.sub(r"(?<=.)([A-Z])", r"-\1", type(model).__name__).lower()
-    return name_of(getattr(model, "method", with_hyphens))
+def similarity(model: Any, first: list[str], second: list[str]) -> np.ndarray:
+    """By the model's own measure, or else by the cosine of its vectors."""
+    if judges_pairs(model):
+        return np.asarray(model.similarity(first, second), float)
+    numbers, texts = pd.factorize(pd.Series(first + second))
+    rows = encoded(model, texts.tolist())
+    return cosines(rows[numbers[: len(first)]], rows[numbers[len(first) :]])
 
 
-def _vectors_of(model: Any) -> KeyedVectors | None:
+class Bilingual(PairModel):
+    """For a task across languages: the `first` encoder reads the first texts, and the `second` the others."""
+
+    def __init__(self, first: Any, second: Any) -> None:
+        self.first = first
+        self.second = second
+
+    def rows(self, first: Sequence[str], second: Sequence[str]) -> tuple[Matrix, Matrix]:
+        if not (is_fitted(self.first) and is_fitted(self.second)):
+            raise InputError("Encoders that are fitted apart share no space: use ones that need no fitting.")
+        left, right = encoded(self.first, first), encoded(self.second, second)
+        if left.shape[1] != right.shape[1]:
+            raise InputError(f"The encoders share no space: they have {left.shape[1]} and {right.shape[1]} dimensions.")
+        return left, right
+
+    def similarity(self, first: Sequence[str], second: Sequence[str]) -> np.ndarray:
+        return cosines(*self.rows(first, second))
+
+
+def lower_words(text: str, pipeline: str) -> list[str]:
+    return list(map(lower_for(pipeline), filter(is_word, tokens_of(text, pipeline))))
+
+
+def tf_idf_baselines(pipeline: str = ENGLISH) -> dict[str, Pipeline]:
+    """Terms are hashed, so one that the training text lacks counts as rare and does not vanish."""
+    counter = functools.partial(HashingVectorizer, alternate_sign=False, norm=None)
+    words = counter(analyzer=functools.partial(lower_words, pipeline=pipeline))
+    characters = counter(analyzer="char_wb", ngram_range=(3, 4))  # chosen on STS dev
+    return {
+        "tf-idf": make_pipeline(words, TfidfTransformer()),
+        "character tf-idf": make_pipeline(characters, TfidfTransformer(sublinear_tf=True)),
+    }
+
+
+def parts_of(model: Any) -> list[Any]:
+    """The model, and all that it holds as parameters, such as the steps of a pipeline."""
+    return [model, *(model.get_params(deep=True).values() if hasattr(model, "get_params") else ())]
+
+
+def vectors_of(model: Any) -> KeyedVectors | None:
     vectors = model if isinstance(model, KeyedVectors) else getattr(model, "vectors", None)
     return vectors if isinstance(vectors, KeyedVectors) else None
 
 
-def _text_transformer(model: Any) -> Any:
-    if not hasattr(model, "transform") or isinstance(model, type | pd.DataFrame | pd.Series):
-        raise InputError(
-            f"Only word vectors, an encoder, a detector or a text transformer can be scored, not"
-            f" {type(model).__name__}."
-        )
-    return model
+def language_of(model: Any) -> str | None:
+    """The code of the language that a model is for, if that is recorded."""
+    if not isinstance(model, Composer) and isinstance(getattr(model, "language", None), str):
+        return model.language
+    pipeline = (isinstance(model, Composer) and model.pipeline) or about(vectors_of(model)).get("pipeline")
+    return language(str(pipeline)) if pipeline else None
 
 
-def _one_for_each_language(models: Mapping[str, Any], task: Benchmark) -> Bilingual:
-    codes = (task.language or "").split("-")
-    if len(codes) != 2:
-        raise InputError(f"{task.name} is in one language, so it takes one model: `compare` takes several by name.")
-    if not set(codes) <= set(models):
-        raise InputError(f"{task.name} takes one model for both languages, or a dict with the keys {codes}.")
-    for code in codes:
-        _mention_language(models[code], code, task)
-    sides = (models[code] for code in codes)
-    return Bilingual(*(Composer(side) if isinstance(side, KeyedVectors) else _text_transformer(side) for side in sides))
+def has_seen_wordnet(model: Any) -> bool:
+    return any(getattr(part, "holds_wordnet", False) or knows_wordnet(part) for part in parts_of(model))
 
 
-def _mention_language(model: Any, wanted: str | None, task: Benchmark) -> None:
-    own = language_of(model)
-    if own and wanted and own not in (wanted, "xx"):  # xx is spaCy's code for many languages
-        advice = "give a dict with a model for each language" if "-" in wanted else "choose one in its own language"
-        warn(f"The benchmark {task.name} is in {wanted!r} and a model is for {own!r}, so it says little: {advice}.")
+def digests(texts: Iterable[str]) -> np.ndarray:
+    """A number for each text, whatever its case, spaces and punctuation."""
+    return pd.util.hash_array(np.array([re.sub(r"\W+", "", text.lower()) for text in texts], object))
 
 
-def _mention_tags(vectors: KeyedVectors, task: Benchmark) -> None:
-    asked = list(map(str, task.items.filter(["first", "word", "a"]).head(200).to_numpy().ravel()))
-    for side, words in (("the vectors", list(map(str, vectors.index_to_key[:200]))), (task.name, asked)):
-        tagged = list(filter(_TAGGED.fullmatch, words))
-        if 2 * len(tagged) > len(words) and 2 * sum(rows_of(vectors, asked) < 0) > len(asked):
-            warn(
-                f"The words of {side} carry tags, as in {tagged[0]}, so few match those of the other side: remove the"
-                " tags, or write them alike on both sides."
-            )
+def pair_digests(pairs: pd.DataFrame) -> np.ndarray:
+    """The same in either order."""
+    return digests(pairs["first"]) + digests(pairs["second"])
+
+
+def learned_pairs(model: Any, items: pd.DataFrame) -> np.ndarray:
+    """Which items are pairs that the model was fitted on, or that are in a data set that it names in `learned_from`."""
+    known = []
+    for part in parts_of(model):
+        known += [np.load(DATA / f"{name}.npy") for name in getattr(part, "learned_from", ())]
+        if pairs := getattr(part, "learned_pairs_", None):
+            known.append(pair_digests(pd.DataFrame(pairs, columns=["first", "second"])))
+    if not known or "first" not in items:
+        return np.zeros(len(items), bool)
+    return np.isin(pair_digests(items), np.concatenate(known))
+
+
+def learned_texts(model: Any) -> set[str]:
+    """Those that any `Composer` in the model was fitted on."""
+    return {text for part in parts_of(model) for text in getattr(part, "learned_texts_", ())}

@@ -6,63 +6,53 @@ from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
-from gensim.models import KeyedVectors
 from scipy import sparse
-from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
+from sklearn.utils import gen_batches
 
-from ..composition.baselines import Bilingual, TfIdf, encoded, is_fitted, lower_words
 from ..composition.bm25 import BM25
-from ..composition.composer import Composer
-from ..machine.errors import InputError, blaming
+from ..machine.errors import InputError
 from ..vectors.lookup import dense, is_known, row_products, unit
-from .benchmark import Benchmark, Outcome, Scorable
+from .benchmark import Benchmark
+from .intervals import Outcome, credit
+from .models import Bilingual, as_encoder, encoded, fitted, is_fitted, tf_idf_baselines
 
+_EXAMPLES = 10
+_DRAWS = 10
 _CELLS_AT_ONCE = 5_000_000
 
 
 class TextTask(Benchmark):
-    """It needs a vector for each text. Word vectors give their mean."""
+    """It needs a vector for each text."""
 
-    def words(self) -> list[str]:
-        return list(dict.fromkeys(word for text in self._texts() for word in lower_words(text, self._pipeline)))
+    def baselines(self) -> dict[str, Any]:
+        return tf_idf_baselines(self._pipeline)
 
-    def baseline_models(self) -> dict[str, Scorable]:
-        return {"tf-idf": TfIdf(pipeline=self._pipeline), "character tf-idf": TfIdf(characters=True)}
-
-    def _texts(self) -> list[str]:
-        return self.items["text"].tolist()
-
-    def _encoder(self, model: Scorable, fit_on: list[str] | None = None) -> Any:
-        """If it must be fitted and there are texts to `fit_on`, a copy that has been."""
-        encoder = Composer(model) if isinstance(model, KeyedVectors) else getattr(model, "transformer", model)
-        if not hasattr(encoder, "transform"):
+    def _encoder(self, model: Any) -> Any:
+        if not hasattr(encoder := as_encoder(model), "transform"):
             raise InputError(f"The benchmark {self.name} scores vectors of single texts, not {type(model).__name__}.")
-        if fit_on is None or is_fitted(encoder):
-            return encoder
-        with blaming("transformer", encoder, fit_on):
-            return clone(encoder).fit(fit_on)
+        return encoder
 
 
 class LabelledTexts(TextTask):
     """How well a logistic regression on a model's vectors tells the labels, in five-fold cross-validation."""
 
-    def outcomes(self, model: Scorable) -> dict[str, Outcome]:
-        encoder = self._encoder(model)
+    def outcomes(self, model: Any) -> dict[str, Outcome]:
+        encoder, texts = self._encoder(model), self.items["text"].tolist()
         gold = self.items["gold"].to_numpy(float)
         classifier = make_pipeline(FunctionTransformer(unit), LogisticRegression(C=10, max_iter=1000))
         if is_fitted(encoder):
-            predicted = cross_val_predict(classifier, encoded(encoder, self._texts()), gold)
+            predicted = cross_val_predict(classifier, encoded(encoder, texts), gold)
         else:
-            predicted = cross_val_predict(make_pipeline(encoder, classifier), self._texts(), gold)
+            predicted = cross_val_predict(make_pipeline(encoder, classifier), texts, gold)
         return {"accuracy": Outcome(predicted, gold)}
 
-    def baselines(self) -> dict[str, dict[str, Outcome]]:
-        gold = self.items["gold"].to_numpy(float)
-        majority = Outcome(np.full(len(gold), self.items["gold"].mode().iloc[0], float), gold)
+    def baselines(self) -> dict[str, Any]:
+        gold = self.items["gold"]
+        majority = Outcome(np.full(len(gold), gold.mode().iloc[0], float), gold.to_numpy(float))
         return {"majority class": {"accuracy": majority}} | super().baselines()
 
 
@@ -74,31 +64,28 @@ class FewExamples(TextTask):
     """
 
     train: pd.DataFrame  # text and gold, as the items have
-    _EXAMPLES: ClassVar = 10
-    _DRAWS: ClassVar = 10
 
-    def outcomes(self, model: Scorable) -> dict[str, Outcome]:
-        encoder = self._encoder(model, fit_on=self.train["text"].tolist())
-        draws = [self._examples(seed) for seed in range(self._DRAWS)]
+    def outcomes(self, model: Any) -> dict[str, Outcome]:
+        encoder = fitted(self._encoder(model), self.train["text"].tolist())
+        draws = [self._examples(seed) for seed in range(_DRAWS)]
         used = np.unique(np.concatenate(draws))
-        examples = unit(encoded(encoder, self.train["text"].iloc[used].tolist()))
-        tested = unit(encoded(encoder, self._texts()))
+        examples = unit(encoded(encoder, self.train["text"].iloc[used]))
+        tested = unit(encoded(encoder, self.items["text"]))
         right = np.zeros(len(self.items))
         for draw in draws:
             class_of, classes = pd.factorize(self.train["gold"].iloc[draw])
             shares = 1 / np.bincount(class_of)[class_of]
-            averaging = sparse.csr_array((shares, (class_of, np.searchsorted(used, draw))), (len(classes), len(used)))
-            centroids = averaging @ examples
+            centroids = sparse.csr_array((shares, (class_of, used.searchsorted(draw))), (len(classes), len(used)))
+            centroids = centroids @ examples
             # The squared distance, less the text's own squared length, which is the same for every class.
             distances = row_products(centroids, centroids) - 2 * dense(tested @ centroids.T)
             right += classes[distances.argmin(axis=1)] == self.items["gold"].to_numpy()
-        credit = np.where(is_known(tested), right / self._DRAWS, np.nan)
-        return {"accuracy": Outcome(credit, np.ones(len(credit)))}
+        return {"accuracy": credit(np.where(is_known(tested), right / _DRAWS, np.nan))}
 
     def _examples(self, seed: int) -> np.ndarray:
         """The places in `train` of one draw."""
         shuffled = self.train.reset_index(drop=True).sample(frac=1, random_state=seed)
-        return shuffled.groupby("gold").head(self._EXAMPLES).index.to_numpy()
+        return shuffled.groupby("gold").head(_EXAMPLES).index.to_numpy()
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -112,58 +99,52 @@ class Retrieval(TextTask):
     documents: pd.Series
     _METRIC: ClassVar = "ndcg@10"
     _DEPTH: ClassVar = 10
+    _ENCODINGS: ClassVar = "encode_queries", "encode_documents"  # a transformer may have a prompt for each
 
     def queries(self) -> list[str]:
         """Those that have a relevant document."""
         return self.items.loc[self.items["gold"] > 0, "query"].unique().tolist()
 
-    def outcomes(self, model: Scorable) -> dict[str, Outcome]:
-        texts = self.documents.tolist()
-        if not isinstance(model, Bilingual):
-            encoder = self._encoder(model, fit_on=texts)
-            model = Bilingual(encoder, encoder)
-        queries, documents = map(unit, model.rows(self.queries(), texts))
+    def outcomes(self, model: Any) -> dict[str, Outcome]:
+        sides = self.queries(), self.documents.tolist()
+        if isinstance(model, Bilingual):
+            queries, documents = map(unit, model.rows(*sides))
+        else:
+            encoder = fitted(self._encoder(model), sides[1])
+            queries, documents = (unit(encoded(encoder, *side)) for side in zip(sides, self._ENCODINGS, strict=True))
         scores = self.ranking_scores(lambda asked: dense(queries[asked] @ documents.T))
-        return {self._METRIC: Outcome(np.where(is_known(queries), scores, np.nan), np.ones(len(scores)))}
+        return {self._METRIC: credit(np.where(is_known(queries), scores, np.nan))}
 
-    def baselines(self) -> dict[str, dict[str, Outcome]]:
-        index = BM25(self.documents.tolist(), self._pipeline)
-        queries = self.queries()
+    def baselines(self) -> dict[str, Any]:
+        index, queries = BM25(self.documents.tolist(), self._pipeline), self.queries()
         scores = self.ranking_scores(lambda asked: index.scores(queries[asked]))
-        return {"bm25": {self._METRIC: Outcome(scores, np.ones(len(scores)))}} | super().baselines()
+        return {"bm25": {self._METRIC: credit(scores)}} | super().baselines()
 
     def ranking_scores(self, matches: Callable[[slice], np.ndarray]) -> np.ndarray:
         """Each query's nDCG. For a slice of `queries()`, `matches` gives a row each and a column per document."""
         gains = self._gains()
-        discounts = 1 / np.log2(2 + np.arange(min(self._DEPTH, len(self.documents))))
+        discounts = 1 / np.log2(2 + np.arange(len(self.documents))[: self._DEPTH])
         # Ties fall in a random order, since a file may well list the relevant documents first.
         shuffled = np.random.default_rng(0).permutation(len(self.documents))
-        step = max(1, _CELLS_AT_ONCE // len(self.documents))
         scores = []
-        for start in range(0, gains.shape[0], step):
-            asked = slice(start, start + step)
+        for asked in gen_batches(gains.shape[0], 1 + _CELLS_AT_ONCE // len(self.documents)):
             wanted = gains[asked].toarray()
-            ranked = shuffled[np.argsort(-matches(asked)[:, shuffled], axis=1, kind="stable")[:, : len(discounts)]]
-            ideal = -np.sort(-wanted, axis=1)[:, : len(discounts)]
+            ranked = shuffled[np.argsort(-matches(asked)[:, shuffled], axis=1, kind="stable")[:, : self._DEPTH]]
+            ideal = -np.sort(-wanted, axis=1)[:, : self._DEPTH]
             scores.append(np.take_along_axis(wanted, ranked, axis=1) @ discounts / (ideal @ discounts))
         return np.concatenate(scores)
 
     def _gains(self) -> sparse.csr_array:
         """Queries by documents. A document that was judged twice for a query has the mean."""
         queries = pd.Index(self.queries())
-        if queries.empty:
-            raise InputError(f"No query of {self.name} has a relevant document.")
-        judged = self.items[self.items["query"].isin(queries)].groupby(["query", "document"], as_index=False)
-        judged = judged["gold"].mean()
+        judged = self.items[self.items["query"].isin(queries)]
+        judged = judged.groupby(["query", "document"], as_index=False)["gold"].mean()
         columns = self.documents.index.get_indexer(judged["document"])
         if (columns < 0).any():
-            missing = judged["document"][columns < 0].iloc[0]
+            missing = judged["document"][columns.argmin()]
             raise InputError(f"{self.name} judges the document {missing}, which is not among its documents.")
         cells = queries.get_indexer(judged["query"]), columns
         return sparse.csr_array((judged["gold"].clip(0), cells), (len(queries), len(self.documents)), float)
-
-    def _texts(self) -> list[str]:
-        return self.queries() + self.documents.tolist()
 
 
 class Translations(Retrieval):
@@ -171,3 +152,4 @@ class Translations(Retrieval):
 
     _METRIC: ClassVar = "accuracy"
     _DEPTH: ClassVar = 1
+    _ENCODINGS: ClassVar = "transform", "transform"

@@ -1,10 +1,8 @@
-"""Benchmarks of word vectors that are not pairs: categories, selectional preference and analogies.
-
-Which words typically fill a slot, such as the object of "eat", in a parsed corpus.
-"""
+"""Benchmarks of word vectors that are not pairs: categories, selectional preference and analogies."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,12 +15,12 @@ from ..contexts.dependency import Dependency, marked_as
 from ..corpora.corpus import Corpus
 from ..corpora.parsing import parse_of
 from ..machine import cache
-from ..machine.errors import choose
 from ..machine.progress import progress
 from ..vectors.frequency import zipf_counts
 from ..vectors.kinds import keyed
-from ..vectors.lookup import cosines, dense, embed, fingerprint, is_known, rows_of, unit
-from .benchmark import Benchmark, Outcome, Scorable, distinct, members_of
+from ..vectors.lookup import cosines, dense, embed, is_known, rows_of, unit
+from .benchmark import Benchmark, members_of
+from .intervals import Outcome, credit
 from .wordnet import lemma
 
 _TYPICAL = 20
@@ -31,6 +29,46 @@ _SLOTS = {  # the labels that count, and the parts of speech of the predicate an
     "dobj": ({"dobj", "obj", "nsubjpass"}, "v", "n"),
     "amod": ({"amod"}, "n", "a"),
 }
+_CANDIDATES = 300_000  # the commonest words, as in gensim
+_CELLS_AT_ONCE = 30_000_000
+_CLUSTERINGS, _SHARE_CLUSTERED = 20, 0.9
+
+
+class Categories(Benchmark):
+    """Cluster the words into as many groups as there are categories, and see how pure the groups are."""
+
+    def outcomes(self, model: Any) -> dict[str, Outcome]:
+        matrix = unit(embed(self._word_vectors(model), self.items["word"].tolist()))
+        gold = pd.factorize(self.items["category"])[0]
+        known = np.flatnonzero(is_known(matrix))
+        predicted = np.full(len(gold), np.nan)
+        if len(known) < 2:
+            return {"purity": Outcome(predicted, gold)}
+        # Rows of cosines have the vectors' geometry at a fraction of the width.
+        values, directions = np.linalg.eigh(dense(matrix[known] @ matrix[known].T))
+        distances = squareform(pdist(directions * np.sqrt(values.clip(0))))
+        predicted[known] = _predicted_categories(distances, gold[known])
+        return {"purity": Outcome(predicted, gold, luck=_luck_of_clustering(distances, gold[known]))}
+
+
+def _predicted_categories(distances: np.ndarray, categories: np.ndarray) -> np.ndarray:
+    """For each word, the commonest category of its cluster. Ward's method has no seed."""
+    clusters = fcluster(ward(squareform(distances, checks=False)), len(set(categories)), "maxclust")
+    counts = np.zeros((clusters.max() + 1, categories.max() + 1), int)
+    np.add.at(counts, (clusters, categories), 1)
+    return counts.argmax(axis=1)[clusters]
+
+
+def _luck_of_clustering(distances: np.ndarray, categories: np.ndarray) -> float:
+    """The variance of what the same words gain in purity when they are clustered without a few of the others."""
+    right = _predicted_categories(distances, categories) == categories
+    random = np.random.default_rng(0)
+    gains = []
+    for _ in range(_CLUSTERINGS):
+        some = random.permutation(len(right))[: max(2, round(_SHARE_CLUSTERED * len(right)))]
+        again = _predicted_categories(distances[np.ix_(some, some)], categories[some]) == categories[some]
+        gains.append(again.mean() - right[some].mean())
+    return float(np.var(gains, ddof=1))
 
 
 def slot_fillers(corpus: Corpus, relation: str, predicates: list[str]) -> pd.DataFrame:
@@ -59,63 +97,15 @@ def _count(corpus: Corpus, relation: str, predicates: list[str]) -> pd.DataFrame
     return table[table["predicate"].isin(predicates)].reset_index(drop=True)
 
 
-_CANDIDATES = 300_000  # the commonest words, as in gensim
-_CELLS_AT_ONCE = 30_000_000
-_CLUSTERINGS, _SHARE_CLUSTERED = 20, 0.9
-
-
-class Categories(Benchmark):
-    """Cluster the words into as many groups as there are categories, and see how pure the groups are."""
-
-    def words(self) -> list[str]:
-        return distinct(self.items["word"])
-
-    def outcomes(self, model: Scorable) -> dict[str, Outcome]:
-        matrix = unit(embed(self._word_vectors(model), self.items["word"].tolist()))
-        gold = pd.factorize(self.items["category"])[0]
-        known = np.flatnonzero(is_known(matrix))
-        predicted = np.full(len(gold), np.nan)
-        if len(known) < 2:
-            return {"purity": Outcome(predicted, gold)}
-        # Rows of cosines have the vectors' geometry at a fraction of the width.
-        values, directions = np.linalg.eigh(dense(matrix[known] @ matrix[known].T))
-        distances = squareform(pdist(directions * np.sqrt(values.clip(0))))
-        predicted[known] = _clusters_categories(distances, gold[known])
-        return {"purity": Outcome(predicted, gold, luck=_luck_of_clustering(distances, gold[known]))}
-
-
-def _clusters_categories(distances: np.ndarray, categories: np.ndarray) -> np.ndarray:
-    """For each word, the commonest category of its cluster. Ward's method has no seed."""
-    clusters = fcluster(ward(squareform(distances, checks=False)), len(set(categories)), "maxclust")
-    counts = np.zeros((clusters.max() + 1, categories.max() + 1), int)
-    np.add.at(counts, (clusters, categories), 1)
-    return counts.argmax(axis=1)[clusters]
-
-
-def _luck_of_clustering(distances: np.ndarray, categories: np.ndarray) -> float:
-    """The variance of what the same words gain in purity when they are clustered without a few of the others."""
-    right = _clusters_categories(distances, categories) == categories
-    random = np.random.default_rng(0)
-    gains = []
-    for _ in range(_CLUSTERINGS):
-        some = random.permutation(len(right))[: max(2, round(_SHARE_CLUSTERED * len(right)))]
-        again = _clusters_categories(distances[np.ix_(some, some)], categories[some]) == categories[some]
-        gains.append(again.mean() - right[some].mean())
-    return float(np.var(gains, ddof=1))
-
-
 @dataclass(frozen=True, eq=False, repr=False)
 class Preferences(Benchmark):
     """How well a word fits a slot, by its cosine to the mean of the slot's typical fillers in a corpus."""
 
     fillers: pd.DataFrame  # predicate, filler, count, typical
 
-    def words(self) -> list[str]:
-        return distinct(self.items["argument"])
-
-    def outcomes(self, model: Scorable) -> dict[str, Outcome]:
-        vectors, typical = self._word_vectors(model), self.fillers[self.fillers["typical"]]
-        cells = self.items.reset_index(names="item").merge(typical.reset_index(drop=True).reset_index(), on="predicate")
+    def outcomes(self, model: Any) -> dict[str, Outcome]:
+        vectors, typical = self._word_vectors(model), self.fillers.query("typical").reset_index(drop=True)
+        cells = self.items.reset_index(names="item").merge(typical.reset_index(), on="predicate")
         cells = cells[cells["argument"] != cells["filler"]]  # a word must not vouch for itself
         chosen = sparse.csr_array(
             (np.ones(len(cells)), (cells["item"], cells["index"])), (len(self.items), len(typical))
@@ -128,30 +118,17 @@ class Preferences(Benchmark):
         members = members_of(self.items["predicate"], self.items["argument"])
         return {"spearman": Outcome(predicted, self.items["gold"].to_numpy(float), members=members)}
 
-    def baselines(self) -> dict[str, dict[str, Outcome]]:
-        seen = self.items.merge(
-            self.fillers, "left", left_on=["predicate", "argument"], right_on=["predicate", "filler"]
-        )
+    def baselines(self) -> dict[str, Any]:
+        seen = self.items.merge(self.fillers.rename(columns={"filler": "argument"}), "left")
         return {"times seen": self._outcomes(seen["count"].fillna(0).to_numpy(float))}
 
 
-def _offset_added(a: np.ndarray, b: np.ndarray, c: np.ndarray, *_: np.ndarray) -> np.ndarray:
-    return b - a + c
-
-
-def _offsets_parallel(a: np.ndarray, b: np.ndarray, c: np.ndarray, ac: np.ndarray, bc: np.ndarray) -> np.ndarray:
-    return (b - a - bc + ac) / np.sqrt((2 - 2 * c).clip(1e-6))  # the cosine of b - a and d - c, up to a constant
-
-
-def _multiplied(a: np.ndarray, b: np.ndarray, c: np.ndarray, *_: np.ndarray) -> np.ndarray:
-    return (1 + b) * (1 + c) / (1 + a + 2e-6)  # gensim's 3CosMul, up to a constant
-
-
-# Each ranks candidates by their cosines to a, b and c, given those of c to a and to b.
+# Each ranks the candidates by their cosines to a, b and c, given those of c to a and to b.
 FORMULAS: dict[str, Callable[..., np.ndarray]] = {
-    "3cosadd": _offset_added,
-    "direction": _offsets_parallel,
-    "3cosmul": _multiplied,
+    "3cosadd": lambda a, b, c, ac, bc: b - a + c,
+    # The cosine of b - a and d - c, and then gensim's 3CosMul, each up to a constant.
+    "direction": lambda a, b, c, ac, bc: (b - a - bc + ac) / np.sqrt((2 - 2 * c).clip(1e-6)),
+    "3cosmul": lambda a, b, c, ac, bc: (1 + b) * (1 + c) / (1 + a + 2e-6),
 }
 
 
@@ -161,35 +138,26 @@ class Analogies(Benchmark):
 
     formula: str = "3cosadd"
 
-    def words(self) -> list[str]:
-        return distinct(*(self.items[column] for column in "abcd"))
-
-    def answers(self, vectors: KeyedVectors) -> pd.Series:
-        """The model's answer to each question, or "" where it does not know a, b or c."""
-        questions = self.items[list("abc")].to_numpy().tolist()
-        key = cache.key(fingerprint(vectors), questions, self.formula)
-        return cache.table(key, "analogies", lambda: pd.DataFrame({"answer": self.solve(vectors)}))["answer"]
-
-    def outcomes(self, model: Scorable) -> dict[str, Outcome]:
+    def outcomes(self, model: Any) -> dict[str, Outcome]:
         vectors = self._word_vectors(model)
-        answers, wanted = self.answers(vectors), rows_of(vectors, self.items["d"].tolist())
+        answers, wanted = pd.Series(self.solve(vectors), self.items.index), rows_of(vectors, self.items["d"].tolist())
         right = answers.str.lower() == self.items["d"].str.lower()
         covered = (answers != "") & (wanted >= 0) & (wanted < _CANDIDATES)
         members = members_of(self._word_pairs("a", "b"), self._word_pairs("c", "d"))
-        return {"accuracy": Outcome(right.astype(float).where(covered).to_numpy(), np.ones(len(right)), None, members)}
+        return {"accuracy": credit(np.where(covered, right, np.nan), members)}
 
     def _word_pairs(self, left: str, right: str) -> pd.Series:
         """Thousands of questions may be made of a few hundred pairs, in either order."""
         return pd.Series([" ".join(sorted(pair)) for pair in zip(self.items[left], self.items[right], strict=True)])
 
-    def baselines(self) -> dict[str, dict[str, Outcome]]:
+    def baselines(self) -> dict[str, Any]:
         words = list(dict.fromkeys(word.lower() for word in self.words()))
         noise = np.random.default_rng(0).standard_normal((len(words), 20))
-        return {"random vectors": self.outcomes(keyed(words, noise, zipf_counts(len(words))))}
+        return {"random vectors": keyed(words, noise, zipf_counts(len(words)))}
 
     def solve(self, vectors: KeyedVectors) -> np.ndarray:
-        """What `answers` gives, worked out afresh."""
-        formula = choose("formula", self.formula, FORMULAS)
+        """The model's answer to each question, or "" where it does not know a, b or c."""
+        formula = FORMULAS[self.formula]
         rows = np.column_stack([rows_of(vectors, self.items[column].tolist()) for column in "abc"])
         known = np.flatnonzero(((rows >= 0) & (rows < _CANDIDATES)).all(axis=1))
         candidates = unit(vectors.vectors[:_CANDIDATES])

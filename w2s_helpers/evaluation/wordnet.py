@@ -6,30 +6,15 @@ The benchmarks use only words that are common in Brown, so that a small corpus c
 import functools
 import random
 from collections import Counter
-from collections.abc import Callable
-from typing import Any, ParamSpec
+from typing import Any
 
 import pandas as pd
 
 from ..corpora.builtin import brown_tagged
-from ..machine import cache
 from ..machine.downloads import nltk_corpus, wordnet
 
-Arguments = ParamSpec("Arguments")
-
 RELATIONS = ["inflection", "synonym", "antonym", "hypernym", "meronym", "co-hyponym"]
-_CATEGORIES = [
-    "animal",
-    "body",
-    "food",
-    "person",
-    "time",
-    "feeling",
-    "location",
-    "substance",
-    "plant",
-    "possession",
-]
+_CATEGORIES = "animal body food person time feeling location substance plant possession".split()
 
 
 def lemma(word: str, part_of_speech: str) -> str:
@@ -69,17 +54,6 @@ def relation(first: str, second: str) -> str | None:
         "meronym": a["parts"] & b["senses"] or b["parts"] & a["senses"],
     }
     return next((name for name in RELATIONS if holds[name]), None)
-
-
-def _cached(build: Callable[Arguments, pd.DataFrame]) -> Callable[Arguments, pd.DataFrame]:
-    """Loading WordNet takes seconds, so a benchmark is built once."""
-
-    @functools.wraps(build)
-    def load(*arguments: Arguments.args, **options: Arguments.kwargs) -> pd.DataFrame:
-        key = cache.key("wordnet", build.__name__, arguments, options)
-        return cache.table(key, "benchmarks from WordNet", lambda: build(*arguments, **options))
-
-    return load
 
 
 @functools.cache
@@ -132,14 +106,12 @@ def _questions(stems: list[tuple[str, str, str]], options: int) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["question", "first", "second", "gold", "part"])
 
 
-@_cached
 def synonym_questions() -> pd.DataFrame:
     """Pick a word's synonym out of four, in the style of the TOEFL test."""
     pairs = _related_pairs("synonym")
     return _questions(sorted(random.Random(0).sample(pairs, min(1000, len(pairs)))), options=4)
 
 
-@_cached
 def phrase_questions() -> pd.DataFrame:
     """Pick a two-word term's one-word synonym out of four, after Turney (2012). It is neither of the two words."""
     common, stems = _common_words(), dict[str, str]()
@@ -151,7 +123,6 @@ def phrase_questions() -> pd.DataFrame:
     return _questions([(stem, word, "nouns") for stem, word in sorted(stems.items())], options=4).drop(columns="part")
 
 
-@_cached
 def synonyms_against(other: str) -> pd.DataFrame:
     """Synonyms (1) and pairs in another relation (0), equally many within each part of speech."""
     chance, rows = random.Random(0), []
@@ -165,7 +136,6 @@ def synonyms_against(other: str) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["first", "second", "gold", "part"])
 
 
-@_cached
 def category_members() -> pd.DataFrame:
     """Twenty nouns from each of ten of WordNet's broad classes, by their first sense."""
     chance, rows = random.Random(0), []
@@ -173,3 +143,12 @@ def category_members() -> pd.DataFrame:
         members = [word for word, sense in _common_words().items() if sense.lexname() == f"noun.{category}"]
         rows += [(category, word) for word in sorted(chance.sample(members, min(20, len(members))))]
     return pd.DataFrame(rows, columns=["category", "word"])
+
+
+TABLES = {
+    "wordnet-synonyms": synonym_questions,
+    "wordnet-phrases": phrase_questions,
+    "wordnet-antonyms": functools.partial(synonyms_against, "antonym"),
+    "wordnet-cohyponyms": functools.partial(synonyms_against, "co-hyponym"),
+    "wordnet-categories": category_members,
+}

@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 
 import w2s_helpers as w2s
+from w2s_helpers.evaluation.benchmark import RatedInContext
 from w2s_helpers.evaluation.compare import tabulate
-from w2s_helpers.evaluation.pair_tasks import RatedInContext
 
 
 def test_a_word_in_its_text_by_hand(vectors_of):
