@@ -42,6 +42,6 @@ from .training.weighting import weigh as weigh
 from .vectors.loading import load_vectors as load_vectors
 from .vectors.lookup import join_vectors as join_vectors
 from .vectors.saving import save_vectors as save_vectors
-from .workbook.chapter import start as start
+from .workbook.run import start as start
 
 __version__: str

@@ -12,10 +12,9 @@ import pytest
 from nbconvert import SlidesExporter
 
 from w2s_helpers.machine.paths import APPENDICES, NOTEBOOKS
-from w2s_helpers.workbook.exercises import Built
+from w2s_helpers.workbook.exercises import EXERCISES, SCORERS
 from w2s_helpers.workbook.parameters import Parameters
 from w2s_helpers.workbook.runner import declared
-from w2s_helpers.workbook.solutions import EXERCISES
 
 PATHS = sorted(NOTEBOOKS.glob("*.ipynb"))
 EVERY_PATH = PATHS + sorted(APPENDICES.glob("*.ipynb"))
@@ -124,6 +123,8 @@ def test_the_committed_notebook_is_clean(path):
     notebook = nbformat.read(path, 4)
     code = [cell for cell in notebook.cells if cell.cell_type == "code"]
     assert [cell.execution_count for cell in code] == list(range(1, len(code) + 1))
+    imports = re.findall(r"^(?:from|import) w2s_helpers.*", "\n".join(cell.source for cell in code), re.MULTILINE)
+    assert set(imports) == {"import w2s_helpers as w2s"}
     assert notebook.metadata.kernelspec.name == "python3"
     assert not re.search(r'[ "\'](/home|/root|/tmp|/var|/work|/Users)/', path.read_text("utf-8"))
     shown = set(re.findall(r"^(\w+) =", code[0].source, re.MULTILINE))
@@ -146,7 +147,7 @@ def test_the_output_bears_out_the_prose(out, name, sentence):
 def test_an_exercise_that_builds_a_function_starts_from_one(path):
     for cell in tagged(nbformat.read(path, 4), "exercise"):
         variable, name = re.search(r'run.check\((\w+), "(.+)"\)', cell.source).groups()
-        assert cell.source.startswith(f"def {variable}(" if isinstance(EXERCISES[name], Built) else variable)
+        assert cell.source.startswith(f"def {variable}(" if name in SCORERS else variable)
 
 
 @pytest.mark.parametrize("path", PATHS, ids=lambda path: path.stem)
@@ -155,4 +156,4 @@ def test_a_hint_is_the_same_in_the_page_and_in_the_check(path):
     for question, cell in pairwise(cells):
         if "exercise" in cell.metadata.get("tags", []):
             name = re.search(r'run.check\(\w+, "(.+)"\)', cell.source)[1]
-            assert EXERCISES[name].hint.lower() in question.source.lower()
+            assert EXERCISES[name]["hint"].lower() in question.source.lower()
