@@ -1,9 +1,13 @@
 CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool))) $(MAMBA_EXE) $(CONDA_EXE))
-ENV := $(CURDIR)/.conda
-READY := .conda/ready
-IN_ENV := PATH="$(ENV)/bin:$$PATH" PYTHONNOUSERSITE=1
 
-.PHONY: run lab test test-quick lint test-browser test-wheel bench notebooks figures tracks german languages vectors encoder detector
+# PyTorch slows the start of every process, so it has an environment of its own. `make lab TRANSFORMERS=yes` uses it.
+WITH_TORCH := .conda-transformers
+ENV := $(if $(TRANSFORMERS),$(WITH_TORCH),.conda)
+READY := $(ENV)/ready
+IN_ENV = PATH="$(CURDIR)/$(<D)/bin:$$PATH" PYTHONNOUSERSITE=1
+
+.PHONY: run lab test test-quick test-simulations test-transformers lint test-browser test-wheel bench
+.PHONY: notebooks figures tracks german languages vectors encoder detector
 
 run: $(READY)
 	$(IN_ENV) w2s run $(ARGS)
@@ -16,7 +20,13 @@ test: $(READY)
 
 # Without the notebook runs and the other slow tests.
 test-quick: $(READY)
-	$(IN_ENV) pytest -n 2 --dist loadfile -m "not slow and not browser and not wheel" $(ARGS)
+	$(IN_ENV) pytest -n 2 --dist loadfile -m "not (slow or browser or wheel or simulation or transformers)" $(ARGS)
+
+test-simulations: $(READY)
+	$(IN_ENV) pytest -m simulation $(ARGS)
+
+test-transformers: $(WITH_TORCH)/ready
+	$(IN_ENV) pytest -m transformers $(ARGS)
 
 lint: $(READY)
 	$(IN_ENV) ruff check .
@@ -35,7 +45,7 @@ bench: $(READY)
 	$(IN_ENV) python tests/speed/speed.py $(ARGS)
 
 # The notebooks are committed with the outputs of the classroom preset.
-notebooks: $(READY)
+notebooks: $(WITH_TORCH)/ready
 	$(IN_ENV) python tools/refresh_notebooks.py $(ARGS)
 
 # The published study. CORPUS is a name, a file or a folder; without it, Wikicorpus is downloaded.
@@ -44,30 +54,31 @@ figures: $(READY)
 	$(IN_ENV) python tools/publish.py runs/thesis
 
 # The published scores of the shipped vectors. The teacher reads sentences of CORPUS.
-tracks: $(READY)
+tracks: $(WITH_TORCH)/ready
 	$(IN_ENV) w2s run better_vectors $(if $(CORPUS),-p corpus "$(CORPUS)") --out runs/tracks $(ARGS)
 	$(IN_ENV) python tools/publish.py runs/tracks
 
 # The published German tables. CORPUS is a folder of German text.
-german: $(READY)
+german: $(WITH_TORCH)/ready
 	$(IN_ENV) python tools/german.py "$(CORPUS)" $(ARGS)
 
-languages: $(READY)
+languages: $(WITH_TORCH)/ready
 	$(IN_ENV) python tools/languages.py
 
 # The vectors, the encoder and the detector that come with the workbook. CORPUS is a folder of Wikipedia text.
 vectors: $(READY)
 	$(IN_ENV) python tools/ship_vectors.py "$(CORPUS)"
 
-# Needs the extra `transformers`.
-encoder: $(READY)
+encoder: $(WITH_TORCH)/ready
 	$(IN_ENV) python tools/train_encoder.py "$(CORPUS)"
 
 detector: $(READY)
 	$(IN_ENV) python tools/train_paraphrase.py
 
-$(READY): environment.yml pyproject.toml
+.conda/ready $(WITH_TORCH)/ready: %/ready: environment.yml pyproject.toml
 	@test -n "$(CONDA)" || { echo "Install micromamba, mamba or conda first: see README.md." >&2; exit 1; }
-	cmp -s environment.yml .conda/environment.yml || { rm -rf .conda && "$(CONDA)" env create --yes --quiet --prefix "$(ENV)" --file environment.yml && cp environment.yml .conda/; }
-	$(IN_ENV) python -m pip install --quiet --no-deps --no-build-isolation --editable .
+	sed '$(if $(filter $(WITH_TORCH),$*),s/. transformers: //)' environment.yml > $*.yml
+	cmp -s $*.yml $*/environment.yml || { rm -rf $* && "$(CONDA)" env create --yes --quiet --prefix "$(CURDIR)/$*" --file $*.yml; }
+	mv $*.yml $*/environment.yml
+	PATH="$(CURDIR)/$*/bin:$$PATH" PYTHONNOUSERSITE=1 python -m pip install --quiet --no-deps --no-build-isolation --editable .
 	touch $@

@@ -30,6 +30,7 @@ dependencies:
   - scipy>=1.15
   - seaborn-base>=0.13
   # Files and processes
+  - cryptography
   - distributed
   - filelock
   - joblib>=1.4
@@ -47,11 +48,13 @@ dependencies:
   - smart_open>=7.1
   - threadpoolctl
   - tqdm
-  # A teacher for distil
+  # Transformers. These lines count only in .conda-transformers: see the Makefile.
+  # transformers: - onnx
+  # transformers: - pytorch-cpu
+  # transformers: - sentence-transformers>=5
+  # The speed benchmark's rival
   - huggingface_hub
-  - onnx
   - onnxruntime=*=*cpu*
-  - safetensors
   - tokenizers
   # Checks
   - mypy
@@ -61,4 +64,8 @@ dependencies:
   - selenium
   - pip:
       - bm25s
+      - conllu
       - import-linter>=2.18
+      - python-calamine
+      - selectolax
+      # transformers: - optimum-onnx

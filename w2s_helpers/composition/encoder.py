@@ -1,56 +1,56 @@
-"""One door to every ready-made sentence encoder.
-
-The sentence encoder that comes with the workbook.
+"""The sentence encoder that comes with the workbook, and `load_encoder`.
 
 A text's vector has two halves, and each is a sum over its words:
 
-    meaning   each word's row, through a gate that the network sets, and the network's correction
+    meaning   each word's row, through a gate that a small network sets, and the network's correction
     order     each word times its role, and each word bound to the next
 
-The built-in encoder as a folder: encoder.json, vectors.w2s and network.npz. None of them is a pickle.
-
-The small network of the built-in encoder, which reads each word among its neighbours.
-
 The tokens of many passages stand in one array, a row each. `passage` gives the number of the passage that each is in.
-
-How the built-in encoder splits text. It needs no spaCy, and its weights were learned on just these tokens.
 """
 
 import functools
 import hashlib
-import json
 import os
 import re
-import shutil
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from itertools import chain
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from gensim.models import KeyedVectors
+from joblib import Parallel, delayed
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
+from ..corpora.language import warn_if_foreign
 from ..corpora.tokens import is_word, pieces
-from ..machine import cache
+from ..machine import saving
 from ..machine.errors import InputError, brief
 from ..machine.jobs import cores
 from ..machine.paths import PROJECT
 from ..vectors import saving as archive
 from ..vectors.lookup import listed_words, unit
-from ..vectors.unseen_words import LookalikeVectors
-from .encoder_base import SentenceEncoder, replacing
-from .foreign import common_words, warn_if_foreign
+from . import composer
+from .base import SentenceEncoder, read_about
+from .texts import common_words
 from .transformer import Transformer
 
+SHIPPED = PROJECT / "data" / "encoder"
+ABOUT, PARTS = "encoder.json", ("vectors.w2s", "network.npz")
 UNKNOWN, NUMBER = "<unknown>", "<number>"  # the rows that stand in for tokens that have none
 LONGEST_PASSAGE = 64  # tokens that the network reads together
 _SENTENCE_ENDS = {".", "!", "?"}
+
+SPACINGS = 1, 2, 4, 1  # one for each layer of the network, so a word sees eight to either side
+# Chosen on STS dev, PAWS dev, Banking77 train and model-written sentences with swapped roles. Format 1 fixes them.
+IDENTITY = 1.2  # how much of its code a number or an unknown word adds to the meaning
+ROLES, NEIGHBOURS = 0.36, 0.22  # the lengths of these parts, where the meaning's is 1
+FAINT_ROLES = 0.3  # a sum of roles this much shorter than the meaning is mostly noise, and is not made full length
+_TOKENS_AT_ONCE = 4096
+_LETTERS_FOR_THREADS = 50_000  # fewer are done before the threads have started
 
 _NEGATED = "do|does|did|is|are|was|were|ca|wo|could|would|should|has|have|had|ai|need|must"
 _NEGATION = re.compile(rf"\b({_NEGATED})n'?t\b|\b(can)not\b", re.IGNORECASE)
@@ -59,7 +59,7 @@ _TOKEN = re.compile(r"\d+(?:[.,:]\d+)+|[^\W_]+|(?<=\w)'(?:s|re|ve|ll|d|m)\b|[^\s
 
 
 def tokens_of(text: str) -> list[str]:
-    """Words, numbers and single signs. "Can't", "cant" and "cannot" are all "can not"."""
+    """The tokens that the weights were learned on. "Can't", "cant" and "cannot" are all "can not"."""
     return _TOKEN.findall(_NEGATION.sub(_spelled_out, text))
 
 
@@ -82,9 +82,6 @@ def passages(text: str) -> Iterator[list[str]]:
             yield tokens[start:]
 
 
-SPACINGS = 1, 2, 4, 1  # one for each layer, so a word sees eight to either side
-
-
 class Layer(NamedTuple):
     """From the states of three words, side by side, to a change in the state of the middle one."""
 
@@ -101,8 +98,9 @@ class Reading(NamedTuple):
     features: np.ndarray  # their sum, times `Network.correction`, is added to the sum of the rows
 
 
-@dataclass(frozen=True)
-class Network:
+class Network(NamedTuple):
+    """It reads each word among its neighbours."""
+
     entry: np.ndarray  # from the direction of a word's row to its first state
     layers: list[Layer]
     exit: np.ndarray  # from the last state to the gate, the role and the features
@@ -144,62 +142,25 @@ def with_neighbours(states: np.ndarray, passage: np.ndarray, spacing: int) -> np
     return three.reshape(len(states), -1)
 
 
-FORMAT = 1
-SHIPPED = PROJECT / "data" / "encoder"
-ABOUT = "encoder.json"
-PARTS = "vectors.w2s", "network.npz"
-_ROUNDING = 0.12  # of a row's typical number, which leaves about five bits of each
-
-
 class Weights(NamedTuple):
-    vectors: LookalikeVectors  # a row's length is the word's weight in a sum
+    vectors: KeyedVectors  # a row's length is the word's weight in a sum
     network: Network
-    digests: tuple[str, ...]
-
-
-def write(folder: Path, vectors: LookalikeVectors, network: Mapping[str, np.ndarray]) -> None:
-    archive.write(vectors, folder / PARTS[0], _ROUNDING)
-    np.savez(folder / PARTS[1], **{name: values.astype(np.float16) for name, values in network.items()})  # type: ignore[arg-type]
-    cache.write_json(folder / ABOUT, {"format": FORMAT, "sha256": [cache.file_digest(folder / name) for name in PARTS]})
-
-
-def read(folder: Path) -> Weights:
-    """Once for each set of weights, so that encoders are cheap to clone and to pickle."""
-    try:
-        about = json.loads((folder / ABOUT).read_bytes())
-        is_newer, digests = about["format"] > FORMAT, tuple(about["sha256"])
-    except (OSError, ValueError, KeyError, TypeError):
-        raise _damaged(folder) from None
-    if is_newer:
-        raise InputError(
-            f"{folder} has format {about['format']}, so it was written by a newer release of the workbook."
-        )
-    return _read(folder, digests)
+    files: dict[str, bytes]  # as they were saved, since to round the numbers again would change them
 
 
 @functools.lru_cache(maxsize=2)
 def _read(folder: Path, digests: tuple[str, ...]) -> Weights:
-    files = [folder / name for name in PARTS]
-    if not all(file.is_file() for file in files) or tuple(map(cache.file_digest, files)) != digests:
-        raise _damaged(folder)
-    vectors = archive.read(files[0])
-    vectors.vectors.flags.writeable = False  # every encoder of the process shares them
-    with np.load(files[1]) as arrays:
-        return Weights(vectors, Network.from_arrays(arrays), digests)
+    """Once for each set of weights, which all encoders of the process then share."""
+    vectors = archive.read(folder / PARTS[0])
+    vectors.vectors.flags.writeable = False
+    files = {name: (folder / name).read_bytes() for name in (ABOUT, *PARTS)}
+    with np.load(folder / PARTS[1]) as arrays:
+        return Weights(vectors, Network.from_arrays(arrays), files)
 
 
-def _damaged(folder: Path) -> InputError:
-    return InputError(f"The encoder in {folder} is damaged or incomplete: copy the whole folder again.")
-
-
-# Chosen on STS dev, PAWS dev, Banking77 train and model-written sentences with swapped roles. Format 1 fixes them.
-IDENTITY = 1.2  # how much of its code a number or an unknown word adds to the meaning
-ROLES, NEIGHBOURS = 0.36, 0.22  # the lengths of these parts, where the meaning's is 1
-FAINT_ROLES = 0.3  # a sum of roles this much shorter than the meaning is mostly noise, and is not made full length
-_TOKENS_AT_ONCE = 4096
-_LETTERS_FOR_THREADS = 50_000  # fewer are done before the threads have started
-
-Result = TypeVar("Result")
+@functools.cache
+def _shipped() -> Weights:
+    return _read(SHIPPED, tuple(read_about(SHIPPED / ABOUT, PARTS)["sha256"]))
 
 
 class _Block(NamedTuple):
@@ -228,30 +189,27 @@ class BuiltInEncoder(SentenceEncoder):
 
     language = "en"
     holds_wordnet = True  # it has read the definitions and examples
+    learned_from = ("stsb-train",)
 
     def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
         self.folder = folder
-        self._weights()
 
     @property
     def vectors(self) -> KeyedVectors:
         """The table of word vectors. A row's length is the word's weight in the sum."""
-        return self._weights().vectors
+        return self._model.vectors
 
     @property
     def network(self) -> Network:
         """The arrays of the network: `entry`, `layers`, `exit`, `exit_bias` and `correction`."""
-        return self._weights().network
+        return self._model.network
 
     @property
     def meaning_size(self) -> int:
         return self.vectors.vector_size
 
     def word_vectors(self, words: Iterable[str]) -> np.ndarray:
-        """The unit vector of each of the `words`, before any context. An unknown word's is unlike any other word's.
-
-        encoder.word_vectors(["dog", "cat"])
-        """
+        """The unit vector of each of the `words`, before any context. An unknown word's is unlike any other word's."""
         found = _words([word.lower() for word in listed_words(words)], self.vectors)
         return unit(found.directions + IDENTITY * found.is_label[:, None] * found.codes)
 
@@ -259,8 +217,6 @@ class BuiltInEncoder(SentenceEncoder):
         """How it reads one `text`: each `word`, its `weight` in the sum, its `role`, and whether it is `known`.
 
         A role near 1 is a doer's, and one near -1 an undergoer's.
-
-            encoder.words("The cat was chased by the dog.")
         """
         if not isinstance(text, str):
             raise InputError(f"words takes one text, not {brief(text)}.")
@@ -273,51 +229,35 @@ class BuiltInEncoder(SentenceEncoder):
         return pd.DataFrame(rows, columns=["word", "weight", "role", "known"])
 
     def save(self, folder: str | os.PathLike[str]) -> None:
-        """Copy the weights to `folder`, from which `load_encoder` gives the same vectors in any later release.
+        """Copy the weights to `folder`, from which `load_encoder` gives the same vectors in any later release."""
+        with saving.writing(folder, ABOUT) as draft:
+            for name, content in self._model.files.items():
+                (draft / name).write_bytes(content)
 
-        encoder.save("my-encoder")
-        """
-        folder = Path(folder).expanduser().resolve()
-        names = (*PARTS, ABOUT)
-        with replacing(folder, names if (folder / ABOUT).exists() else ()) as new:
-            for name in names:
-                shutil.copyfile(self._folder() / name, new / name)
-
-    def _folder(self) -> Path:
-        return SHIPPED if self.folder is None else Path(self.folder).expanduser().resolve()
-
-    def _weights(self) -> Weights:
-        return read(self._folder())
-
-    def _fingerprint(self) -> str:
-        return cache.key("built-in encoder", self._weights().digests)
+    def _load(self) -> Weights:
+        if self.folder is None:
+            return _shipped()
+        with saving.reading(self.folder) as saved:
+            return _read(saved, tuple(read_about(saved / ABOUT, PARTS)["sha256"]))
 
     def _encode(self, texts: list[str]) -> np.ndarray:
-        vectors, network, _ = self._weights()
-        warn_if_foreign(texts, common_words(vectors), "the built-in encoder")
+        vectors, network, _ = self._model
+        warn_if_foreign(texts, "the built-in encoder", common=common_words(vectors))
         result = np.zeros((len(texts), 2 * vectors.vector_size), np.float32)
         unfinished = np.zeros((3, 1, vectors.vector_size), np.float32)  # the sums of a text that goes on
 
         def read(block: _Block) -> tuple[_Block, np.ndarray]:
             return block, _sums(block.passages, np.array(block.owners) - block.owners[0], vectors, network)
 
-        is_much = sum(map(len, texts)) > _LETTERS_FOR_THREADS
-        for block, sums in (_on_every_core if is_much else map)(read, _blocks(texts)):
-            sums[:, :1] += unfinished
-            unfinished = sums[:, -1:] * block.goes_on
-            result[block.owners[0] : block.owners[-1] + 1] = _joined(*sums)
+        # Blocks side by side use the cores better than one product of matrices does.
+        threads = cores() if sum(map(len, texts)) > _LETTERS_FOR_THREADS else 1
+        in_parallel = Parallel(threads, backend="threading", return_as="generator")
+        with threadpool_limits(1) if threads > 1 else nullcontext():
+            for block, sums in in_parallel(map(delayed(read), _blocks(texts))):
+                sums[:, :1] += unfinished
+                unfinished = sums[:, -1:] * block.goes_on
+                result[block.owners[0] : block.owners[-1] + 1] = _joined(*sums)
         return result
-
-
-def _on_every_core(function: Callable[[_Block], Result], blocks: Iterable[_Block]) -> Iterator[Result]:
-    """As `map`, a few blocks ahead. Blocks side by side use the cores better than one product of matrices does."""
-    with threadpool_limits(1), ThreadPoolExecutor(cores()) as threads:
-        pending: deque[Future[Result]] = deque()
-        for block in blocks:
-            pending.append(threads.submit(function, block))
-            if len(pending) > cores():
-                yield pending.popleft().result()
-        yield from (future.result() for future in pending)
 
 
 def _blocks(texts: Sequence[str]) -> Iterator[_Block]:
@@ -399,20 +339,19 @@ def load_encoder(source: str | os.PathLike[str] | None = None) -> SentenceEncode
 
     Without a `source`, it is the English encoder that comes with the workbook, which needs no download and sees
     word order. A `source` is a sentence transformer's name on Hugging Face or its folder, or what `save` wrote.
-
-        encoder = w2s.load_encoder()
-        encoder.transform(["A dog barks.", "It rains."])
-        encoder.similarity(["The dog chased the cat."], ["The cat was chased by the dog."])
     """
     if source is None:
         return BuiltInEncoder()
     if not isinstance(source, str | os.PathLike):
-        raise InputError(
-            f"load_encoder takes a model's name or a folder, not {brief(source)}: for vectors, see Composer."
+        raise InputError(f"load_encoder takes a name or a folder, not {brief(source)}: for vectors, see Composer.")
+    with saving.reading(source) as folder:
+        names = os.listdir(folder) if os.path.isdir(folder) else []  # noqa: PTH112, PTH208 (pathlib raises on a long name)
+        if composer.ABOUT in names:
+            raise InputError(f"{source} holds a Composer: open it with load_composer.")
+        encoder = (
+            BuiltInEncoder(Path(source).expanduser().resolve())
+            if {ABOUT, PARTS[1]} & set(names)
+            else Transformer(source)
         )
-    folder = Path(source).expanduser()
-    if os.path.isfile(folder / "composer.json"):  # noqa: PTH113 (pathlib raises on a long name)
-        raise InputError(f"{source} holds a Composer: open it with load_composer.")
-    if any(os.path.isfile(folder / name) for name in (ABOUT, *PARTS)):  # noqa: PTH113
-        return BuiltInEncoder(folder.resolve())
-    return Transformer(source)
+        encoder._model = encoder._load()  # now, so that a wrong name is refused at once
+    return encoder

@@ -7,8 +7,6 @@ in a way fixed for each relation, makes the pair ordered. The sentence's vector 
     meaning      the SIF vector
     roles        doers and undergoers, in either voice, each bound to its role and more weakly to its verb
     neighbours   words bound to the next word and to the one after
-
-Who does what to whom, under the labels of spaCy's English, of its German (TIGER) and of Universal Dependencies.
 """
 
 import functools
@@ -19,20 +17,20 @@ from itertools import islice
 import numpy as np
 
 from ..corpora import pipelines
+from ..corpora.language import foreign_rows
 from ..corpora.load import parse_texts
-from ..corpora.pipelines import language
 from ..corpora.shard import Sentence
 from ..machine.downloads import nltk_path
 from ..machine.errors import MissingDataError, warn
 from ..machine.jit import compiled
 from ..machine.jobs import require_memory
 from ..vectors.lookup import is_known, unit
-from .foreign import common_words, foreign_words, stop_words
 from .sums import fit_sif, sif
-from .texts import Learned, Setup, Texts
+from .texts import Learned, Setup, Texts, common_words
 
 DOER, UNDERGOER = range(2)
 
+# The labels of spaCy's English, of Universal Dependencies, and of its German (TIGER).
 _ROLES = {
     "nsubj": DOER,
     "obl:agent": DOER,
@@ -50,17 +48,25 @@ _ROLES = {
     "da": UNDERGOER,
     "pd": UNDERGOER,
 }
-_GERMAN_PASSIVE = set(
-    "werde wirst wird werden werdet wurde wurdest wurden wurdet würde würden worden".split()
-)  # the forms of the auxiliary
+_GERMAN_PASSIVE = set("werde wirst wird werden werdet wurde wurdest wurden wurdet würde würden worden".split())
+
+# Chosen on PAWS dev, STS dev and generated sentences; one setting for every task.
+CODE_SIZE = 1024
+ROLE_SHARE, NEIGHBOUR_SHARE = 0.26, 0.15  # of the squared length, and so of a cosine
+VERB_SHARE = 0.25  # of a role; the rest is the same for every verb, so who does it counts whatever it is called
+SPELLING = 1.0  # how far a code follows the spelling and not the vector, which keeps similar names apart
+ROLE_SPELLING = 0.3  # the same for a role's common nouns, which a synonym should be able to replace
+RARITY_POWER = 0.5
+
+_NEXT, _NEXT_BUT_ONE = 2, 3  # relations, numbered after the two roles
+_TEXTS_AT_ONCE = 2000
 
 
 def require_roles(pipeline: str) -> None:
     """Refuse a pipeline whose parser would find no subjects or objects that we know by name."""
     if pipeline == pipelines.ENGLISH:
         return
-    nlp = pipelines.parser(pipeline)
-    labels = set(nlp.pipe_labels.get("parser", ()))
+    labels = set(pipelines.parser(pipeline).pipe_labels.get("parser", ()))
     if not labels:
         raise MissingDataError(
             f"The spaCy pipeline {pipeline!r} has no dependency parser, so it finds no roles: set pipeline to a trained"
@@ -104,18 +110,6 @@ def _german_main_verb(sentence: Sentence, verb: int) -> tuple[int, bool]:
     return verb, is_passive
 
 
-# Chosen on PAWS dev, STS dev and generated sentences; one setting for every task.
-CODE_SIZE = 1024
-ROLE_SHARE, NEIGHBOUR_SHARE = 0.26, 0.15  # of the squared length, and so of a cosine
-VERB_SHARE = 0.25  # of a role; the rest is the same for every verb, so who does it counts whatever it is called
-SPELLING = 1.0  # how far a code follows the spelling and not the vector, which keeps similar names apart
-ROLE_SPELLING = 0.3  # the same for a role's common nouns, which a synonym should be able to replace
-RARITY_POWER = 0.5
-
-_NEXT, _NEXT_BUT_ONE = 2, 3  # relations, numbered after the two roles
-_TEXTS_AT_ONCE = 2000
-
-
 def fit(texts: Texts, setup: Setup) -> Learned:
     """Only SIF's direction is learned."""
     require_roles(setup.pipeline)
@@ -142,13 +136,12 @@ def structured(written: Texts, setup: Setup) -> np.ndarray:
 def _warn_of_wrong_parser(texts: Texts, setup: Setup) -> None:
     """Vectors from a file do not say what their language is, so they get the English parser."""
     common = common_words(setup.vectors)
-    if language(setup.pipeline) == "en" and common and not common >= {"the", "with", "which"}:
-        signs = foreign_words(texts.tokens, stop_words()["en"])
-        if signs:
-            warn(
-                f"The English parser finds no true roles in texts with words such as {', '.join(map(repr, signs))}:"
-                " set pipeline to one for their language."
-            )
+    if pipelines.language(setup.pipeline) != "en" or not common or common >= {"the", "with", "which"}:
+        return
+    if rows := foreign_rows(texts.tokens):
+        warn(
+            f"The English parser finds no true roles in {len(rows):,} of these texts: set pipeline to their language's."
+        )
 
 
 def parts(block: list[list[str]], parsed: Iterator[Sentence], setup: Setup) -> list[np.ndarray]:

@@ -1,15 +1,8 @@
-"""Paragraph vectors (Le and Mikolov 2014), by gensim's Doc2Vec: a text's vector learns to predict its words.
-
-Meaning and exact words side by side: the whitened vector, and then TF-IDF.
-
-Word vectors know that a firm is a company, but blur one company into the next, and lack most names altogether.
-Counts of words have the opposite faults.
-
-Compositions that are a formula over the word vectors.
-"""
+"""Compositions of any number of words: sums, products, SIF, whitening, the hybrid, and paragraph vectors."""
 
 import hashlib
-from itertools import pairwise
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,12 +11,12 @@ from gensim.models.doc2vec_inner import train_document_dbow
 from scipy import sparse
 
 from ..corpora.tokens import lower_for
-from ..machine.errors import InputError
+from ..machine.errors import InputError, blaming, brief, name_of
 from ..machine.jit import compiled
 from ..machine.jobs import require_memory
 from ..machine.progress import progress
 from ..vectors.kinds import Matrix
-from ..vectors.lookup import is_known, unit
+from ..vectors.lookup import dense, is_known, unit
 from ..vectors.provenance import provenance
 from .texts import Learned, Setup, Texts, Words, packed, unpacked
 
@@ -162,7 +155,11 @@ def fit_hybrid(texts: Texts, setup: Setup) -> Learned:
 
 
 def hybrid(texts: Texts, setup: Setup) -> sparse.csr_array:
-    """Rows of length 1, so the cosine of two is a mix of the cosines of their parts."""
+    """The whitened vector and then TF-IDF, in a row of length 1. So a cosine is a mix of the cosines of the parts.
+
+    Word vectors know that a firm is a company, but blur one company into the next, and lack most names altogether.
+    Counts of words have the opposite faults.
+    """
     words, counts = _counts(texts, setup)
     counts.data = 1 + np.log(counts.data)
     exact = counts @ _columns(words, setup.learned)
@@ -219,8 +216,8 @@ def fit_paragraph(texts: Texts, setup: Setup) -> Learned:
     return {"words": words, "counts": model.wv.expandos["count"], "outputs": model.syn1neg}
 
 
-def infer(texts: Texts, setup: Setup) -> np.ndarray:
-    """`infer_vector`, but from zero and with fixed negatives: gensim's own differs in every process."""
+def paragraph(texts: Texts, setup: Setup) -> np.ndarray:
+    """Le and Mikolov (2014). As gensim's `infer_vector`, but from zero and with fixed negatives, so it repeats."""
     model = _blank(setup.vectors.vector_size, sorted_vocab=0)
     words = unpacked(setup.learned["words"])
     model.build_vocab_from_freq(dict(zip(words, setup.learned["counts"].tolist(), strict=True)))
@@ -238,5 +235,34 @@ def infer(texts: Texts, setup: Setup) -> np.ndarray:
 
 
 def _lowered(texts: Texts) -> list[list[str]]:
-    words = [texts.types[number].lower() for number in texts.ids]
-    return [words[start:end] for start, end in pairwise(texts.bounds)]
+    return texts.each([texts.types[number].lower() for number in texts.ids])
+
+
+def by_function(function: Callable[[np.ndarray], Any], texts: Texts, setup: Setup) -> np.ndarray:
+    """A user's function gets a row for each of a text's known words, in order. It never sees a text with none."""
+    words = setup.look_up(texts)
+    known = {text: rows[rows >= 0] for text, rows in enumerate(texts.each(words.rows_in(texts))) if (rows >= 0).any()}
+    composed = [_one_vector(function, words.table[rows], texts.tokens[text]) for text, rows in known.items()]
+    composed = composed or [_one_vector(function, setup.vectors.vectors[[0, -1]], "two words")]  # to learn the width
+    width, *others = sorted(set(map(len, composed)))
+    if others:
+        raise InputError(
+            f"The composition {name_of(function)} must give vectors of one length, but gave {width} and {others[0]}."
+        )
+    result = np.zeros((len(texts), width), np.float32)
+    result[list(known)] = composed
+    return result
+
+
+def _one_vector(function: Callable[[np.ndarray], Any], rows: Matrix, words: object) -> np.ndarray:
+    with blaming("composition", function, words):
+        vector = np.asarray(result := function(dense(rows)), np.float32)
+    if vector.ndim != 1:
+        found = f"an array of shape {vector.shape}" if vector.ndim else brief(result)
+        raise InputError(
+            f"The composition {name_of(function)} must return one vector, but on {brief(words)} it gave {found}: is"
+            " axis=0 or a return missing?"
+        )
+    if not np.isfinite(vector).all():
+        raise InputError(f"The composition {name_of(function)} gave NaN or infinity on {brief(words)}.")
+    return vector

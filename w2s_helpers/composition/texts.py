@@ -1,20 +1,9 @@
-"""What a composition has to work with.
-
-The vectors of a text's words, with guesses for unseen ones.
-
-A guess helps a sentence when it is right, as *receive* for *recieve*, and misleads when it is wrong, as *Ovid* for
-*covid*. So a guessed word points only partly where its stand-ins do. The rest of it is a direction of its own, drawn
-from its spelling, which it shares with no other word. A name or a number that looks like nothing has only that.
-
-Many short texts as one array, which is what makes composition quick.
-
-Find in a text the phrases, such as hot_dog, that were single words in the corpus of some vectors.
-"""
+"""What a composition has to work with: texts as one array of words, and the vectors of those words."""
 
 import functools
 import json
 import zlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -32,48 +21,18 @@ from ..vectors.lookup import dense, rarity_of_rows, rows_of, table_for, unit
 from ..vectors.provenance import phrases_among, provenance
 from ..vectors.unseen_words import LookalikeVectors, StandIns
 
-
-class Phrases(NamedTuple):
-    whole: frozenset[str]
-    firsts: frozenset[str]  # the words that begin one, in lower case
-    seconds: frozenset[str]  # and those that come next
-    longest: int  # in words
-
-    def found_in(self, types: list[str], ids: np.ndarray, breaks: np.ndarray) -> Iterator[tuple[int, int, str]]:
-        """The start, end and spelling of each phrase among the words `ids`. None runs across a rise in `breaks`.
-
-        As in a corpus, the longest phrase at the earliest place wins.
-        """
-        lowered = [word.lower() for word in types]
-        may_begin = np.array([word in self.firsts for word in lowered], bool)[ids]
-        may_follow = np.array([word in self.seconds for word in lowered], bool)[ids]
-        free_from = 0
-        for start in np.flatnonzero(may_begin[:-1] & may_follow[1:]).tolist():
-            if start < free_from:
-                continue
-            for end in range(min(start + self.longest, len(ids)), start + 1, -1):
-                joined = "_".join(types[word] for word in ids[start:end].tolist())
-                if breaks[end - 1] == breaks[start] and (joined in self.whole or joined.lower() in self.whole):
-                    yield start, end, joined
-                    free_from = end
-                    break
-
-
-@per_vocabulary
-def phrases_of(vectors: KeyedVectors) -> Phrases | None:
-    """Those that their training recorded, or else the words of their vocabulary that have underscores."""
-    whole = provenance(vectors).phrases or phrases_among(vectors.index_to_key)
-    firsts, seconds, longest = set(), set(), 0
-    for phrase in whole:
-        words = phrase.lower().split("_")
-        if len(words) > 1 and all(map(is_word, words)):
-            firsts.add(words[0])
-            seconds.add(words[1])
-            longest = max(longest, len(words))
-    return Phrases(frozenset(whole), frozenset(firsts), frozenset(seconds), longest) if longest else None
-
-
 Sentences = Corpus | Iterable[str] | Iterable[Sequence[str]]
+Learned = dict[str, np.ndarray]  # only arrays, so that it can be saved without a pickle
+
+_COMMON_WORDS = 3000
+_FEWEST_COMMON_WORDS = 500  # a smaller vocabulary is a toy, and lacks most of its own language too
+# The cosine of a guessed word with its stand-ins. All was chosen on STS train and dev, also with typing errors put in.
+LEAST_TRUST, MOST_TRUST = 0.5, 0.95
+# A guess is as likely as not when its odds, as a share of all text, are this much. That is for five letters: a longer
+# word is less likely to be near a known one by chance, and one with a capital is more likely to be a name.
+EVEN_ODDS, PER_LETTER, FOR_A_NAME = 1e-5, 0.25, 30
+_PATTERNS = 1024
+_RARE_WORDS = 200  # the last of a vocabulary
 
 
 def as_list(texts: Any) -> list[Any]:
@@ -95,12 +54,43 @@ def listed(texts: Sentences) -> list[str | Sequence[str]]:
         return list(texts.sentences())
     found = as_list(texts)
     for number, text in enumerate(found, 1):
-        if not isinstance(text, str | list | tuple | np.ndarray):
-            message = f"Sentence {number} is {brief(text)}, which is neither text nor a list of words"
-            if pd.isna(text) is True:
-                message += ": drop the missing ones, or fill them with ''"
-            raise InputError(f"{message}.")
+        if isinstance(text, str):
+            continue
+        if not isinstance(text, list | tuple | np.ndarray):
+            advice = ": drop the missing ones, or fill them with ''" if pd.isna(text) is True else ""
+            raise InputError(f"Sentence {number} is {brief(text)}, which is neither text nor a list of words{advice}.")
+        if wrong := [word for word in text if not isinstance(word, str)]:
+            raise InputError(f"A list of words may hold only strings, and sentence {number} has {brief(wrong[0])}.")
     return found
+
+
+@per_vocabulary
+def common_words(vectors: KeyedVectors) -> frozenset[str]:
+    """Their commonest words, in lower case, which show what their language is."""
+    if len(vectors) < _FEWEST_COMMON_WORDS:
+        return frozenset()
+    counts = word_counts(vectors)
+    least = np.sort(counts)[-_COMMON_WORDS:].min()
+    return frozenset(str(vectors.index_to_key[row]).lower() for row in np.flatnonzero(counts >= least))
+
+
+class Phrases(NamedTuple):
+    whole: frozenset[str]
+    firsts: set[str]  # the words that begin one, in lower case
+    seconds: set[str]  # and those that come next
+    longest: int  # in words
+
+
+@per_vocabulary
+def phrases_of(vectors: KeyedVectors) -> Phrases | None:
+    """Those that their training recorded, such as hot_dog, or else their words that have underscores."""
+    whole = provenance(vectors).phrases or phrases_among(vectors.index_to_key)
+    parts = (phrase.lower().split("_") for phrase in whole)
+    usable = [words for words in parts if len(words) > 1 and all(map(is_word, words))]
+    if not usable:
+        return None
+    firsts, seconds = {words[0] for words in usable}, {words[1] for words in usable}
+    return Phrases(frozenset(whole), firsts, seconds, max(map(len, usable)))
 
 
 class Texts:
@@ -124,19 +114,24 @@ class Texts:
             self._join(phrases)
 
     def _join(self, phrases: Phrases) -> None:
-        """A phrase takes the place of its first word. It may span a hyphen, but no other mark."""
+        """As in a corpus, the longest phrase at the earliest place wins. It may span a hyphen, but no other mark."""
         is_hyphen = np.array([token == "-" for token in self.types], bool)[self._token_ids]
         breaks = np.cumsum(~self.is_word & ~is_hyphen)[self.kept] + self.owners()
-        found = list(phrases.found_in(self.types, self.ids, breaks))
-        if not found:
-            return
+        may_begin = np.array([word.lower() in phrases.firsts for word in self.types], bool)[self.ids]
+        may_follow = np.array([word.lower() in phrases.seconds for word in self.types], bool)[self.ids]
         numbers = {word: number for number, word in enumerate(self.types)}
-        is_absorbed = np.zeros(len(self.ids), bool)
-        for start, end, phrase in found:
-            self.ids[start] = numbers.setdefault(phrase, len(numbers))
-            is_absorbed[start + 1 : end] = True
+        stays = np.ones(len(self.ids), bool)  # a phrase takes the place of its first word
+        for start in np.flatnonzero(may_begin[:-1] & may_follow[1:]).tolist():
+            if not stays[start]:
+                continue
+            for end in range(min(start + phrases.longest, len(self.ids)), start + 1, -1):
+                joined = "_".join(self.types[word] for word in self.ids[start:end].tolist())
+                if breaks[end - 1] == breaks[start] and (joined in phrases.whole or joined.lower() in phrases.whole):
+                    self.ids[start] = numbers.setdefault(joined, len(numbers))
+                    stays[start + 1 : end] = False
+                    break
         self.types = list(numbers)
-        self.leave_out(is_absorbed)
+        self.leave_out(~stays)
 
     @functools.cached_property
     def tokens(self) -> list[list[str]]:
@@ -152,6 +147,10 @@ class Texts:
         self.kept[np.flatnonzero(self.kept)[unwanted]] = False
         self.ids = self.ids[~unwanted]
         self.bounds = np.append(0, np.cumsum(~unwanted))[self.bounds]
+
+    def each(self, values: Any) -> list[Any]:
+        """Cut `values`, which has one for each word, into those of each text."""
+        return [values[start:end] for start, end in pairwise(self.bounds.tolist())]
 
     def owners(self) -> np.ndarray:
         """The text that each word is in."""
@@ -176,24 +175,9 @@ def _split_texts(texts: list[Any], pipeline: str) -> tuple[list[str], np.ndarray
 def _numbered(lists: list[Sequence[str]]) -> tuple[list[str], np.ndarray, np.ndarray]:
     """The same for texts that come as lists of tokens."""
     numbers: dict[str, int] = {}
-    ids = []
-    for place, tokens in enumerate(lists, 1):
-        for token in tokens:
-            if not isinstance(token, str):
-                raise InputError(f"A list of words may hold only strings, and sentence {place} has {brief(token)}.")
-            if not token.isascii():
-                token = token.encode(errors="replace").decode()  # half an emoji becomes a question mark
-            ids.append(numbers.setdefault(token, len(numbers)))
-    return list(map(str, numbers)), np.array(ids, np.int64), np.cumsum([0, *map(len, lists)])
-
-
-# The cosine of a guessed word with its stand-ins. All was chosen on STS train and dev, also with typing errors put in.
-LEAST_TRUST, MOST_TRUST = 0.5, 0.95
-# A guess is as likely as not when its odds, as a share of all text, are this much. That is for five letters: a longer
-# word is less likely to be near a known one by chance, and one with a capital is more likely to be a name.
-EVEN_ODDS, PER_LETTER, FOR_A_NAME = 1e-5, 0.25, 30
-_PATTERNS = 1024
-_RARE_WORDS = 200  # the last of a vocabulary
+    ids = [numbers.setdefault(token, len(numbers)) for tokens in lists for token in tokens]
+    types = [token.encode(errors="replace").decode() for token in numbers]  # half an emoji becomes a question mark
+    return types, np.array(ids, np.int64), np.cumsum([0, *map(len, lists)])
 
 
 class Words(NamedTuple):
@@ -224,31 +208,11 @@ class Words(NamedTuple):
         return rarity_of_rows(vectors, self.read_as)
 
 
-def look_up(vectors: KeyedVectors, words: Sequence[str], guess: bool = True) -> Words:
-    """Without `guess`, only the words of the vocabulary have vectors."""
-    rows = rows_of(vectors, words)
-    if not guess:
-        return Words(vectors.vectors, rows, rows)
-    if not isinstance(vectors, LookalikeVectors):
-        return Words(*table_for(vectors, words), rows)
-
-    unseen = np.flatnonzero(rows < 0)
-    unseen_words = [words[at] for at in unseen.tolist()]
-    if not unseen_words:
-        return Words(vectors.vectors, rows, rows)
-    stand_ins = vectors.stand_ins(unseen_words)
-    table = np.asarray(vectors.vectors[rows], np.float32)
-    table[unseen] = _guessed(vectors, unseen_words, stand_ins)
-    own_rows = np.arange(len(words))
-    own_rows[unseen[np.diff(stand_ins.bounds) == 0]] = -1
-    rows[unseen[stand_ins.is_misspelt]] = stand_ins.rows[stand_ins.bounds[:-1][stand_ins.is_misspelt]]
-    return Words(table, own_rows, rows, has_own_directions=True)
-
-
 def _guessed(vectors: KeyedVectors, words: list[str], stand_ins: StandIns) -> np.ndarray:
-    """Each is as long as the mean of its stand-ins, and its cosine with that mean is our trust in it.
+    """A guess helps when it is right, as "receive" for "recieve", and misleads when it is wrong, as "Ovid" for "covid".
 
-    With no stand-in, it is as long as a rare word.
+    So a word's cosine with the mean of its stand-ins is only our trust in them, and the rest of it is a direction of
+    its own. It is as long as that mean. A name or a number with no stand-in is as long as a rare word.
     """
     means = stand_ins.shares(len(vectors)) @ vectors.vectors
     lengths = np.sqrt(np.einsum("ij,ij->i", means, means))
@@ -281,9 +245,6 @@ def _patterns(size: int) -> np.ndarray:
     return np.random.default_rng(0).uniform(-1, 1, (3, _PATTERNS, size)).astype(np.float32)
 
 
-Learned = dict[str, np.ndarray]  # only arrays, so that it can be saved without a pickle
-
-
 class Setup(NamedTuple):
     """A Composer's parameters with their defaults filled in, and what it has learned."""
 
@@ -298,8 +259,25 @@ class Setup(NamedTuple):
         return Texts(sentences, self.pipeline, phrases_of(self.vectors))
 
     def look_up(self, texts: Texts) -> Words:
-        """The vectors of the distinct words."""
-        return look_up(self.vectors, texts.types, self.guess)
+        """The vectors of the distinct words. Without `guess`, only those of the vocabulary have any."""
+        vectors, words = self.vectors, texts.types
+        rows = rows_of(vectors, words)
+        if not self.guess:
+            return Words(vectors.vectors, rows, rows)
+        if not isinstance(vectors, LookalikeVectors):
+            return Words(*table_for(vectors, words), rows)
+
+        unseen = np.flatnonzero(rows < 0)
+        unseen_words = [words[at] for at in unseen.tolist()]
+        if not unseen_words:
+            return Words(vectors.vectors, rows, rows)
+        stand_ins = vectors.stand_ins(unseen_words)
+        table = np.asarray(vectors.vectors[rows], np.float32)
+        table[unseen] = _guessed(vectors, unseen_words, stand_ins)
+        own_rows = np.arange(len(words))
+        own_rows[unseen[np.diff(stand_ins.bounds) == 0]] = -1
+        rows[unseen[stand_ins.is_misspelt]] = stand_ins.rows[stand_ins.bounds[:-1][stand_ins.is_misspelt]]
+        return Words(table, own_rows, rows, has_own_directions=True)
 
 
 def packed(words: list[str]) -> np.ndarray:

@@ -1,10 +1,6 @@
 """Static vectors that imitate a sentence transformer, and need none afterwards.
 
-What a corpus adds to the rows that a teacher taught: the company that its words keep.
-
-Learn word vectors whose sums point where a teacher's vectors of texts do, from the teacher's words alone.
-
-What a teacher is asked about a corpus, and its answers. Asking is the slow part, so the answers are kept.
+The teacher reads words and short texts, and the words' rows are moved until their sums point where its vectors do.
 """
 
 import functools
@@ -13,15 +9,13 @@ import os
 from collections.abc import Callable, Iterator
 from itertools import islice, pairwise
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from gensim.models import KeyedVectors
 from scipy import sparse, special
+from scipy.sparse.linalg import LinearOperator, cg
 
-from ..composition.model_files import digests
-from ..composition.runtimes import Advance
 from ..composition.texts import Texts, own_directions, phrases_of
 from ..composition.transformer import MINILM, Transformer
 from ..corpora.corpus import Corpus
@@ -37,12 +31,114 @@ from ..vectors.lookup import derive, rarity, row_products, rows_of, subset, unit
 from ..vectors.provenance import TEACHER, phrases_among, record
 from ..vectors.unseen_words import LookalikeVectors
 
+MOST_WORDS = 150_000  # the commonest, of given vectors
+COMMON_WORDS, RARE_WORDS = 98_304, 32_768  # of a corpus, in whole batches for the teacher
+TEXTS_WITH_VECTORS, TEXTS_ALONE = 100_000, 150_000
+_MOST_TEXT = 30_000_000  # words; a larger corpus is sampled, since the teacher reads far less of it anyway
+_WELL_KNOWN = slice(30_000)  # the teacher knows a rarer word only by its pieces
+_FEWEST_TO_CENTRE = 100
+# Chosen on MEN dev, SimVerb dev, and STS dev and train.
+OWN_SHARE, PENALTY, ROUNDS = 1.0, 1.5, 8
 _TEXTS_AT_ONCE = 4096  # an interrupted run loses no more
 # In tokens. Short sentences tell most about each word for the teacher's time.
 SHORT_LENGTHS = range(4, 21)
 _BEST_LENGTH = 9
 _EXCERPT_LENGTH = 5
 _FLATTENING = 0.75  # a word 10,000 times as common as another is the middle of only ten times as many excerpts
+# Chosen on development data in German and English: see docs/methods.md.
+EPOCHS = 3
+ROW_RATE, WEIGHT_RATE, MAP_RATE = 0.45, 0.05, 0.01
+CONTRAST, TEMPERATURE = 0.9, 0.1
+_NARROW = 1000  # words
+_CAUTION = 0.05  # as if so much had been learned already, so that slight evidence makes a small step
+_LARGEST_BATCH, _FEWEST_BATCHES = 1024, 30
+COMPANY_SHARE = 0.35  # more is better for words, and worse for sentences
+_FEW_USES, _EVERYDAY = 3, 1e-4  # a word that is rarer, or a larger share of the text, has no telling company
+FLATTENING, COMPANY_FLATTENING = 0.12, 0.3  # 0.5 would whiten
+EVENING, NUMBER_WEIGHT = 0.2, 1.7  # a teacher listens too much to a text's main word, and too little to a number
+# The teacher reads a very rare word as the common one that it looks like, and such words would crowd its neighbours.
+BLUR, _VERY_RARE = 1.0, 5e-7
+_WELL_SEEN = slice(20_000)
+_LEAST_VARIANCE = 0.05  # of the mean, so that no direction grows much for being unused
+
+
+def distil(
+    vectors: KeyedVectors | None,
+    teacher: str | os.PathLike[str] | Transformer = MINILM,
+    corpus: CorpusLike = "nltk-prose",
+    *,
+    sentences: int | None = None,
+) -> KeyedVectors:
+    """Word vectors whose sums point where the teacher's vectors of the sentences do.
+
+    They have the words of `vectors`, and start from them. With None, they have up to 131,072 of the corpus's own
+    words, and lie in the teacher's space, so all that one multilingual teacher teaches can be compared.
+    `teacher` is a name on Hugging Face, a folder, or a transformer from `load_encoder`. It reads each word, and up
+    to so many `sentences` of the `corpus`, or excerpts of them: by default 100,000, and with None 150,000. Its answers
+    are cached as they come, so an interrupted run goes on.
+    """
+    if vectors is not None and not isinstance(vectors, KeyedVectors):
+        raise InputError(f"distil takes word vectors first, or None for the corpus's own words, not {brief(vectors)}.")
+    if vectors is not None and sparse.issparse(vectors.vectors):
+        raise InputError("Sparse counts are too wide to distil into: train with a reduction or with max_contexts.")
+    if sentences is None:
+        sentences = TEXTS_ALONE if vectors is None else TEXTS_WITH_VECTORS
+    sentences = whole_number("sentences", sentences)
+    if not isinstance(teacher, Transformer):
+        teacher = Transformer(teacher)
+    corpus = load_corpus(corpus)
+    if teacher.language == "en" and (language(corpus.pipeline) != "en" or corpus.has_wrong_parser):
+        warn(
+            f"The teacher {teacher.name} knows only English, and {corpus.name} is in another language: choose a"
+            " multilingual one, such as sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2."
+        )
+    if corpus.has_wrong_parser:
+        warn(f"{corpus.name} does not seem to be English, but is split as English: give load_corpus its pipeline.")
+    if vectors is None:
+        return _from_corpus(teacher, corpus.sample(_MOST_TEXT), sentences)
+    return _from_vectors(subset(vectors, slice(MOST_WORDS)), teacher, corpus, sentences)
+
+
+def _from_vectors(vectors: KeyedVectors, teacher: Transformer, corpus: Corpus, sentences: int) -> KeyedVectors:
+    """A word starts between the teacher's vector and its own."""
+    texts = [text for text, _ in islice(sentences_of(corpus, SHORT_LENGTHS), sentences)]
+    if not texts:
+        raise InputError(f"{corpus.name} has no sentences of {SHORT_LENGTHS[0]} to {SHORT_LENGTHS[-1]} tokens.")
+    of_words = answers(teacher, vectors.index_to_key, "words")
+    of_words = unit(of_words - of_words[_WELL_KNOWN].mean(axis=0))
+    of_texts = _centred(answers(teacher, texts, "sentences"))
+    own = unit(vectors.vectors)
+    left, _, right = np.linalg.svd(own[_WELL_KNOWN].T @ of_words[_WELL_KNOWN], full_matrices=False)
+    start = unit(of_words + OWN_SHARE * own @ (left @ right))  # a rotation, which keeps all of our cosines
+    rows = imitation(vectors, start, Texts(texts, corpus.pipeline), of_texts)
+    return derive(vectors, rows, kind=LookalikeVectors, track=TEACHER, weighted=True, **_facts(teacher))
+
+
+def _from_corpus(
+    teacher: Transformer, corpus: Corpus, sentences: int, is_withheld: Callable[[str], bool] = lambda text: False
+) -> KeyedVectors:
+    """The teacher's space is never turned to suit the corpus, so all its students share it."""
+    words = words_to_teach(corpus, COMMON_WORDS, RARE_WORDS)
+    whole = telling_sentences(corpus, sentences // 2)
+    parts = excerpts(corpus, words["count"].head(COMMON_WORDS), sentences - len(whole))
+    asked = {
+        what: [text.replace("_", " ") for text in texts if not is_withheld(text)]
+        for what, texts in {"sentences": whole, "excerpts": parts}.items()
+    }
+    start = _centred(answers(teacher, words["written"].tolist(), "words"))
+    by_kind = [answers(teacher, texts, what) for what, texts in asked.items() if texts]
+    # Each kind of text has a mean that tells only that it is short or broken off. With few words, it tells the topic.
+    targets = np.vstack(list(map(_centred, by_kind)) if len(words) > _FEWEST_TO_CENTRE else by_kind)
+
+    result = keyed(words.index.tolist(), start, words["count"].to_numpy().copy(), LookalikeVectors)
+    record(result, corpus=corpus.name, words=corpus.words, pipeline=str(corpus.pipeline), lowercase=True)
+    record(result, phrases=phrases_among(result.index_to_key), track=TEACHER, weighted=True, **_facts(teacher))
+    texts = Texts(asked["sentences"] + asked["excerpts"], corpus.pipeline, phrases_of(result))
+    smoothing = max(1e-3, 10 / len(words))  # SIF's, but in a small vocabulary every word has a large share
+    weights = smoothing / (smoothing + words["count"].to_numpy() / words["count"].sum())
+    rows = taught_rows(_bags(result, texts), targets, start, weights.astype(np.float32))
+    result.vectors = with_company(rows, words["count"], targets, corpus)
+    return result
 
 
 def _written(shard: Shard) -> np.ndarray:
@@ -113,43 +209,18 @@ def words_to_teach(corpus: Corpus, common: int, rare: int) -> pd.DataFrame:
 
 def answers(teacher: Transformer, texts: list[str], what: str) -> np.ndarray:
     """A unit vector for each text. They are kept in parts, so an interrupted run goes on where it stopped."""
-    if whole := _kept_whole(teacher, texts):
-        return cache.read_array(whole / "rows.npy").astype(np.float32)
+
+    def ask(part: list[str], folder: Path) -> None:
+        rows = teacher.in_eight_bits.transform([text.replace("_", " ") for text in part])  # it knows no hot_dog
+        np.save(folder / "rows.npy", unit(np.asarray(rows)).astype(np.float16))
+
     parts = []
-    with progress(f"The teacher reads {what}", total=len(texts)) as bar:
-        for start in range(0, len(texts), _TEXTS_AT_ONCE):
-            asked = texts[start : start + _TEXTS_AT_ONCE]
-            key = cache.key("teacher", teacher._fingerprint(), asked)
-            build = functools.partial(_ask, teacher, asked, bar.update)
-            parts.append(cache.read_array(cache.entry("recordings", key, "a teacher's answers", build) / "rows.npy"))
-            bar.update(start + len(asked) - bar.n)
+    for start in progress(f"The teacher reads {what}", range(0, len(texts), _TEXTS_AT_ONCE)):
+        part = list(map(str, texts[start : start + _TEXTS_AT_ONCE]))
+        key = cache.key("teacher", teacher.origin["revision"], part)
+        entry = cache.entry("recordings", key, "a teacher's answers", functools.partial(ask, part))
+        parts.append(cache.read_array(entry / "rows.npy"))
     return np.concatenate(parts, dtype=np.float32)
-
-
-def _ask(teacher: Transformer, texts: list[str], advance: Advance, folder: Path) -> None:
-    np.save(folder / "rows.npy", unit(teacher._run(texts, advance, roughly=True)).astype(np.float16))
-
-
-def _kept_whole(teacher: Transformer, texts: list[str]) -> Path | None:
-    """The second release's entry, for the teachers that it ran rightly: one ONNX file, and a plain mean."""
-    files = teacher._files()
-    settings = files.settings
-    weights = [name for name, _ in files.paths if not name.endswith((".json", ".txt", ".model"))]
-    is_plain = not (settings.prompt or settings.lower_case or settings.other_steps or settings.dimensions)
-    if not (files.is_onnx and len(weights) == 1 and settings.pooling == ("mean",) and is_plain):
-        return None
-    names = {"network": files.network, "tokenizer": "tokenizer.json", "pooling": "1_Pooling/config.json"}
-    contents = {role: digests(files)[name] for role, name in names.items() if name in digests(files)}
-    return cache.find("recordings", cache.key("teacher", contents, texts))
-
-
-# Chosen on development data in German and English: see docs/methods.md.
-EPOCHS = 3
-ROW_RATE, WEIGHT_RATE, MAP_RATE = 0.45, 0.05, 0.01
-CONTRAST, TEMPERATURE = 0.9, 0.1
-_NARROW = 1000  # words
-_CAUTION = 0.05  # as if so much had been learned already, so that slight evidence makes a small step
-_LARGEST_BATCH, _FEWEST_BATCHES = 1024, 30
 
 
 def breadth(words: int) -> float:
@@ -212,19 +283,8 @@ def _cosine_gradient(sums: np.ndarray, targets: np.ndarray) -> np.ndarray:
     return (targets - directions * np.sum(directions * targets, axis=1, keepdims=True)) / lengths
 
 
-# Chosen on development data in German and English: see docs/methods.md.
-COMPANY_SHARE = 0.35  # more is better for words, and worse for sentences
-_FEW_USES, _EVERYDAY = 3, 1e-4  # a word that is rarer, or a larger share of the text, has no telling company
-FLATTENING, COMPANY_FLATTENING = 0.12, 0.3  # 0.5 would whiten
-EVENING, NUMBER_WEIGHT = 0.2, 1.7  # a teacher listens too much to a text's main word, and too little to a number
-# The teacher reads a very rare word as the common one that it looks like, and such words would crowd its neighbours.
-BLUR, _VERY_RARE = 1.0, 5e-7
-_WELL_SEEN = slice(20_000)
-_LEAST_VARIANCE = 0.05  # of the mean, so that no direction grows much for being unused
-
-
-def finished(rows: np.ndarray, counts: pd.Series, targets: np.ndarray, corpus: Corpus) -> np.ndarray:
-    """`counts` has the word of each row, commonest first, and `targets` are the teacher's vectors of texts."""
+def with_company(rows: np.ndarray, counts: pd.Series, targets: np.ndarray, corpus: Corpus) -> np.ndarray:
+    """Add the company that each word keeps. `counts` has the words, and `targets` the teacher's vectors of texts."""
     strength = breadth(len(rows))
     lengths = np.linalg.norm(rows, axis=1, keepdims=True) ** (1 - strength * EVENING)
     lengths[counts.index.str.contains(r"\d")] *= NUMBER_WEIGHT
@@ -264,98 +324,6 @@ def flattening(rows: np.ndarray, power: float) -> np.ndarray:
     return (axes * scales) @ axes.T
 
 
-MOST_WORDS = 150_000  # the commonest, of given vectors
-COMMON_WORDS, RARE_WORDS = 98_304, 32_768  # of a corpus, in whole batches for the teacher
-TEXTS_WITH_VECTORS, TEXTS_ALONE = 100_000, 150_000
-_MOST_TEXT = 30_000_000  # words; a larger corpus is sampled, since the teacher reads far less of it anyway
-_WELL_KNOWN = slice(30_000)  # the teacher knows a rarer word only by its pieces
-_FEWEST_TO_CENTRE = 100
-# Chosen on MEN dev, SimVerb dev, and STS dev and train.
-OWN_SHARE, PENALTY, ROUNDS = 1.0, 1.5, 8
-
-
-def distil(
-    vectors: KeyedVectors | None,
-    teacher: str | os.PathLike[str] | Transformer = MINILM,
-    corpus: CorpusLike = "nltk-prose",
-    *,
-    sentences: int | None = None,
-) -> KeyedVectors:
-    """Word vectors whose sums point where the teacher's vectors of the sentences do.
-
-    They have the words of `vectors`, and start from them. With None, they have up to 131,072 of the corpus's own
-    words, and lie in the teacher's space, so all that one multilingual teacher teaches can be compared.
-    `teacher` is a name on Hugging Face, a folder, or a transformer from `load_encoder`. It reads each word, and up
-    to so many `sentences` of the `corpus`, or excerpts of them: by default 100,000, and with None 150,000. Its answers
-    are cached as they come, so an interrupted run goes on.
-
-        german = w2s.load_corpus("my-texts", pipeline="blank:de")
-        w2s.distil(None, "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", german)
-    """
-    if vectors is not None and not isinstance(vectors, KeyedVectors):
-        raise InputError(f"distil takes word vectors first, or None for the corpus's own words, not {brief(vectors)}.")
-    if vectors is not None and sparse.issparse(vectors.vectors):
-        raise InputError("Sparse counts are too wide to distil into: train with a reduction or with max_contexts.")
-    if sentences is None:
-        sentences = TEXTS_ALONE if vectors is None else TEXTS_WITH_VECTORS
-    sentences = whole_number("sentences", sentences)
-    if not isinstance(teacher, Transformer):
-        teacher = Transformer(teacher)
-    corpus = load_corpus(corpus)
-    if teacher.language == "en" and (language(corpus.pipeline) != "en" or corpus.has_wrong_parser):
-        warn(
-            f"The teacher {teacher.name} knows only English, and {corpus.name} is in another language: choose a"
-            " multilingual one, such as sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2."
-        )
-    if corpus.has_wrong_parser:
-        warn(f"{corpus.name} does not seem to be English, but is split as English: give load_corpus its pipeline.")
-    if vectors is None:
-        return _from_corpus(teacher, corpus.sample(_MOST_TEXT), sentences)
-    return _from_vectors(subset(vectors, slice(MOST_WORDS)), teacher, corpus, sentences)
-
-
-def _from_vectors(vectors: KeyedVectors, teacher: Transformer, corpus: Corpus, sentences: int) -> KeyedVectors:
-    """A word starts between the teacher's vector and its own."""
-    texts = list(islice(_short_sentences(corpus), sentences))
-    if not texts:
-        raise InputError(f"{corpus.name} has no sentences of {SHORT_LENGTHS[0]} to {SHORT_LENGTHS[-1]} tokens.")
-    of_words = answers(teacher, _with_spaces(vectors.index_to_key), "words")
-    of_words = unit(of_words - of_words[_WELL_KNOWN].mean(axis=0))
-    of_texts = _centred(answers(teacher, texts, "sentences"))
-    own = unit(vectors.vectors)
-    left, _, right = np.linalg.svd(own[_WELL_KNOWN].T @ of_words[_WELL_KNOWN], full_matrices=False)
-    start = unit(of_words + OWN_SHARE * own @ (left @ right))  # a rotation, which keeps all of our cosines
-    rows = imitation(vectors, start, Texts(texts, corpus.pipeline), of_texts)
-    return derive(vectors, rows, kind=LookalikeVectors, **_facts(teacher))
-
-
-def _from_corpus(
-    teacher: Transformer, corpus: Corpus, sentences: int, is_withheld: Callable[[str], bool] = lambda text: False
-) -> KeyedVectors:
-    """The teacher's space is never turned to suit the corpus, so all its students share it."""
-    words = words_to_teach(corpus, COMMON_WORDS, RARE_WORDS)
-    whole = telling_sentences(corpus, sentences // 2)
-    parts = excerpts(corpus, words["count"].head(COMMON_WORDS), sentences - len(whole))
-    asked = {
-        what: [text for text in _with_spaces(texts) if not is_withheld(text)]
-        for what, texts in {"sentences": whole, "excerpts": parts}.items()
-    }
-    start = _centred(answers(teacher, _with_spaces(words["written"].tolist()), "words"))
-    by_kind = [answers(teacher, texts, what) for what, texts in asked.items() if texts]
-    # Each kind of text has a mean that tells only that it is short or broken off. With few words, it tells the topic.
-    targets = np.vstack(list(map(_centred, by_kind)) if len(words) > _FEWEST_TO_CENTRE else by_kind)
-
-    result = keyed(words.index.tolist(), start, words["count"].to_numpy().copy(), LookalikeVectors)
-    record(result, corpus=corpus.name, words=corpus.words, pipeline=str(corpus.pipeline), lowercase=True)
-    record(result, phrases=phrases_among(result.index_to_key), **_facts(teacher))
-    texts = Texts(asked["sentences"] + asked["excerpts"], corpus.pipeline, phrases_of(result))
-    smoothing = max(1e-3, 10 / len(words))  # SIF's, but in a small vocabulary every word has a large share
-    weights = smoothing / (smoothing + words["count"].to_numpy() / words["count"].sum())
-    rows = taught_rows(_bags(result, texts), targets, start, weights.astype(np.float32))
-    result.vectors = finished(rows, words["count"], targets, corpus)
-    return result
-
-
 def _bags(vectors: LookalikeVectors, texts: Texts) -> sparse.csr_array:
     """How often each text has each word. An unseen word is shared among its stand-ins, as it will be in use."""
     shares = vectors.stand_ins(texts.types).shares(len(vectors))
@@ -363,30 +331,15 @@ def _bags(vectors: LookalikeVectors, texts: Texts) -> sparse.csr_array:
     return (types @ shares).astype(np.float32)
 
 
-def _short_sentences(corpus: Corpus) -> Iterator[str]:
-    return (text for text, _ in sentences_of(corpus, SHORT_LENGTHS))
-
-
-def _with_spaces(texts: list[str]) -> list[str]:
-    """The teacher does not know phrases such as hot_dog."""
-    return [str(text).replace("_", " ") for text in texts]
-
-
 def _centred(rows: np.ndarray) -> np.ndarray:
     """Less what they all share. The mean of a few rows is no such thing."""
     return unit(rows - rows.mean(axis=0)) if len(rows) > _FEWEST_TO_CENTRE else unit(rows)
 
 
-def _facts(teacher: Transformer) -> dict[str, Any]:
-    """A folder has no revision, so its network's checksum stands for one."""
-    origin = teacher._origin()
-    return {
-        "track": TEACHER,
-        "teacher": Path(teacher.name).name,
-        "teacher_file": f"{origin['source']}/{origin['file']}",
-        "teacher_revision": origin["revision"] or f"sha256:{origin['sha256']}",
-        "weighted": True,
-    }
+def _facts(teacher: Transformer) -> dict:
+    origin = teacher.origin
+    file, revision = f"{origin['source']}/{origin['file']}", origin["revision"]
+    return {"teacher": Path(teacher.name).name, "teacher_file": file, "teacher_revision": revision}
 
 
 def imitation(vectors: KeyedVectors, start: np.ndarray, texts: Texts, of_texts: np.ndarray) -> np.ndarray:
@@ -405,20 +358,13 @@ def imitation(vectors: KeyedVectors, start: np.ndarray, texts: Texts, of_texts: 
 
 def _ridge(table: sparse.csr_array, targets: np.ndarray, penalty: float) -> np.ndarray:
     """The x that minimises |table x - targets|² + penalty |x|², by conjugate gradients on all columns at once."""
+    turned = sparse.csr_array(table.T)
+    shape = table.shape[1], targets.shape[1]
     scales = 1 / (np.asarray(table.multiply(table).sum(axis=0), np.float32)[:, None] + penalty)
-    turned = table.T.tocsr()
-    residual = turned @ targets
-    x = np.zeros_like(residual)
-    direction = scales * residual
-    size = np.vdot(residual, direction)
-    for _ in range(ROUNDS):
-        if size < 1e-12:
-            break
-        pushed = turned @ (table @ direction) + penalty * direction
-        step = size / np.vdot(direction, pushed)
-        x += step * direction
-        residual -= step * pushed
-        before = size
-        size = np.vdot(residual, scales * residual)
-        direction = scales * residual + size / before * direction
-    return x
+
+    def operator(function: Callable[[np.ndarray], np.ndarray]) -> LinearOperator:
+        return LinearOperator((np.prod(shape),) * 2, lambda x: function(x.reshape(shape)), dtype=np.float32)
+
+    equations = operator(lambda x: turned @ (table @ x) + penalty * x)
+    solution, _ = cg(equations, (turned @ targets).ravel(), maxiter=ROUNDS, M=operator(lambda x: scales * x))
+    return solution.reshape(shape)
