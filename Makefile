@@ -6,7 +6,7 @@ ENV := $(if $(TRANSFORMERS),$(WITH_TORCH),.conda)
 READY := $(ENV)/ready
 IN_ENV = PATH="$(CURDIR)/$(<D)/bin:$$PATH" PYTHONNOUSERSITE=1
 
-.PHONY: run lab test test-quick test-simulations test-transformers lint test-browser test-wheel bench
+.PHONY: run lab test test-quick test-simulations test-transformers lint test-browser test-wheel bench bench-index
 .PHONY: notebooks figures tracks german languages vectors encoder detector
 
 run: $(READY)
@@ -41,8 +41,13 @@ test-browser: $(READY)
 test-wheel: $(READY)
 	$(IN_ENV) pytest -m wheel $(ARGS)
 
+# With ARGS, only the parts of speed.py that it names.
 bench: $(READY)
 	$(IN_ENV) python tests/speed/speed.py $(ARGS)
+	$(if $(ARGS),,$(MAKE) bench-index)
+
+bench-index: $(WITH_TORCH)/ready
+	$(IN_ENV) python tests/speed/index.py $(ARGS)
 
 # The notebooks are committed with the outputs of the classroom preset.
 notebooks: $(WITH_TORCH)/ready

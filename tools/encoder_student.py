@@ -1,4 +1,4 @@
-"""The built-in encoder in PyTorch, where it can learn. `w2s_helpers.encoders.network` is its twin in NumPy."""
+"""The built-in encoder in PyTorch, where it can learn. `composition.encoder.Network` is its twin in NumPy."""
 
 from pathlib import Path
 from typing import NamedTuple

@@ -1,7 +1,6 @@
 """What the built-in encoder's teachers say: two transformers of meaning, and the parser of who did what."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 from spacy.tokens import Doc
@@ -12,7 +11,7 @@ from w2s_helpers.corpora import pipelines
 from w2s_helpers.corpora.tokens import likely_spaces
 from w2s_helpers.machine import cache
 from w2s_helpers.machine.progress import progress
-from w2s_helpers.vectors.lookup import unit
+from w2s_helpers.training.distil import answers
 
 # One knows a paraphrase and the other a topic. Side by side, they beat either on STS dev.
 PARAPHRASER = "sentence-transformers/paraphrase-MiniLM-L6-v2"
@@ -22,39 +21,6 @@ DOER, UNDERGOER = 1, -1
 _SHARE_A_ROLE = {"amod", "compound", "conj", "appos", "nummod"}  # with the noun on which they depend
 
 
-def _in_eight_bits(name: str) -> Path:
-    """A folder with the model as ONNX, which runs twice as fast as in PyTorch."""
-
-    def export(folder: Path) -> None:
-        import torch
-        from onnxruntime.quantization import quantize_dynamic
-        from transformers import AutoModel, AutoTokenizer
-
-        class MeanOfTokens(torch.nn.Module):
-            def __init__(self):
-                super().__init__()
-                self.model = AutoModel.from_pretrained(name, attn_implementation="eager")
-
-            def forward(self, input_ids):  # texts of one length go together, so none is padded
-                return self.model(input_ids).last_hidden_state.mean(dim=1)
-
-        AutoTokenizer.from_pretrained(name).backend_tokenizer.save(str(folder / "tokenizer.json"))
-        torch.onnx.export(
-            MeanOfTokens().eval(),
-            (torch.ones(2, 7, dtype=torch.long),),
-            whole := folder / "model.onnx",
-            input_names=["input_ids"],
-            output_names=["sentence_embedding"],
-            dynamic_axes={"input_ids": {0: "texts", 1: "tokens"}},
-            dynamo=False,
-        )
-        options = {"per_channel": True, "reduce_range": True, "op_types_to_quantize": ["MatMul"]}
-        quantize_dynamic(whole, folder / "model_quantized.onnx", **options)
-        whole.unlink()
-
-    return cache.entry("recordings", cache.key("in eight bits", name, revision=0), name, export)
-
-
 def _kept(label: str, texts: Sequence[str], answer) -> np.ndarray:
     """The `answer` to each batch of texts, joined. Each goes to the cache as soon as it is there."""
     parts = []
@@ -62,7 +28,7 @@ def _kept(label: str, texts: Sequence[str], answer) -> np.ndarray:
         batch = list(texts[start : start + _AT_ONCE])
         folder = cache.entry(
             "recordings",
-            cache.key(label, batch, revision=0),
+            cache.key(label, batch),
             label,
             lambda folder, batch=batch: np.save(folder / "rows.npy", answer(batch)),
         )
@@ -72,12 +38,7 @@ def _kept(label: str, texts: Sequence[str], answer) -> np.ndarray:
 
 def meanings(texts: Sequence[str]) -> np.ndarray:
     """Both transformers' unit vectors, side by side."""
-    teachers = Transformer(_in_eight_bits(PARAPHRASER)), Transformer(MINILM)
-
-    def answer(batch: list[str]) -> np.ndarray:
-        return np.hstack([unit(teacher.transform(batch)) for teacher in teachers]).astype(np.float16)
-
-    return _kept("The transformers' answers", texts, answer)
+    return np.hstack([answers(Transformer(name), list(texts), name) for name in (PARAPHRASER, MINILM)])
 
 
 def roles(texts: Sequence[str]) -> list[np.ndarray]:

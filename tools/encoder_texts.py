@@ -12,7 +12,7 @@ import w2s_helpers as w2s
 from w2s_helpers.composition.encoder import tokens_of
 from w2s_helpers.evaluation.catalogue import CATALOGUE
 from w2s_helpers.machine.downloads import fetch, nltk_corpus, nltk_path, wordnet
-from w2s_helpers.training.distil import _short_sentences
+from w2s_helpers.training.distil import SHORT_LENGTHS, sentences_of
 
 LENGTHS = range(2, 23)  # tokens; short sentences tell most about each word for the teachers' time
 _BETWEEN_SENTENCES = re.compile(r"(?<=[a-z]{2}[.!?])[\"']? +[\"']?(?=[A-Z])|\n")
@@ -22,18 +22,19 @@ _FRAMES = ["{}", "it is {}", "I am {}", "they were {}", "The {noun} is {}.", "Th
 
 
 def gist(text: str) -> str:
-    """Two texts are the same sentence if they agree in this."""
-    return re.sub(r"[\W_]+", "", "".join(tokens_of(text.lower())))
+    """Two texts are the same sentence if they agree in this. Tests of words in context mark theirs with <b>."""
+    return re.sub(r"[\W_]+", "", "".join(tokens_of(re.sub("</?b>", "", text.lower()))))
+
+
+def gists(items: pd.DataFrame) -> set[str]:
+    """Of every text in a benchmark's items."""
+    return {gist(text) for text in items.to_numpy().ravel() if isinstance(text, str) and " " in text}
 
 
 def benchmark_sentences() -> set[str]:
-    """The gist of every text in the items of a benchmark, whether for development or for a test."""
-    texts = []
-    for name in CATALOGUE:
-        if not name.startswith(("wordnet-", "sp10k-")):  # these have no sentences, and are slow to build
-            items = w2s.load_benchmark(name).items
-            texts += [text for _, column in items.items() for text in column if isinstance(text, str) and " " in text]
-    return set(map(gist, texts))
+    """The gists of all benchmarks, whether for development or for a test."""
+    names = [name for name in CATALOGUE if not name.startswith(("wordnet-", "sp10k-"))]  # slow, and have no sentences
+    return set().union(*(gists(w2s.load_benchmark(name).items) for name in names))
 
 
 def _sentences(texts: Iterable[str]) -> Iterator[str]:
@@ -53,6 +54,7 @@ def _framenet() -> Iterator[str]:
 
 def _sources(wikipedia: str) -> dict[str, tuple[Iterable[str], int]]:
     """Each kind of text, and the most to take of it."""
+    articles = w2s.load_corpus(wikipedia, 12_000_000)
     senses = list(wordnet().all_synsets())
     novels = nltk_corpus("gutenberg")
     novelists = ("austen", "bryant", "burgess", "carroll", "chesterton", "edgeworth")
@@ -63,7 +65,7 @@ def _sources(wikipedia: str) -> dict[str, tuple[Iterable[str], int]]:
     return {
         "examples": ((example for sense in senses for example in sense.examples()), 50_000),
         "definitions": ((sense.definition().split(";")[0] for sense in senses), 45_000),
-        "wikipedia": (_short_sentences(w2s.load_corpus(wikipedia, 12_000_000)), 85_000),
+        "wikipedia": ((text for text, _ in sentences_of(articles, SHORT_LENGTHS)), 85_000),
         "framenet": (_framenet(), 35_000),
         "masc": (_sentences(_joined(word.rpartition("_")[0] for word in line.split()) for line in tagged), 16_000),
         "talk": (_sentences([talk]), 24_000),

@@ -14,7 +14,7 @@ from nltk.tokenize import TreebankWordDetokenizer
 from publish import LANGUAGES, rewrite_pages, save_scores
 
 import w2s_helpers as w2s
-from w2s_helpers.composition.encoder_base import SentenceEncoder
+from w2s_helpers.composition.base import SentenceEncoder
 from w2s_helpers.evaluation.text_tasks import Translations
 from w2s_helpers.machine.downloads import nltk_path
 

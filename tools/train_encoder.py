@@ -2,8 +2,8 @@
 
     python tools/train_encoder.py FOLDER_OF_WIKIPEDIA_TEXT
 
-It needs `pip install sentence-transformers onnx`, and the benchmark files, whose sentences it leaves out. The teachers'
-answers and every epoch go to the cache, so a run that was interrupted goes on where it stopped.
+It needs sentence-transformers, and the benchmark files, whose sentences it leaves out. The teachers' answers and every
+epoch go to the cache, so a run that was interrupted goes on where it stopped.
 """
 
 import sys
@@ -18,9 +18,10 @@ from encoder_student import Lessons, Student
 from encoder_texts import lessons
 
 import w2s_helpers as w2s
-from w2s_helpers.composition import encoder as weights
-from w2s_helpers.composition.encoder import NUMBER, UNKNOWN, BuiltInEncoder, tokens_of
+from w2s_helpers.composition.base import write_about
+from w2s_helpers.composition.encoder import ABOUT, NUMBER, PARTS, SHIPPED, UNKNOWN, BuiltInEncoder, tokens_of
 from w2s_helpers.machine import cache
+from w2s_helpers.vectors import saving as archive
 from w2s_helpers.vectors.kinds import keyed
 from w2s_helpers.vectors.lookup import embed, unit
 from w2s_helpers.vectors.provenance import TEACHER, record
@@ -28,6 +29,7 @@ from w2s_helpers.vectors.unseen_words import LookalikeVectors
 
 SIZE = 256
 WORDS_OF_WIKI = 90_000
+ROUNDING = 0.12  # of a row's typical number, which leaves about five bits of each
 # Each epoch's learning rate at its start and end, and how often it has a sentence of STS train. The first epochs go
 # without those, so that the encoder can also be scored as it was before it saw the genres of that benchmark.
 EPOCHS = [(1.0, 0.8, 0), (0.8, 0.55, 0), (0.55, 0.3, 0), (0.3, 0.02, 0), (0.35, 0.0, 3)]
@@ -84,7 +86,9 @@ def write(student: Student, counts: pd.Series, folder: Path) -> None:
     vectors = keyed(counts.index.tolist(), student.table(), counts.to_numpy(), LookalikeVectors)
     teacher = f"{teachers.PARAPHRASER} and {teachers.MINILM}"
     record(vectors, track=TEACHER, teacher=teacher, wordnet=True, weighted=True, lowercase=True)
-    weights.write(folder, vectors, student.network())
+    archive.write(vectors, folder / PARTS[0], ROUNDING)
+    np.savez(folder / PARTS[1], **{name: values.astype(np.float16) for name, values in student.network().items()})
+    write_about(folder / ABOUT, PARTS)
 
 
 def train(table: pd.DataFrame) -> list[Path]:
@@ -92,7 +96,7 @@ def train(table: pd.DataFrame) -> list[Path]:
     counts, rows, arrays = prepared(table)
     torch.manual_seed(0)
     student = Student(rows, (1e-3 / (1e-3 + counts / counts.sum())).to_numpy())  # SIF's weights
-    key = cache.key("encoder", cache.array_digest(rows, *arrays), cache.file_digest(Student.SOURCE), revision=0)
+    key = cache.key("encoder", cache.array_digest(rows, *arrays), cache.file_digest(Student.SOURCE))
     times = np.where(table["text"].str.contains(PASSIVE), PASSIVE_TIMES, 1)
     folders = []
     for number, (first_rate, last_rate, sts_times) in enumerate(EPOCHS, 1):
@@ -104,7 +108,7 @@ def train(table: pd.DataFrame) -> list[Path]:
             torch.save(student.checkpoint(), folder / "checkpoint.pt")
             write(student, counts, folder)
 
-        key = cache.key(key, cache.array_digest(order), first_rate, last_rate, revision=0)
+        key = cache.key(key, cache.array_digest(order), first_rate, last_rate)
         folders.append(cache.entry("recordings", key, f"the encoder after epoch {number}", build))
         student.resume(torch.load(folders[-1] / "checkpoint.pt"))
         score = w2s.evaluate(BuiltInEncoder(folders[-1]), "stsb-dev")["score"].iloc[0]
@@ -114,6 +118,6 @@ def train(table: pd.DataFrame) -> list[Path]:
 
 if __name__ == "__main__":
     epochs = train(lessons(sys.argv[1]))
-    BuiltInEncoder(epochs[-1]).save(weights.SHIPPED)
+    BuiltInEncoder(epochs[-1]).save(SHIPPED)
     both = {"before STS train": BuiltInEncoder(epochs[WITHOUT_STS - 1]), "shipped": w2s.load_encoder()}
     print(w2s.compare(both, ["stsb-test"], baselines=False)[["model", "metric", "score", "low", "high"]])

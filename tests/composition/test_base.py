@@ -5,7 +5,7 @@ from sklearn.neighbors import NearestCentroid
 from sklearn.pipeline import make_pipeline
 
 import w2s_helpers as w2s
-from w2s_helpers.composition.encoder_base import SentenceEncoder
+from w2s_helpers.composition.base import SentenceEncoder
 
 
 class Letters(SentenceEncoder):

@@ -16,7 +16,6 @@ from sklearn.pipeline import make_pipeline
 
 import w2s_helpers as w2s
 from w2s_helpers.composition import encoder as built_in
-from w2s_helpers.composition import encoder as words
 
 STORED = Path(__file__).parents[1] / "stored" / "encoder-v1"
 TEXTS = ["The nurse thanked the driver.", "", "Rain is expected on Friday", "zqxv 4711", "Why? Nobody knows! " * 40]
@@ -73,7 +72,7 @@ def test_not_good_is_nearer_to_bad(encoder, frame):
 
 def test_ways_of_typing_a_negation_agree():
     for typed in ("I can't go", "I cant go", "I can’t go", "i cannot go"):
-        assert list(words.passages(typed)) == [["i", "can", "not", "go"]]
+        assert list(built_in.passages(typed)) == [["i", "can", "not", "go"]]
 
 
 @pytest.mark.parametrize(
@@ -119,7 +118,7 @@ def test_saving_replaces_an_encoder_and_nothing_else(encoder, tmp_path):
     w2s.load_encoder(tmp_path / "mine").save(tmp_path / "mine")
     np.testing.assert_array_equal(w2s.load_encoder(tmp_path / "mine").transform(TEXTS), encoder.transform(TEXTS))
     (tmp_path / "vectors.w2s").write_text("mine")
-    with pytest.raises(w2s.InputError, match="already holds something else"):
+    with pytest.raises(w2s.InputError, match="holds something else"):
         encoder.save(tmp_path)
     assert (tmp_path / "vectors.w2s").read_text() == "mine"
 

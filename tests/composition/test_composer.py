@@ -255,7 +255,3 @@ def test_what_is_not_vectors_or_words_is_named(toy):
         w2s.Composer("wiki").fit(["happy"])
     with pytest.raises(w2s.InputError, match="sentence 2 has nan"):
         w2s.Composer(toy).transform([["happy"], ["ending", float("nan")]])
-
-
-def test_keys_stay_those_of_the_second_release_where_results_do(toy):
-    assert w2s.Composer(toy, "sif").fit(["happy ending", "ending"])._fingerprint() == "12b65c288a71d3fb5ffa4c707d008c52"

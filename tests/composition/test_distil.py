@@ -3,13 +3,12 @@ import pandas as pd
 import pytest
 from scipy import sparse
 from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import Ridge
 
 import w2s_helpers as w2s
-from w2s_helpers.composition.transformer import Transformer
-from w2s_helpers.machine import cache
 from w2s_helpers.machine.errors import InputWarning
 from w2s_helpers.training import distil as asking
-from w2s_helpers.training.distil import company, flattening, taught_rows
+from w2s_helpers.training.distil import _ridge, company, flattening, taught_rows
 from w2s_helpers.vectors.kinds import keyed
 from w2s_helpers.vectors.lookup import cosines, unit
 from w2s_helpers.vectors.provenance import record
@@ -23,24 +22,23 @@ def sentences(words, count, seed):
 
 
 def test_distilled_sums_point_where_the_teachers_sentences_do(tiny):
-    model = tiny(pooling={"pooling_mode": "weightedmean"})
+    model = tiny(slope=1)
     words = model.languages["en"]
     student = keyed(words, np.random.default_rng(1).normal(size=(15, 8)), np.arange(30, 15, -1))
-    taught = w2s.distil(student, model.folder, sentences(words, 400, 0), sentences=np.int64(300))
+    taught = w2s.distil(student, model, sentences(words, 400, 0), sentences=np.int64(300))
     unseen = sentences(words, 100, 1)
-    wanted = Transformer(model.folder).transform(unseen)
+    wanted = model.transform(unseen)
     assert cosines(w2s.Composer(taught, "sum").transform(unseen), wanted - wanted.mean(axis=0)).mean() > 0.7
     assert (taught.about["track"], taught.index_to_key) == ("with a teacher", words)
-    assert taught.about["teacher_file"] == "tiny/onnx/model.onnx"
-    assert taught.about["teacher_revision"] == "sha256:" + cache.file_digest(model.folder / "onnx/model.onnx")
+    assert (taught.about["teacher_file"], taught.about["teacher_revision"]) == ("tiny/table", "slope 1")
 
 
 def test_two_corpora_with_one_teacher_share_a_space(tiny):
     model = tiny()
     english, german = model.languages.values()
     corpus = w2s.load_corpus([text.title() for text in sentences(german[::-1], 300, 0)], pipeline="blank:de")
-    de = w2s.distil(None, model.folder, corpus)
-    en = w2s.distil(None, Transformer(model.folder), sentences(english, 300, 1))
+    de = w2s.distil(None, model, corpus)
+    en = w2s.distil(None, model, sentences(english, 300, 1))
     assert sorted(de.index_to_key) == sorted(german)
     assert (de.about["pipeline"], de.get_vecattr("klein", "count")) == ("blank:de", corpus.counts()["Klein"])
     assert [en.most_similar([de[word]], topn=1)[0][0] for word in german] == english
@@ -53,17 +51,17 @@ def test_two_corpora_with_one_teacher_share_a_space(tiny):
 
 def test_an_interrupted_run_asks_only_what_is_left(tiny, monkeypatch, empty_cache):
     model = tiny()
-    teacher, texts = Transformer(model.folder), list(dict.fromkeys(sentences(model.languages["en"], 60, 0)))[:50]
-    asked, run = [], Transformer._run
+    teacher, texts = model, list(dict.fromkeys(sentences(model.languages["en"], 60, 0)))[:50]
+    asked, run = [], tiny._encode
 
-    def interrupted_once(self, part, advance, **options):
+    def interrupted_once(self, part):
         asked.append(len(part))
         if len(asked) == 2:
             raise KeyboardInterrupt
-        return run(self, part, advance, **options)
+        return run(self, part)
 
     monkeypatch.setattr(asking, "_TEXTS_AT_ONCE", 20)
-    monkeypatch.setattr(Transformer, "_run", interrupted_once)
+    monkeypatch.setattr(tiny, "_encode", interrupted_once)
     with pytest.raises(KeyboardInterrupt):
         asking.answers(teacher, texts, "sentences")
     rows = asking.answers(teacher, texts, "sentences")
@@ -71,31 +69,23 @@ def test_an_interrupted_run_asks_only_what_is_left(tiny, monkeypatch, empty_cach
     np.testing.assert_allclose(rows, unit(np.array([model.rows(text).sum(axis=0) for text in texts])), atol=1e-3)
 
 
-@pytest.mark.parametrize(("pooling", "serves"), [("mean", True), ("max", False)])
-def test_the_second_releases_answers_serve_only_where_they_were_right(tiny, empty_cache, pooling, serves):
-    folder = tiny(pooling={"pooling_mode": pooling}).folder
-    files = {"network": "onnx/model.onnx", "tokenizer": "tokenizer.json", "pooling": "1_Pooling/config.json"}
-    key = cache.digest("teacher", {role: cache.file_digest(folder / file) for role, file in files.items()}, ["dog"])
-    cache.entry("recordings", key, "old", lambda entry: np.save(entry / "rows.npy", np.full((1, 16), 0.25)))
-    assert (asking.answers(Transformer(folder), ["dog"], "words") == 0.25).all() == serves
-
-
 def test_an_english_teacher_of_another_language_says_so(tiny):
-    folder = tiny(config={"vocab_size": 30522}).folder
+    teacher = tiny()
+    teacher.language = "en"
     with pytest.warns(InputWarning, match="only English"):
-        w2s.distil(None, folder, w2s.load_corpus(["Der Hund sieht Brot."], pipeline="blank:de"))
+        w2s.distil(None, teacher, w2s.load_corpus(["Der Hund sieht Brot."], pipeline="blank:de"))
 
 
 def test_bad_input_is_named_before_the_teacher_reads(tiny):
-    folder, text = tiny().folder, ["The dog sees bread."]
+    teacher, text = tiny(), ["The dog sees bread."]
     with pytest.raises(w2s.MissingDataError, match="nobody/nothing cannot be had"):
         w2s.distil(None, "nobody/nothing", text)
     with pytest.raises(w2s.InputError, match="word vectors first"):
-        w2s.distil(text, folder)
+        w2s.distil(text, teacher)
     with pytest.raises(w2s.InputError, match="whole number"):
-        w2s.distil(None, folder, text, sentences=0.5)
+        w2s.distil(None, teacher, text, sentences=0.5)
     with pytest.raises(w2s.InputError, match="no sentences"):
-        w2s.distil(keyed(["dog"], np.ones((1, 2)), np.ones(1)), folder, ["dog"])
+        w2s.distil(keyed(["dog"], np.ones((1, 2)), np.ones(1)), teacher, ["dog"])
 
 
 def test_the_student_finds_the_rows_and_weights_of_a_teacher_that_is_a_sum():
@@ -171,3 +161,10 @@ def test_flattening_by_a_half_whitens_and_turns_nothing():
     flat = flattening(rows, 0.5)
     np.testing.assert_allclose(flat, flat.T, atol=1e-9)
     np.testing.assert_allclose((rows @ flat).T @ (rows @ flat), np.eye(3) * (rows**2).sum() / 3, atol=1e-6)
+
+
+def test_the_ridge_regression_is_scikit_learns():
+    random = np.random.default_rng(0)
+    table, targets = random.random((50, 4), np.float32), random.random((50, 3), np.float32)
+    wanted = Ridge(1.5, fit_intercept=False).fit(table, targets).coef_.T
+    np.testing.assert_allclose(_ridge(sparse.csr_array(table), targets, 1.5), wanted, atol=1e-4)

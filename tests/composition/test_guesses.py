@@ -111,7 +111,6 @@ def test_guesses_show_and_can_be_turned_off(small, tmp_path):
     strict.save(tmp_path)
     for composer in (strict, w2s.load_composer(tmp_path), pickle.loads(pickle.dumps(strict))):
         np.testing.assert_array_equal(composer.transform(["house gardn 555"])[0], small["house"])
-    assert strict._fingerprint() != w2s.Composer(small, "sum")._fingerprint()
 
 
 def test_the_built_in_vectors_tell_a_slip_from_a_new_word(wiki):

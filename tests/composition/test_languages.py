@@ -7,7 +7,6 @@ import pytest
 import spacy
 
 import w2s_helpers as w2s
-from w2s_helpers.composition.foreign import common_words, foreign_words
 from w2s_helpers.composition.structured import DOER, UNDERGOER, participants
 from w2s_helpers.composition.two_words import observed_phrases
 from w2s_helpers.corpora.shard import Sentence
@@ -97,7 +96,8 @@ def test_another_language_gets_a_message(wiki, texts):
     ],
 )
 def test_names_and_jargon_get_none(wiki, texts):
-    assert not foreign_words(texts, common_words(wiki))
+    with warnings.catch_warnings(action="error", category=InputWarning):
+        w2s.Composer(wiki).transform(texts)
 
 
 def test_vectors_of_the_texts_own_language_get_none_but_an_english_parser_does():

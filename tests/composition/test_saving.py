@@ -1,8 +1,6 @@
-import itertools
 import json
 import shutil
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,27 +9,20 @@ import spacy
 import w2s_helpers as w2s
 
 
-def test_a_save_that_is_killed_at_any_step_leaves_a_whole_composer(vectors_of, tmp_path, monkeypatch):
-    old = w2s.Composer(vectors_of(a=[1, 0], b=[1, 1]), "whitened").fit(["a", "b"])
-    new = w2s.Composer(vectors_of(a=[0, 5], b=[2, 1]), "whitened").fit(["b"])
-    folder = tmp_path / "saved"
-    old.save(folder)
-    (folder / "notes.txt").write_text("mine")
-    moments, replace = [], Path.replace
-
-    def replace_and_copy(path, target):
-        """A copy of the folder is what a kill would leave, with no chance to tidy up."""
-        replace(path, target)
-        moments.append(shutil.copytree(folder, tmp_path / str(len(moments))))
-
-    with monkeypatch.context() as patch:
-        patch.setattr(Path, "replace", replace_and_copy)
-        new.save(folder)
-    found = [w2s.load_composer(moment).transform(["a"]).tolist() for moment in moments]
-    assert [rows for rows, _ in itertools.groupby(found)] == [each.transform(["a"]).tolist() for each in (old, new)]
-    for moment in moments:
-        old.save(moment)
-        assert {path.name for path in moment.iterdir()} == {"composer.json", "vectors.w2s", "learned.npz", "notes.txt"}
+def test_a_model_replaces_one_of_another_kind_and_outlives_its_folder(vectors_of, tmp_path):
+    (tmp_path / "notes.txt").write_text("mine")
+    w2s.load_encoder().save(tmp_path)
+    encoder = w2s.load_encoder(tmp_path)
+    w2s.Composer(vectors_of(a=[1, 0])).save(tmp_path)
+    assert {path.name for path in tmp_path.glob("[!.]*")} == {
+        "composer.json",
+        "vectors.w2s",
+        "learned.npz",
+        "notes.txt",
+    }
+    assert w2s.load_composer(tmp_path).transform(["a"]).tolist() == [[1, 0]]
+    encoder.save(tmp_path)
+    np.testing.assert_array_equal(w2s.load_encoder(tmp_path).transform(["a"]), w2s.load_encoder().transform(["a"]))
 
 
 @pytest.mark.parametrize("name", ["tqdm", "my_module", "blank:..my_module"])

@@ -1,151 +1,165 @@
+"""The tests with the marker `transformers` use a random BERT of a few kilobytes, and a hub on this machine."""
+
+import hashlib
+import json
 import pickle
-import sys
+import shutil
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
-import pandas as pd
 import pytest
+from sklearn.base import clone
 
 import w2s_helpers as w2s
-from w2s_helpers.composition.transformer import Transformer
-from w2s_helpers.detectors import SentenceTransformer
-from w2s_helpers.evaluation.pair_tasks import RatedPairs
+from w2s_helpers.composition import transformer
 from w2s_helpers.machine.errors import InputWarning
+from w2s_helpers.training.distil import answers
+from w2s_helpers.vectors.lookup import cosines
 
-TEXT = "big dog sleeps"
-PROMPTS = {"prompts": {"query": "red "}, "default_prompt_name": "query"}
-
-
-@pytest.mark.parametrize(
-    ("pooling", "by_hand"),
-    [
-        ({"pooling_mode": "cls"}, lambda a, b, c: a),
-        ({"pooling_mode_cls_token": True, "pooling_mode_mean_tokens": False}, lambda a, b, c: a),
-        ({"pooling_mode": "mean"}, lambda a, b, c: (a + b + c) / 3),
-        ({"pooling_mode_max_tokens": True}, lambda a, b, c: np.maximum(np.maximum(a, b), c)),
-        ({"pooling_mode": "lasttoken"}, lambda a, b, c: c),
-        ({"pooling_mode": "weightedmean"}, lambda a, b, c: (a + 2 * b + 3 * c) / 6),
-        ({"pooling_mode": ["mean_sqrt_len_tokens", "cls"]}, lambda a, b, c: np.append((a + b + c) / 3**0.5, a)),
-    ],
-)
-def test_tokens_are_pooled_as_the_settings_say(tiny, pooling, by_hand):
-    model = tiny(pooling=pooling)
-    rows = Transformer(model.folder).transform(["the cat sees the man", TEXT, "cat"])
-    np.testing.assert_allclose(rows[1], by_hand(*model.rows(TEXT)), atol=1e-6)
+STORED = Path(__file__).parents[1] / "stored"
+TEXTS = ["big dog sleeps", "sleeps dog big", "the woman loves the small red house", "cat", "big dog sleeps"]
+needs_library = pytest.mark.transformers
 
 
-def test_a_prompt_a_limit_and_a_normalisation_are_applied(tiny):
-    model = tiny(
-        modules=["Normalize"], config_sentence_transformers=PROMPTS, sentence_bert_config={"max_seq_length": 3}
-    )
-    with pytest.warns(InputWarning, match="first 3 tokens of a text, and 1 of"):
-        row = Transformer(model.folder).transform([TEXT, "cat"])[0]
-    total = model.rows("red big dog").sum(axis=0)
-    np.testing.assert_allclose(row, total / np.linalg.norm(total), atol=1e-6)
-    with pytest.warns(InputWarning, match=r"prompts \(query\)"):
-        Transformer(tiny("other", config_sentence_transformers={"prompts": PROMPTS["prompts"]}).folder)
+def edit(path, **changes):
+    path.write_text(json.dumps(json.loads(path.read_text()) | changes))
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return shutil.copytree(STORED / "transformer-v1", tmp_path / "tiny")
 
 
 @pytest.mark.parametrize(
-    ("options", "named"),
-    [
-        ({"modules": ["Dense"]}, "a Dense module"),
-        ({"pooling": {"pooling_mode": "attention"}}, "attention pooling"),
-        ({"inputs": ["input_ids", "task_id"]}, "task_id"),
-        ({"pooling": {"include_prompt": False}, "config_sentence_transformers": PROMPTS}, "include_prompt"),
-        ({"sentence_bert_config": [1]}, "settings"),
-    ],
+    ("name", "cause"), [("./nowhere", "does not exist"), ("", "by its name"), (__file__, "a file")]
 )
-def test_what_cannot_be_applied_is_refused_by_name(tiny, options, named):
-    with pytest.raises(w2s.InputError, match=named):
-        Transformer(tiny(**options).folder)
-
-
-def test_positions_are_fed(tiny):
-    model = tiny(inputs=["input_ids", "position_ids"])
-    expected = (model.rows(TEXT) + model.table[:3]).mean(axis=0)
-    np.testing.assert_allclose(Transformer(model.folder).transform([TEXT])[0], expected, atol=1e-6)
-
-
-@pytest.mark.parametrize("weights_file", [None, "model.onnx_data", "weights.bin"])
-def test_an_edited_folder_gets_a_new_score(tiny, weights_file):
-    model = tiny(weights_file=weights_file)
-    words = model.languages["en"]
-    task = RatedPairs("x", pd.DataFrame({"first": words[1:], "second": words[:-1], "gold": range(14)}), "sentence")
-    encoder = SentenceTransformer(str(model.folder))
-    before = w2s.evaluate(encoder, task)["score"].iloc[1]
-    table = tiny(seed=1, weights_file=weights_file).table[1:16]
-    table = table / np.linalg.norm(table, axis=1, keepdims=True)
-    expected = np.corrcoef((table[1:] * table[:-1]).sum(axis=1), range(14))[0, 1]
-    assert w2s.evaluate(encoder, task)["score"].iloc[1] == pytest.approx(expected, abs=1e-4)
-    assert abs(before - expected) > 0.01
-
-
-def test_a_saved_transformer_is_the_same_and_overwrites_only_its_like(tiny, tmp_path):
-    encoder = Transformer(tiny(pooling={"pooling_mode": "max"}, weights_file="model.onnx_data").folder)
-    Transformer(tiny("other", seed=1).folder).save(tmp_path / "copy")
-    encoder.save(tmp_path / "copy")
-    again = pickle.loads(pickle.dumps(w2s.load_encoder(tmp_path / "copy")))
-    np.testing.assert_array_equal(again.transform([TEXT]), encoder.transform([TEXT]))
-    (tmp_path / "copy/notes.md").write_text("mine")
-    with pytest.raises(w2s.InputError, match="something else"):
-        encoder.save(tmp_path / "copy")
-
-
-def test_a_model_with_no_onnx_file_needs_the_extra_and_is_then_run_by_it(tiny, monkeypatch):
-    folder = tiny().folder
-    (folder / "onnx/model.onnx").rename(folder / "model.safetensors")
-    monkeypatch.setitem(sys.modules, "sentence_transformers", None)
-    with pytest.raises(w2s.MissingDataError, match="pip install sentence-transformers"):
-        Transformer(folder)
-    model = SimpleNamespace(
-        max_seq_length=900,
-        tokenizer=SimpleNamespace(encode=lambda text, **_: text.split()),
-        encode=lambda texts, **_: np.array([[text.count("a")] for text in texts]),
-    )
-    monkeypatch.setitem(
-        sys.modules, "sentence_transformers", SimpleNamespace(SentenceTransformer=lambda *_, **__: model)
-    )
-    lengths = [800, 3, 700, 3, 1, 850]
-    assert Transformer(folder).transform(["a " * length for length in lengths]).ravel().tolist() == lengths
-
-
-def test_a_short_name_is_fetched_with_its_weights_and_then_works_offline(tiny, mock_hub, monkeypatch):
-    model = tiny(pooling={"pooling_mode": "cls"}, weights_file="model.onnx_data")
-    mock_hub.models["sentence-transformers/small"] = model.folder
-    encoder = Transformer("small")
-    assert encoder._origin()["revision"] == mock_hub.revision
-    np.testing.assert_allclose(encoder.transform([TEXT]), model.rows("big"))
-    mock_hub.faults[""] = "broken"
-    for offline in "01":
-        mock_hub.forget()
-        monkeypatch.setenv("W2S_OFFLINE", offline)
-        np.testing.assert_allclose(Transformer("small").transform([TEXT]), model.rows("big"))
-
-
-@pytest.mark.parametrize(
-    ("faults", "cause"),
-    [
-        ({"": "broken"}, "connection"),
-        ({"model.onnx": "broken"}, "model.onnx, the connection"),
-        ({"1_Pooling/config.json": 429}, "1_Pooling/config.json.*too many requests"),
-        ({".json": "gated"}, "gated"),
-        ({"": 503}, "503"),
-        ({"": 404}, "no such model"),
-    ],
-)
-def test_a_failure_of_the_hub_is_named_and_leaves_no_half_model(tiny, mock_hub, monkeypatch, faults, cause):
-    mock_hub.models["someone/model"] = tiny(pooling={"pooling_mode": "cls"}).folder
-    mock_hub.faults |= faults
-    monkeypatch.setattr("time.sleep", lambda _: pytest.fail("it waited to try again"))
-    with pytest.raises(w2s.MissingDataError, match=cause):
-        Transformer("someone/model")
-    monkeypatch.setenv("W2S_OFFLINE", "1")
-    with pytest.raises(w2s.MissingDataError, match="cannot be had"):
-        Transformer("someone/model")
-
-
-@pytest.mark.parametrize(("name", "cause"), [("./nowhere", "does not exist"), (3, "by its name"), (__file__, "a file")])
 def test_what_is_no_model_is_refused(name, cause):
     with pytest.raises(w2s.InputError, match=cause):
-        Transformer(name)
+        w2s.load_encoder(name)
+
+
+def test_without_the_library_the_message_says_how_to_install_it(folder, monkeypatch):
+    monkeypatch.setattr(transformer, "find_spec", lambda _: None)
+    for name in (folder, "all-MiniLM-L6-v2"):
+        with pytest.raises(w2s.MissingDataError, match=r"conda install .* sentence-transformers pytorch-cpu"):
+            w2s.load_encoder(name)
+
+
+@needs_library
+@pytest.mark.parametrize("name", ["transformer-v1", "transformer-v1-onnx"])
+def test_format_1_gives_its_rows_and_is_saved_again_when_its_folder_is_gone(tmp_path, name):
+    encoder = w2s.load_encoder(shutil.copytree(STORED / name, tmp_path / "first"))
+    shutil.rmtree(tmp_path / "first")
+    w2s.load_encoder().save(tmp_path / "second")
+    clone(encoder).save(tmp_path / "second")
+    again = pickle.loads(pickle.dumps(w2s.load_encoder(tmp_path / "second")))
+    for each in (encoder, again):
+        np.testing.assert_allclose(each.transform(TEXTS), np.loadtxt(STORED / f"{name}.txt"), atol=1e-5)
+
+
+@needs_library
+def test_each_side_of_a_search_gets_its_own_prompt(folder):
+    plain = w2s.load_encoder(folder)
+    edit(folder / "config_sentence_transformers.json", prompts={"query": "red ", "passage": "big "})
+    encoder = w2s.load_encoder(folder)
+    rows = [encode(["dog", ""]) for encode in (encoder.encode_queries, encoder.encode_documents, encoder.transform)]
+    np.testing.assert_allclose(np.vstack(rows), plain.transform(["red dog", "", "big dog", "", "dog", ""]), atol=1e-5)
+    assert encoder.origin["revision"] != plain.origin["revision"]
+
+
+@needs_library
+def test_texts_that_are_cut_are_counted(folder):
+    edit(folder / "sentence_bert_config.json", max_seq_length=5)
+    with pytest.warns(InputWarning, match="first 5 tokens of a text, and 1 of"):
+        long, short = w2s.load_encoder(folder).transform(["big red dog sleeps", "big red dog"])
+    np.testing.assert_allclose(long, short, atol=1e-6)
+
+
+@needs_library
+@pytest.mark.parametrize("name", ["transformer-v1", "transformer-v1-onnx"])
+def test_a_reranker_is_refused(tmp_path, name):
+    folder = shutil.copytree(STORED / name, tmp_path / "reranker")
+    (folder / "modules.json").unlink()
+    edit(folder / "config.json", architectures=["BertForSequenceClassification"])
+    with pytest.raises(w2s.InputError, match="reranker or a classifier"):
+        w2s.load_encoder(folder)
+
+
+@needs_library
+def test_a_folders_own_code_is_never_run(folder):
+    (folder / "mine.py").write_text(f"open({str(folder / 'ran')!r}, 'w')")
+    (folder / "modules.json").write_text(json.dumps([{"idx": 0, "name": "0", "path": "", "type": "mine.Module"}]))
+    with pytest.raises(w2s.InputError, match="code of its own"):
+        w2s.load_encoder(folder)
+    assert not (folder / "ran").exists()
+
+
+@needs_library
+def test_a_teacher_answers_in_eight_bits_and_in_silence(folder, empty_cache, capfd):
+    teacher = w2s.load_encoder(folder)
+    rows = answers(teacher, TEXTS, "sentences")
+    if teacher._model.network.device.type == "cpu":
+        assert teacher.in_eight_bits.origin["file"] == "onnx/model_quantized.onnx"
+    assert cosines(rows, teacher.transform(TEXTS)).min() > 0.99
+    assert not capfd.readouterr().out
+    assert len(w2s.distil(None, folder, TEXTS)) == 10
+
+
+@pytest.fixture
+def hub(folder, tmp_path, monkeypatch):
+    """Serves the folder as sentence-transformers/tiny, until it is given a `fault`."""
+    from huggingface_hub import constants, hf_api
+
+    state = SimpleNamespace(fault=None, commit="ab" * 20)
+    files = [path.relative_to(folder).as_posix() for path in folder.rglob("*.*")]
+    listing = {"id": "tiny", "sha": state.commit, "siblings": [{"rfilename": file} for file in files]}
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            name, _, file = self.path.partition("?")[0].partition("/resolve/main/")
+            is_there = name.endswith("sentence-transformers/tiny") and file in ["", *files]
+            body = (folder / file).read_bytes() if file in files else json.dumps(listing).encode()
+            self.send_response(state.fault or (200 if is_there else 404))
+            headers = {"X-Repo-Commit": state.commit, "ETag": hashlib.sha256(body).hexdigest()}
+            headers |= {"Content-Length": len(body)} | ({} if is_there else {"X-Error-Code": "EntryNotFound"})
+            for header, value in headers.items():
+                self.send_header(header, value)
+            self.end_headers()
+            if self.command == "GET":
+                self.wfile.write(body)
+
+        do_HEAD = do_GET
+
+        def log_message(self, *_):
+            pass
+
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+    threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+    address = f"http://127.0.0.1:{server.server_port}"
+    monkeypatch.setattr(constants, "ENDPOINT", address)
+    monkeypatch.setattr(hf_api.api, "endpoint", address)
+    monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", address + "/{repo_id}/resolve/{revision}/{filename}")
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
+    monkeypatch.setattr("transformers.utils.hub.TRANSFORMERS_CACHE", str(tmp_path / "hub"), raising=False)
+    monkeypatch.setattr(constants, "HF_HUB_DISABLE_IMPLICIT_TOKEN", True)
+    monkeypatch.setenv("W2S_OFFLINE", "0")
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr("time.sleep", lambda _: pytest.fail("it waited to try again"))
+    yield state
+    server.shutdown()
+    server.server_close()
+
+
+@needs_library
+def test_a_model_is_fetched_once_and_then_needs_no_hub(hub, monkeypatch):
+    hub.fault = 503
+    with pytest.raises(w2s.MissingDataError, match="answered 503"):
+        w2s.load_encoder("tiny")
+    for hub.fault, offline in [(None, "0"), (503, "0"), (None, "1")]:
+        monkeypatch.setenv("W2S_OFFLINE", offline)
+        encoder = w2s.load_encoder("tiny")
+        np.testing.assert_allclose(encoder.transform(TEXTS), np.loadtxt(STORED / "transformer-v1.txt"), atol=1e-5)
+        assert encoder.origin["revision"] == hub.commit

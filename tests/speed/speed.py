@@ -9,8 +9,8 @@ import os
 import sys
 import tempfile
 import time
-from concurrent.futures import ProcessPoolExecutor
-from itertools import pairwise
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from itertools import batched, groupby, pairwise
 from multiprocessing import get_context
 from pathlib import Path
 from statistics import median
@@ -24,7 +24,6 @@ from threadpoolctl import threadpool_limits
 
 import w2s_helpers as w2s
 from w2s_helpers.composition.composer import COMPOSITIONS
-from w2s_helpers.composition.transformer import MINILM
 from w2s_helpers.contexts.roles import label_shard
 from w2s_helpers.corpora.parsing import parse_sentences, words_and_spaces
 from w2s_helpers.corpora.pipelines import ENGLISH
@@ -42,6 +41,7 @@ CONTEXTS = {
 }
 BENCHMARKS = ["men-dev", "simverb-dev"]
 BUILT_IN = "load_encoder()"
+RIVAL, RIVALS_FILE = "Xenova/all-MiniLM-L6-v2", "onnx/model_quantized.onnx"
 WARM_UP = ["A dog barks at the mooon.", "It rains.", "Prices fell again."]
 
 
@@ -231,6 +231,39 @@ def tokenising(corpus, _):
     show_rates(f"tokens, of {len(sentences):,} sentences", pd.DataFrame(rates).T)
 
 
+class Rival:
+    """MiniLM at its quickest on a CPU: in eight bits, with no padding, and with a batch on each core."""
+
+    def __init__(self):
+        import onnxruntime
+        from huggingface_hub import hf_hub_download
+        from huggingface_hub.errors import EntryNotFoundError
+        from tokenizers import Tokenizer
+
+        try:
+            network, tokenizer = (hf_hub_download(RIVAL, file) for file in (RIVALS_FILE, "tokenizer.json"))
+        except (OSError, EntryNotFoundError) as error:
+            raise w2s.MissingDataError(f"{RIVAL} cannot be had: {error}") from None
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        self.session = onnxruntime.InferenceSession(network, options, ["CPUExecutionProvider"])
+        self.tokenizer = Tokenizer.from_file(tokenizer)
+        self.tokenizer.no_padding()
+        self.tokenizer.enable_truncation(256)
+
+    def means(self, ids):
+        given = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        return self.session.run(None, given)[0].mean(axis=1)
+
+    def transform(self, texts):
+        """The rows come in order of length."""
+        batches = []
+        for length, alike in groupby(sorted((text.ids for text in self.tokenizer.encode_batch(texts)), key=len), len):
+            batches += map(np.array, batched(alike, 512 // length))
+        with ThreadPoolExecutor(cores()) as threads:
+            return np.vstack(list(threads.map(self.means, batches)))
+
+
 def encoding_rate(name, texts):
     """The warm-up loads models and compiled code, and shares only its few words with the texts."""
     if name in COMPOSITIONS:
@@ -238,7 +271,7 @@ def encoding_rate(name, texts):
     elif name == BUILT_IN:
         encoder = w2s.load_encoder()
     else:
-        encoder = w2s.load_encoder(name)
+        encoder = Rival()
     encoder.transform(WARM_UP)
     return rates_of(lambda: len(encoder.transform(texts)))
 
@@ -249,14 +282,13 @@ def encoding(corpus, options):
     The transformer may use every core, so the ratio is given both by the clock and for the same processor time.
     It reads an even sample of the sentences, since it gains nothing from more.
     """
-    network = w2s.load_encoder(MINILM)._origin()["file"]
     texts = written_sentences(corpus, options.sentences)
-    sides = {MINILM: texts[:: len(texts) // 2000 + 1], BUILT_IN: texts}
+    sides = {RIVAL: texts[:: len(texts) // 2000 + 1], BUILT_IN: texts}
     sides |= dict.fromkeys(["mean", "sif", "whitened"], texts)
     turns = list(sides) * options.rounds
     rates = pd.DataFrame([alone(encoding_rate, name, sides[name]) for name in turns], turns)
     words = np.mean([len(text.split()) for text in texts])
-    title = f"sentences, of {len(texts):,} with {words:.0f} words each, against {network} with {cores()} cores"
+    title = f"sentences, of {len(texts):,} with {words:.0f} words each, against {RIVALS_FILE} with {cores()} cores"
     show_rates(title, rates.groupby(level=0, sort=False).median())
 
 
