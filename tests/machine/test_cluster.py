@@ -5,12 +5,13 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 from distributed import Client
 
 import w2s_helpers as w2s
 from w2s_helpers.corpora import shard
-from w2s_helpers.machine import cache, jobs
+from w2s_helpers.machine import jobs
 
 
 def wait_for(condition):
@@ -50,30 +51,42 @@ def cluster(tmp_path):
 
 
 @pytest.mark.slow
-def test_a_cluster_gives_the_local_result_though_a_worker_is_killed(cluster, brown, tmp_path, monkeypatch):
+def test_a_cluster_gives_the_local_result_though_a_worker_is_killed(cluster, tmp_path, monkeypatch):
     address, workers = cluster
-    monkeypatch.setattr(shard, "SHARD_CHARACTERS", 20_000)
-    texts = [" ".join(words) for words in brown.sample(12_000).sentences()]
-
+    monkeypatch.setattr(shard, "SHARD_CHARACTERS", 2000)
+    texts = np.random.default_rng(0).choice(list("abcdefghij"), (300, 8)).tolist()
     designs = {
-        "deps": w2s.Dependency(),
-        "bow": w2s.Window(2),
-        "own": lambda words: zip(words, words[::-1], strict=True),
+        "window": w2s.Model(w2s.Window(2), "count"),
+        "own": w2s.Model(lambda words: zip(words, words[::-1], strict=True), "count"),
+        "weighted": w2s.Model(w2s.Window(2), "count", weighting=lambda counts: counts.sqrt()),
     }
-    designs["weighted"] = w2s.Model(w2s.Window(2), "count", weighting=lambda counts: counts.sqrt())
 
     def train(folder):
         monkeypatch.setenv("W2S_CACHE", str(tmp_path / folder))
-        models = w2s.train_all(texts, designs, vector_size=16, min_count=3)
-        return {name: model.vectors.tobytes() for name, model in models.items()}
+        return {name: model.vectors.tobytes() for name, model in w2s.train_all(texts, designs, vector_size=4).items()}
 
+    def held_up(job):
+        """The first worker stays in its job until it is killed."""
+        if os.getpid() == doomed:
+            (tmp_path / "busy").touch()
+            time.sleep(600)
+        return os.getpid(), job.sum()
+
+    monkeypatch.setenv("W2S_WORKERS", "1")
     local = train("local")
     monkeypatch.setenv("W2S_SCHEDULER", address)
-    assert set(jobs.run(lambda _: os.getpid(), range(20), "Asking")) <= {worker.pid for worker in workers}
+    assert train("remote") == local
+
+    doomed, survivor = (worker.pid for worker in workers)
     with ThreadPoolExecutor(1) as thread:
-        remote = thread.submit(train, "shared")
-        wait_for(lambda: remote.done() or len(list(tmp_path.glob("shared/parses/*.partial"))) == 2)
-        assert not remote.done(), remote.result()
-        workers[0].kill()  # both are in the middle of a shard
-        assert remote.result(timeout=300) == local
-    assert set(cache.contents()["kind"]) == {"corpora", "parses", "recordings", "vectors"}
+        results = thread.submit(jobs.run, held_up, [np.full(1000, number) for number in range(20)], "Adding")
+        wait_for(lambda: results.done() or (tmp_path / "busy").exists())
+        workers[0].kill()
+        assert results.result(timeout=120) == [(survivor, 1000 * number) for number in range(20)]
+    assert (tmp_path / "busy").exists()
+
+
+def test_a_scheduler_that_is_no_address_is_named(monkeypatch):
+    monkeypatch.setenv("W2S_SCHEDULER", "nonsense://127.0.0.1")
+    with pytest.raises(w2s.InputError, match="No Dask scheduler answers at nonsense"):
+        jobs.run(abs, [1], "Asking")

@@ -1,6 +1,8 @@
 import os
 import time
+from types import SimpleNamespace
 
+import psutil
 import pytest
 from numba.core import caching
 
@@ -52,3 +54,10 @@ def test_work_that_cannot_fit_is_refused():
 def test_code_is_compiled_where_numba_can_store_nothing(monkeypatch):
     monkeypatch.setattr(caching.CacheImpl, "_locator_classes", [])
     assert jobs.compiled(lambda number: number + 1)(1) == 2
+
+
+@pytest.mark.skipif(not hasattr(psutil, "RLIMIT_AS"), reason="this system has no such cap")
+def test_a_batch_jobs_cap_counts_less_what_is_in_use(monkeypatch):
+    monkeypatch.setattr(psutil.Process, "rlimit", lambda *_: (300, 300))
+    monkeypatch.setattr(psutil.Process, "memory_info", lambda _: SimpleNamespace(vms=200, data=100))
+    assert jobs.room() == 100

@@ -65,7 +65,7 @@ def rules(pipeline: str) -> str:
     with suppress(ImportError):
         if own == _described(spacy.blank(str(nlp.lang)).tokenizer):
             return pipeline
-    return f"{pipeline} {cache.digest(own)}"
+    return f"{pipeline} {cache.key(own)}"
 
 
 def _described(splitter: Any) -> str:
