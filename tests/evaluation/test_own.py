@@ -117,6 +117,15 @@ def test_the_header_and_the_sheet_can_be_named(tmp_path):
     assert w2s.load_benchmark(tmp_path / "own.xlsx", sheet="Second").items["gold"].tolist() == [5]
 
 
+def test_a_stray_cell_in_a_sheet_costs_no_row(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [["x", "y", 1.5], ["z", "w", 2]] * 3:
+        book.active.append(row)
+    book.active["XFD3"] = "oops"
+    book.save(tmp_path / "own.xlsx")
+    assert w2s.load_benchmark(tmp_path / "own.xlsx").items["gold"].tolist() == [1.5, 2] * 3
+
+
 @pytest.mark.parametrize("header", ["", ",x,y,,mean,spread\n"])
 def test_columns_have_the_numbers_that_they_have_in_the_file(tmp_path, header):
     content = header + ",a,b,,7,0.5\n,c,d,,2,0.25\n"

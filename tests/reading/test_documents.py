@@ -121,9 +121,9 @@ def test_a_folder_or_a_zip_of_documents_has_a_row_for_each(saved, tmp_path):
         ("scan.pdf", lambda: pdf([]), "scan.pdf holds no text.*OCR"),
         ("empty.docx", lambda: docx(""), "empty.docx holds no text"),
         ("cut.docx", lambda: docx("")[:-30], "cut.docx cannot be read"),
-        ("old.doc", lambda: b"\xd0\xcf\x11\xe0", r"old.doc is a \.doc file.*save it as docx"),
+        ("old.doc", lambda: b"\xd0\xcf\x11\xe0", "old.doc is in a format that is not read: save it as docx"),
         ("locked.xlsx", lambda: b"\xd0\xcf\x11\xe0", "without a password"),
-        ("notes.txt", lambda: b"{\\rtf1 Hi}", "is RTF"),
+        ("notes.txt", lambda: b"{\\rtf1 Hi}", "notes.txt is in a format that is not read"),
         ("long.docx", lambda: docx(f"<w:p>{run('a ' * 9000)}</w:p>"), "too large"),
         ("long.pdf", lambda: pdf(["a " * 9000]), "too large"),
     ],
@@ -154,9 +154,10 @@ def test_word_with_moves_fields_breaks_and_boxes(saved):
         ('<link charset="x"><p>Crème</p><p hidden>No</p></html><p>Late'.encode(), ["Crème", "Late"]),
         (b'<details><summary>Why</summary>So</details><i style="display:none">No</i>', ["Why", "So"]),
         ('<meta charset="Shift_JIS"><p>あ</p><p>い</p>'.encode("cp932"), ["あ", "い"]),
+        ('<meta charset="iso-8859-1"><p>“Crème”'.encode("cp1252"), ["“Crème”"]),
         (b'<head><title/><script src="a.js"/></head><pre>one\n<b>two\nthree</b></pre>', ["one", "two", "three"]),
     ],
-    ids=["no declaration", "hidden", "declared", "xhtml"],
+    ids=["no declaration", "hidden", "declared", "as Windows extends it", "xhtml"],
 )
 def test_a_page_is_read_as_a_browser_shows_it(saved, content, paragraphs):
     assert w2s.load_table(saved("a.html", content))["text"].tolist() == paragraphs

@@ -93,3 +93,8 @@ def test_words_without_vectors_are_counted(vectors_of):
     with pytest.warns(UserWarning, match="2 of the dictionary's 4 words.*lorry.*tram"):
         moved = w2s.retrofit(vectors, synonyms={"car": "bus, lorry", "tram": "bus"})
     assert moved.similarity("car", "bus") > 0.3
+
+
+def test_a_dictionary_may_have_a_title_empty_columns_and_decomposed_accents(tmp_path):
+    (tmp_path / "a.csv").write_text("My words\n\n,cafe\u0301,,coffee\n,first,,second\n", "utf-16")
+    assert w2s.load_dictionary(tmp_path / "a.csv", encoding="utf-16") == [("café", "coffee"), ("first", "second")]

@@ -83,6 +83,7 @@ TABLES = {
     "row numbers": '"","word","X1","X2","X3"\n"1","cat",1,2.5,-3\n"2","café",0.5,0,1e-2\n',
     "pandas": ",0,1,2\n" + ROWS.replace(" ", ","),
     "pandas with tabs": "word\t0\t1\t2\n" + ROWS.replace(" ", "\t").replace("\t1\t", "\t1.0\t"),
+    "a typographer's minus": ROWS.replace(" ", ";").replace(";-", ";−"),
     "commas": ROWS.replace(" ", ","),
 }
 

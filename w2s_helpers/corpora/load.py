@@ -254,7 +254,8 @@ def _records(path: Path, options: Options, notes: Notes) -> Iterator[Record]:
         place = {"file": uncompressed(file).stem, "folder": file.parent.name}
         place |= {f"folder {depth}": folder for depth, folder in enumerate(file.relative_to(path).parts[:-1], 1)}
         if isinstance(texts[0], Record):
-            yield from (with_columns(record, place if path.is_dir() or len(by_file) > 1 else {}) for record in texts)
+            is_one_of_several = path.is_dir() or len(by_file) > 1
+            yield from (with_columns(record, place) for record in texts) if is_one_of_several else texts
         elif name == str(path):
             yield from (
                 Record({options.heading: line.strip()}, {}) for line in "".join(texts).split("\n") if line.strip()

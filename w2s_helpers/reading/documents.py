@@ -8,7 +8,6 @@ from collections import Counter
 from collections.abc import Iterator
 from html.entities import html5
 from typing import Any
-from xml.etree.ElementTree import ParseError
 
 from lxml import etree
 
@@ -27,7 +26,8 @@ _HTML_BLOCKS = """address, article, aside, blockquote, br, button, caption, cent
     ol, option, p, pre, section, summary, table, td, textarea, th, ul"""
 _HTML_UNSEEN = """head, title, script, style, noscript, noembed, template, iframe, svg, rt, rp, datalist,
     [hidden]:not([hidden=until-found]), [style*="display:none"], [style*="display: none"]"""
-_XHTML_EMPTY = re.compile(rb"<(script|style|title|textarea|iframe)\b[^<>]*/>")  # in HTML it would swallow the page
+_XHTML_EMPTY = re.compile(r"<(script|style|title|textarea|iframe)\b[^<>]*/>")  # in HTML it would swallow the page
+_CHARSET = re.compile(r"""(?i)<(?:meta[^<>]+charset|\?xml[^<>]+encoding)\s*=\s*["']?([\w-]+)""")
 _TEI_BLOCKS = "ab byline cell closer dateline div head item lg note opener p salute signed sp speaker stage trailer u"
 # What an editor adds, and the readings that they decided against.
 _TEI_APPARATUS = "//note | //fw | //del | //rdg | //figDesc | //desc | //choice/sic | //choice/abbr | //choice/orig"
@@ -62,12 +62,15 @@ def _word_pieces(root: Any) -> Iterator[str]:
 
 def html(member: Member, options: Options, notes: Notes) -> Iterator[str]:
     """What a browser shows, without the menus and the footer."""
+    import webencodings
     from selectolax.lexbor import LexborHTMLParser
 
     with member.whole("HTML") as data:
         member.require_size(len(data), MOST_MARKUP)
-        data = _XHTML_EMPTY.sub(b"", data)
-        page = LexborHTMLParser(data.decode(options.encoding) if options.encoding else data, encoding=True)
+        declared = _CHARSET.search(member.beginning)
+        charset = webencodings.lookup(declared[1] if declared else "") or "utf-8"
+        markup = data.decode(options.encoding) if options.encoding else webencodings.decode(data, charset, "strict")[0]
+        page = LexborHTMLParser(_XHTML_EMPTY.sub("", markup), scripting=True)
         for node in reversed(page.css(f"body :is({_HTML_UNSEEN})")):
             node.decompose()
         for node in reversed(page.css("nav, footer") if options.tidy else []):
@@ -79,10 +82,6 @@ def html(member: Member, options: Options, notes: Notes) -> Iterator[str]:
         for node in reversed(page.css("pre")):
             node.replace_with(node.text().replace("\n", _BREAK))
         text = page.body.text() if page.body else ""
-    if "\ufffd" in text and "\ufffd".encode() not in data and not options.encoding:
-        raise InputError(
-            f"{member.name} does not declare its true encoding: set the parameter encoding, say to cp1252."
-        )
     return _paragraphs(member, text.replace("\ufeff", ""), options, notes)
 
 
@@ -171,8 +170,8 @@ def _without_running_heads(pages: list[list[str]], notes: Notes) -> Iterator[str
 
 def bnc(member: Member, options: Options, notes: Notes) -> Iterator[str]:
     """A line for each sentence."""
-    with member.whole("the BNC's XML") as data:
-        for _, sentence in etree.iterparse(io.BytesIO(data), tag="s", resolve_entities=False):
+    with readable(member.name):
+        for _, sentence in etree.iterparse(member.stream, tag="s", resolve_entities=False):
             yield "".join(token.text or "" for token in sentence.iter("w", "c")) + "\n"
             sentence.clear()
 
@@ -191,5 +190,5 @@ def mediawiki(member: Member, options: Options, notes: Notes) -> Iterator[str]:
                     markup = re.sub(_PICTURE, r"[[File:\1", re.sub(_PICTURE + r"(\|\w+)*\]\]", "", markup))
                     markup = re.sub(_LINE_OF_LABELS, "", category.sub("[[Category:", markup))
                     yield from (line + "\n" for line in re.sub(r"'{2,}|={2,}", "", filter_wiki(markup)).splitlines())
-        except (ParseError, ValueError) as error:
+        except ValueError as error:
             raise InputError(f"{member.name} is not a whole MediaWiki dump: {error}.") from None

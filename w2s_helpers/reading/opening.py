@@ -55,15 +55,14 @@ _SIGNATURES = {
     "json": r'(\[\s*)?\{\s*"[^"\n]+"\s*:',
     "subtitles": r"WEBVTT|\d+\s+[\d:,.]+ *--> *\d",
 }
+# What is not read, by its suffix or by how it begins, and what to do.
 _NOT_READ = {
-    ".doc .odt .rtf .pages .wpd .epub .mht .mhtml .ppt .pptx .odp": "save it as docx or as plain text",
-    ".numbers .parquet .feather .sav .dta .rds .rdata .sqlite": "save it as xlsx or CSV",
-    ".7z .rar .zip": "unpack it first",
-    ".mp3 .m4a .wav .mp4 .mov": "give a transcript",
-}
-_NOT_TEXT = {
-    b"{\\rtf": "is RTF, which is not read: save it as docx or as plain text",
-    b"PK\x03\x04": "is a zip or an Office file: let its name end in .zip, .docx or .xlsx",
+    r"\.(doc|odt|rtf|pages|wpd|epub|mht|mhtml|pptx?|odp) |\S* \{\\rtf": "save it as docx or as plain text",
+    r"\.(numbers|parquet|feather|sav|dta|rds|rdata|sqlite) ": "save it as xlsx or CSV",
+    r"\.(7z|rar|zip) ": "unpack it first",
+    r"\.(mp3|m4a|wav|mp4|mov) ": "give a transcript",
+    r"\S* PK\x03\x04": "if it is a zip or an Office file, let its name end in .zip, .docx or .xlsx",
+    r"\.xml |(?!\.txt)\S* <\?xml": "it is XML, but not TEI, the BNC's or MediaWiki's, so try format='html'",
 }
 
 # What operating systems and editors leave behind.
@@ -73,6 +72,8 @@ _PICTURE_OR_CODE = re.compile(r"(?i).*\.(png|jpe?g|gif|tiff?|svg|webp|ico|ipynb|
 _MANUAL = re.compile(r"(?i)(.*/)?(read_?me|licen[cs]e|copying|contributing)(\.(txt|md|rst))?")
 _TREEBANK_MANUAL = re.compile(r"(.*/)?(stats\.xml|eval\.log|not-to-release/.*)")
 _BNC_TEXT = re.compile(r"(.*/)?Texts/\w/\w\w/\w+\.xml")
+# What the decompressors raise, and the parsers of XML.
+_DAMAGE = OSError, EOFError, ImportError, SyntaxError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError
 
 
 class UnreadableError(InputError):
@@ -116,7 +117,7 @@ def readable(name: object, encoding: str = "utf-8") -> Iterator[None]:
         raise InputError(
             f"{name} is not {encoding} text, or has NUL bytes: set the parameter encoding, say to cp1252 or utf-16."
         ) from None
-    except (OSError, EOFError, ImportError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError) as error:
+    except _DAMAGE as error:
         raise InputError(f"{name} cannot be read: {error}.") from None
 
 
@@ -143,18 +144,11 @@ class Member:
 
     def format(self) -> str:
         """One of FORMATS, by the name. Only a name that says nothing leaves it to the signature."""
-        for suffixes, advice in _NOT_READ.items():
-            if self.suffix in suffixes.split():
-                raise UnreadableError(f"{self.name} is a {self.suffix} file, which is not read: {advice}.")
         named = (format for format, pattern in FORMATS.items() if re.fullmatch(pattern, self.path.name.lower()))
         format = next(named, self.signature or "text")
-        if format == "text" and self.suffix != ".txt" and (self.suffix == ".xml" or self.beginning.startswith("<?xml")):
-            raise InputError(
-                f"{self.name} is XML, but not TEI, the BNC's or MediaWiki's: format='html' takes any text."
-            )
-        for magic, problem in _NOT_TEXT.items():
-            if format in ("text", "csv") and self.head.startswith(magic):
-                raise UnreadableError(f"{self.name} {problem}.")
+        for pattern, advice in _NOT_READ.items():
+            if format in ("text", "csv") and re.match(pattern, f"{self.suffix} {self.beginning}"):
+                raise UnreadableError(f"{self.name} is in a format that is not read: {advice}.")
         return format
 
     def position(self) -> int:
@@ -177,20 +171,23 @@ class Member:
             yield line.removeprefix("\ufeff")
 
     def text(self) -> str:
-        with self.whole("text") as data:
-            return io.TextIOWrapper(io.BytesIO(data), self.encoding).read().removeprefix("\ufeff")
+        text = io.StringIO()
+        for piece in self.pieces(LONGEST_ROW):
+            self.require_size(text.tell() + text.write(piece), MOST_BYTES)
+        return text.getvalue().removeprefix("\ufeff")
 
     @contextmanager
     def whole(self, kind: str, most_xml: int = MOST_BYTES) -> Iterator[bytes]:
         """All the bytes, for a library, which can raise anything if they are not of this `kind`."""
         with readable(self.name, self.encoding):
-            data = self.stream.read(MOST_BYTES + 1)
-            self.require_size(len(data), MOST_BYTES)
+            data = io.BytesIO()
+            while chunk := self.stream.read(1 << 20):
+                self.require_size(data.tell() + data.write(chunk), MOST_BYTES)
             try:
-                if data.startswith(b"PK\x03\x04"):  # Word's and Excel's files are zips of XML
-                    parts = zipfile.ZipFile(io.BytesIO(data)).infolist()
+                if self.head.startswith(b"PK\x03\x04"):  # Word's and Excel's files are zips of XML
+                    parts = zipfile.ZipFile(data).infolist()
                     self.require_size(sum(part.file_size for part in parts if "/media/" not in part.filename), most_xml)
-                yield data
+                yield data.getvalue()
             except (InputError, UnicodeError):
                 raise
             except Exception as error:

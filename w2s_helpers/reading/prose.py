@@ -233,20 +233,20 @@ def _joined(block: list[str], joins: list[bool], notes: Notes) -> list[str]:
 
 
 def _is_compound(start: str, end: str, words: set[str]) -> bool:
-    """Whether the hyphen belongs, as in "well-known": the halves are words, and their sum is none.
+    """Whether the hyphen belongs, as in "well-known".
 
-    The other `words` of the text say so first, and then a list of words, if the text is English.
+    The text's other `words` decide. Failing them, the halves of an English compound are words, and their sum is none.
     """
     whole = (start + end).lower()
     if whole in words:
         return False
     if f"{start}-{end}".lower() in words or "-" in end or (end[0].isupper() and not start.isupper()):
         return True
-    english = _english_words() if len(words & {"the", "of", "and", "that", "with"}) > 1 else frozenset()
-    halves = {start.lower(), end.lower()}
-    return len(start) > 2 and whole not in english and halves - words <= english
+    unseen = {start.lower(), end.lower()} - words
+    is_english = len(words & {"the", "of", "and", "that", "with"}) > 1
+    return len(start) > 2 and (not unseen or (is_english and unseen <= _english() and whole not in _english()))
 
 
 @functools.cache
-def _english_words() -> frozenset[str]:
+def _english() -> frozenset[str]:
     return frozenset(json.loads(zipfile.Path(SHIPPED / "wiki.w2s", "words.json").read_bytes()))

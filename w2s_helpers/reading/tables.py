@@ -8,9 +8,12 @@ import warnings
 import zipfile
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path, PurePath
+from statistics import mode
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 from ..machine.errors import InputError, unknown, warn
 from .notes import Notes
@@ -26,7 +29,7 @@ MOST_CELLS = 10_000_000  # likewise
 _NUMBER = re.compile(r"[-+−]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+−]?\d+)?")
 _LABELS = {"yes": 1.0, "y": 1.0, "true": 1.0, "no": 0.0, "n": 0.0, "false": 0.0}
 _NO_HEADING = re.compile(r"(?i)[\W_]*(n\W?a|nan|null|none|tbd|\d.*)?[\W_]*")
-_COMMENT = re.compile(r"(#+|:)(\s|$)")  # the colon begins a section of analogies
+_COMMENT = re.compile(r"#|:(\s|$)")  # the colon begins a section of analogies
 _UNCALCULATED = re.compile(rb'<c r="(\w+)"(?![^>]*t="str")[^>]*><f\b[^>]*(?:/>|>[^<]*</f>)(?:<v ?/>|<v></v>)?</c>')
 
 csv.field_size_limit(max(csv.field_size_limit(), LONGEST_ROW))
@@ -44,6 +47,7 @@ class Table(NamedTuple):
     width: float  # a longer row has a separator inside a cell, which cannot happen in a workbook
 
 
+_NO_HEADER = Row(0, [], [])
 IsHeader = Callable[[list[Row], int], bool]  # whether the row in this place has headings that the caller knows
 
 
@@ -66,8 +70,7 @@ def _row(number: int, written: list[Any]) -> Row:
 
 
 def _usual_width(rows: list[Row], narrowest: int) -> int:
-    widths = Counter(len(row.cells) for row in rows if len(row.cells) >= narrowest)
-    return max(widths, key=widths.__getitem__, default=0)
+    return mode([len(row.cells) for row in rows if len(row.cells) >= narrowest] or [0])
 
 
 def delimited_rows(lines: Iterator[str], narrowest: int = 2, heading: str | None = None) -> Iterator[Row]:
@@ -101,8 +104,7 @@ def _split(lines: Iterable[str], separator: str, sample: list[str]) -> Iterator[
     A line that has the usual number of tabs as it stands is therefore a row by itself.
     """
     with_tabs = [line for line in sample if "\t" in line]
-    counts = Counter(line.count("\t") for line in [line for line in with_tabs if '"' not in line] or with_tabs)
-    tabs = max(counts, key=counts.__getitem__, default=math.inf)
+    tabs = mode(line.count("\t") for line in [line for line in with_tabs if '"' not in line] or with_tabs or ["\t"])
     is_spaced = re.search(f'[{separator}] +"[^"]', "".join(sample)) is not None
     numbered = enumerate(lines, 1)
     returned: deque[tuple[int, str]] = deque()
@@ -112,23 +114,21 @@ def _split(lines: Iterable[str], separator: str, sample: list[str]) -> Iterator[
             taken.append(item)
             yield item[1]
 
-    while line := next(take(taken := []), None):
-        cells = line.rstrip("\n").split(separator)
+    def quoted_row(line: str, taken: list[tuple[int, str]]) -> list[str]:
+        with suppress(csv.Error):
+            rest = chain([line], take(taken))
+            cells = next(csv.reader(rest, delimiter=separator, strict=True, skipinitialspace=is_spaced))
+            has_swallowed = separator == "\t" and "\t" in "".join(cells)
+            if not has_swallowed or any(each.strip() and each.count("\t") < tabs for _, each in taken):
+                return cells
+        returned.extendleft(reversed(taken[1:]))
+        return line.rstrip("\n").split(separator)
+
+    while (line := next(take(taken := []), None)) is not None:
         if separator == " ":  # as R writes tables, or as people line up columns
             cells = [quoted or bare for quoted, bare in re.findall(r'"([^"]+)"(?!\S)|(\S+)', line)]
-        elif '"' in line:
-            reader = csv.reader(
-                chain([line], take(taken)), delimiter=separator, strict=True, skipinitialspace=is_spaced
-            )
-            try:
-                parsed = next(reader)
-                if separator == "\t" in "".join(parsed) and all(
-                    each.count("\t") >= tabs for _, each in taken if each.strip()
-                ):
-                    raise csv.Error
-                cells = parsed
-            except csv.Error:
-                returned.extendleft(reversed(taken[1:]))
+        else:
+            cells = quoted_row(line, taken) if '"' in line else line.rstrip("\n").split(separator)
         row = _row(taken[0][0], cells)
         if row.cells and not (row.number == 1 and row.cells[0].startswith("sep=")):  # that is a hint to Excel
             yield row
@@ -189,34 +189,33 @@ def find_header(
 
     Otherwise it is the first row with known headings, or else with words over the columns of numbers.
     """
-    nothing = Row(0, [], [])
-    if header is False or not top:
-        return nothing, top
     places = range(min(len(top), ROWS_ABOVE_HEADER))
-    if header is None:
-        place = next((place for place in places if is_header(top, place)), _words_over_numbers(top))
-        start = next((place for place in places if not _is_title(top[place], narrowest)), 0) if place is None else place
-        sentence = "Left out rows above the table ({count}) in {examples}. The argument header says where it starts."
-        notes.add(sentence, start, PurePath(name).name)
-        return (nothing, top[start:]) if place is None else (top[place], top[place + 1 :])
-    for place, row in enumerate(top):
-        if row.number == header:
-            return row, top[place + 1 :]
-    raise InputError(f"{name} has no header in row {header}.")
+    if header:
+        numbers = [row.number for row in top]
+        if header not in numbers:
+            raise InputError(f"{name} has no header in row {header}.")
+        return top[numbers.index(header)], top[numbers.index(header) + 1 :]
+    if header is False:
+        return _NO_HEADER, top
+    place = next((place for place in places if is_header(top, place)), _words_over_numbers(top[:ROWS_TO_JUDGE]))
+    start = next((place for place in places if not _is_title(top[place], narrowest)), 0) if place is None else place
+    sentence = "Left out rows above the table ({count}) in {examples}. The argument header says where it starts."
+    notes.add(sentence, start, PurePath(name).name)
+    return (_NO_HEADER, top[start:]) if place is None else (top[place], top[place + 1 :])
 
 
 def numeric_columns(rows: list[Row]) -> list[int]:
-    """The places of those in which at least half of the cells are numbers, yes or no."""
+    """The places of those in which most cells are numbers, yes or no."""
     filled = Counter(place for row in rows for place, cell in enumerate(row.cells) if cell)
     values = Counter(place for row in rows for place, cell in enumerate(row.cells) if value_of(cell) is not None)
-    return sorted(place for place, count in values.items() if 2 * count >= filled[place] and 4 * count >= len(rows))
+    return sorted(place for place, count in values.items() if 2 * count > filled[place] and 4 * count >= len(rows))
 
 
 def _words_over_numbers(top: list[Row]) -> int | None:
-    numeric = numeric_columns(top[:ROWS_TO_JUDGE])
+    numeric = numeric_columns(top[len(top) // 2 :])
     for place, row in enumerate(top[:ROWS_ABOVE_HEADER]):
         over = [row.cells[column] for column in numeric if column < len(row.cells)]
-        if len(over) == len(numeric) and len(row.cells) >= _usual_width(top[:ROWS_TO_JUDGE], 2):
+        if len(over) == len(numeric) and len(row.cells) >= _usual_width(top, 2):
             if any(value_of(cell) is not None for cell in over):
                 return None
             if not all(map(_NO_HEADING.fullmatch, over)):
@@ -262,7 +261,7 @@ def read_table(path: Path, options: Options, is_header: IsHeader, narrowest: int
             return False
         return len(row.cells) != width or not (numeric_columns([row]) or is_header([row], 0))
 
-    kept = [row for row in rows if not is_comment(row)]
+    kept = [_row(row.number, [normalize("NFC", cell) for cell in row.cells]) for row in rows if not is_comment(row)]
     notes.add("Left out comments ({count}) in {examples}.", len(rows) - len(kept), path.name)
     header, body = find_header(str(path), kept, is_header, options.header, notes, narrowest)
     warn(*notes)

@@ -4,6 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import chain, groupby, islice, takewhile
 from pathlib import Path, PurePath
 from typing import Any, NamedTuple
@@ -20,8 +21,10 @@ LONGEST_TREE = 10_000  # words
 _MARKUP_LINE = re.compile(r"[\s\ufeff]*(<doc [^\n]*>|</doc>|ENDOFARTICLE\.)\s*")  # WikiExtractor's and Wikicorpus's
 _TIME = r"((?:\d+:){1,2}\d+(?:[.,]\d+)?)"
 _CUE_TIMES = re.compile(rf"(?m)^.{{0,10}}?{_TIME} *--> *{_TIME}.*\n?")
-# Those that HTML lacks: a class, a voice, a time, and a position in braces.
-_CUE_TAG = re.compile(r"</?(?:[cs]|ruby|rt|[biuc]\.[\w.-]+|(?:v|lang)\b[^<>]{0,100}|\d+:[\d:.]+)>|\{\\[^{}]{0,100}\}")
+# Only known ones, so that "x < 3 and y > 4" stays: a style, a voice, a time, and a position in braces.
+_CUE_TAG = re.compile(
+    r"</?(?: ?[biucs] ?|ruby|rt|[biuc]\.[\w.-]+|(?:v|lang)\b[^<>]{0,100}|\d+:[\d:.]+)>|\{\\[^{}]{0,100}\}"
+)
 _SURVEY_HEADING = re.compile(r"""\{["']ImportId["']:.*|Open-Ended Response""")  # Qualtrics' and SurveyMonkey's
 
 
@@ -166,16 +169,12 @@ def _tree(sentence: str) -> Tree:
     return Tree(forms, lemmas, positions, labels, specific if set(universal) == {"_"} else universal)
 
 
-class _NoSuchColumnError(InputError):
-    """One sheet may lack the column of texts, if another has it."""
-
-
-def _keys(headings: Iterable[str]) -> list[str]:
+def _keys(headings: Iterable[object]) -> list[str]:
     """In lower case. A second "score" is "score (2)", and a column without a heading is "column 3"."""
     seen: Counter[str] = Counter()
     keys = []
     for number, heading in enumerate(headings, 1):
-        key = heading.strip().casefold() or f"column {number}"
+        key = str(heading).strip().casefold() or f"column {number}"
         seen[key] += 1
         keys.append(key if seen[key] == 1 else f"{key} ({seen[key]})")
     return keys
@@ -200,47 +199,52 @@ def _csv(member: Member, options: Options, notes: Notes) -> Iterator[Record]:
 
 def _excel(member: Member, options: Options, notes: Notes) -> Iterator[Record]:
     """From every sheet that has the column of texts."""
-    found: dict[str, list[Record]] = {}
+    found = {}
     errors = []
     for title, rows in tables.sheets(member, options.sheet, notes).items():
         try:
-            found[title] = list(_records(f"{member.name} ({title})", iter(rows), options, notes, is_delimited=False))
-        except _NoSuchColumnError as error:
+            found[title] = _records(f"{member.name} ({title})", iter(rows), options, notes, is_delimited=False)
+        except InputError as error:
             errors.append(error)
             notes.add("Left out sheets without the column of texts ({count}): {examples}.", example=title)
     if errors and not found:
         raise errors[0]
-    for title in found if len(found) > 1 else ():
-        notes.add("Read {count} sheets as one table: {examples}. The argument sheet picks one.", example=title)
-        found[title] = [with_columns(record, {"sheet": title}) for record in found[title]]
-    return chain(*found.values())
+    if len(found) == 1:
+        return found.popitem()[1]
+    notes.add(
+        "Read {count} sheets as one table: {examples}. The argument sheet picks one.", len(found), ", ".join(found)
+    )
+    return (with_columns(record, {"sheet": title}) for title, records in found.items() for record in records)
 
 
 def _records(name: str, rows: Iterator[Row], options: Options, notes: Notes, is_delimited: bool) -> Iterator[Record]:
     top = list(islice(rows, tables.ROWS_TO_JUDGE + (options.header or 0)))
     if not top:
         return iter(())
-    header, body = tables.find_header(name, top, lambda *at: _heads(*at, options.heading), options.header, notes)
-    written = list(map(str, header.written))
+    header, body = tables.find_header(name, top, partial(_heads, options.heading), options.header, notes)
+    written = header.written
     if options.header is False:
-        written = [str(place + 1) for place in range(max(len(row.written) for row in top))]
+        written = list(range(1, max(len(row.written) for row in top) + 1))
     keys = _keys(written)
     if options.heading not in keys:
-        raise _NoSuchColumnError(
+        raise InputError(
             f"{name} has no column {options.heading!r}: set the parameter column to one of"
             f" {str(header.cells or body[0].cells)[:300]}. If that row is no header, give header=False and a number."
         )
     sentence = f"Two columns are headed {options.heading!r} in {{examples}}, and the first was taken for the texts."
     notes.add(sentence, f"{options.heading} (2)" in keys, PurePath(name).name)
-    used = {place for row in [header, *body] for place, cell in enumerate(row.cells) if cell}
-    headings = {key: written[place] for place, key in enumerate(keys) if place in used or key == options.heading}
     column = keys.index(options.heading)
+    used = {column} | {place for row in [header, *body] for place, cell in enumerate(row.cells) if cell}
+    headings = {key: str(written[place]) for place, key in enumerate(keys) if place in used}
     last_heading = max((row.number for row in body[:2] if _is_survey_heading(row, header)), default=0)
 
-    def is_data(row: Row) -> bool:
-        is_heading = options.tidy and (row.number <= last_heading or (len(keys) > 1 and row.cells == header.cells))
-        sentence = "Left out further rows of headings ({count}) in {examples}. tidy=False keeps them."
-        return not is_heading or bool(notes.add(sentence, example=PurePath(name).name))
+    def data() -> Iterator[Row]:
+        for row in chain(body, rows):
+            if options.tidy and (row.number <= last_heading or (len(keys) > 1 and row.cells == header.cells)):
+                sentence = "Left out further rows of headings ({count}) in {examples}. tidy=False keeps them."
+                notes.add(sentence, example=PurePath(name).name)
+            else:
+                yield row
 
     def record(row: Row) -> Record:
         cells = row.written if options.raw else row.cells
@@ -248,15 +252,16 @@ def _records(name: str, rows: Iterator[Row], options: Options, notes: Notes, is_
             cells = [" ".join(cells)]
         elif is_delimited and (len(row.written) <= column or len(row.cells) > len(keys)):
             raise InputError(f"{len(row.written)} cells under a header of {len(keys)}.")
+        # Only the filled ones, since a stray cell can make a sheet 16,384 columns wide.
         filled = {
             keys[at] if at < len(keys) else f"column {at + 1}": cell for at, cell in enumerate(cells) if cell != ""
         }
         return _record(dict.fromkeys(headings, "") | filled, headings, options, notes)
 
-    return parse_rows(filter(is_data, chain(body, rows)), record, name, notes)
+    return parse_rows(data(), record, name, notes)
 
 
-def _heads(top: list[Row], place: int, heading: str) -> bool:
+def _heads(heading: str, top: list[Row], place: int) -> bool:
     """Whether a row is the header. Below a full row, the word "text" may also be data: the type of a message, say."""
     keys = _keys(top[place].cells)
     if heading not in keys:
@@ -272,7 +277,9 @@ def _heads(top: list[Row], place: int, heading: str) -> bool:
 def _is_survey_heading(row: Row, header: Row) -> bool:
     """Survey tools put the questions and their codes below the header, and "Start Date" below "StartDate"."""
     pairs = zip(row.cells, header.cells, strict=False)
-    repeated = [cell for cell, above in pairs if cell and cell.replace(" ", "") == above.replace(" ", "")]
+    repeated = [
+        cell for cell, above in pairs if cell and cell.replace(" ", "").lower() == above.replace(" ", "").lower()
+    ]
     return " " in " ".join(repeated) or any(map(_SURVEY_HEADING.fullmatch, row.cells))
 
 
@@ -291,32 +298,26 @@ def _json(member: Member, options: Options, notes: Notes) -> Iterator[Record]:
             raise InputError(f"{brief(text)} is neither text nor a list of words.")
         return _record(cells, dict(zip(cells, fields, strict=True)), options, notes)
 
-    if re.match(r"\[|.*[\[{,:] *\r?\n", member.beginning):
+    def records(text: str) -> list[dict]:
         try:
-            items = _items(_decoded(member.text()), options.heading)
-        except json.JSONDecodeError as error:
-            raise InputError(f"{member.name} is not JSON: {error}.") from None
-        return parse_rows(enumerate(items, 1), lambda item: record(item[1]), member.name, notes, "item")
+            return _items(json.loads(text), options.heading)
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"{member.path.name} is not JSON: {error}.") from None
+
+    if re.match(r"\[|.*[\[{,:] *\r?\n", member.beginning):
+        return parse_rows(
+            enumerate(records(member.text()), 1), lambda item: record(item[1]), member.name, notes, "item"
+        )
     lines = ((number, line) for number, line in enumerate(member.lines(), 1) if line.strip())
-    records = parse_rows(
-        lines, lambda line: [*map(record, _items(_decoded(line[1]), options.heading))], member.name, notes
-    )
-    return chain.from_iterable(records)
-
-
-def _decoded(text: str) -> Any:
-    try:
-        return json.loads(text)
-    except RecursionError:
-        raise json.JSONDecodeError("Nested too deeply", text, 0) from None
+    return chain.from_iterable(parse_rows(lines, lambda line: [*map(record, records(line[1]))], member.name, notes))
 
 
 def _items(value: Any, heading: str) -> list[Any]:
     """The records in a JSON value: a list of them, one by itself, the one list inside it, or rows of its columns."""
-    if isinstance(value, list):
-        return [{heading: item} if isinstance(item, str | list | None) else item for item in value]
     if not isinstance(value, dict):
-        return [value]
+        return (
+            [item if isinstance(item, dict) else {heading: item} for item in value] if type(value) is list else [value]
+        )
     texts = next((field for key, field in value.items() if key.casefold() == heading), ...)
     if isinstance(texts, dict) and all(isinstance(field, dict) for field in value.values()):  # as pandas writes it
         return [{key: field.get(row) for key, field in value.items()} for row in texts]

@@ -6,6 +6,7 @@ gensim's reader fills a short row by repeating it, and invents counts. This one 
 import re
 from collections.abc import Iterator
 from itertools import chain, count, islice
+from statistics import mode
 
 import numpy as np
 
@@ -21,6 +22,7 @@ Line = tuple[int, list]  # its number, and its cells: the parts of a word, and t
 MOST_WORDS = 50_000_000
 MOST_DIMENSIONS = 100_000
 _LONGEST_WORD = 4000  # bytes
+_AS_PYTHON = str.maketrans(",−", ".-")
 # How R, pandas and spreadsheets begin: with a quoted word, with headings, or with commas between the numbers.
 _TABLE = r"""(?x) "[^"\n]*"[ \t,;]
     | \S*[ \t]*(V1[ \t]+V2 | X1[ \t]+X2 | 0[ \t]1[ \t]2([ \t]3\b|\s+\S+[ \t]-?\d*\.\d))
@@ -35,11 +37,11 @@ def entries(member: Member, limit: int | None, notes: Notes) -> Iterator[Entry]:
     if not header:
         as_table = member.suffix == ".csv" or re.match(_TABLE, member.beginning)
         lines = _table(member, notes) if as_table else _text(member)
-        first = list(islice(lines, 1))
-        size = _size_of(first[0][1]) if first else 1
-        if not size:
-            raise InputError(f"{member.name}, line {first[0][0]}: expected a word and numbers with decimal points.")
-        return _entries(islice(chain(first, lines), limit), size, member, notes)
+        top = list(islice(lines, ROWS_TO_JUDGE))
+        size = mode([_size_of(cells) for _, cells in top] or [1])
+        if size < 1:
+            raise InputError(f"{member.name}, line {top[0][0]}: expected a word and numbers with decimal points.")
+        return _entries(islice(chain(top, lines), limit), size, member, notes)
     words, size = map(int, header.groups())
     if words > MOST_WORDS or not 1 <= size <= MOST_DIMENSIONS:
         limits = f"the limits are {MOST_WORDS:,} and {MOST_DIMENSIONS:,}"
@@ -144,15 +146,15 @@ def _table(member: Member, notes: Notes) -> Iterator[Line]:
     """A word and its numbers on each row, perhaps after the row's own number."""
     rows = delimited_rows(member.lines())
     top = list(islice(rows, ROWS_TO_JUDGE))
-    last = [cell.replace(",", ".") for cell in top[-1].cells] if top else []
+    last = [cell.translate(_AS_PYTHON) for cell in top[-1].cells] if top else []
     size = _size_of(last)
     numbered = [[str(start + place) for place in range(size)] for start in (0, 1) if "." in "".join(last[1:])]
 
     def is_header(top: list, place: int) -> bool:
         tail = top[place].cells[-size:]
-        is_named = len(tail) == size and not any(is_number(cell.replace(",", ".")) for cell in tail)
+        is_named = len(tail) == size and not any(is_number(cell.translate(_AS_PYTHON)) for cell in tail)
         return is_named or tail in numbered
 
     word = len(last) - size - 1
     for number, cells, _ in chain(find_header(member.name, top, is_header, None, notes, len(last))[1], rows):
-        yield number, [*cells[word : word + 1], *(cell.replace(",", ".") for cell in cells[word + 1 :])]
+        yield number, [*cells[word : word + 1], *(cell.translate(_AS_PYTHON) for cell in cells[word + 1 :])]
