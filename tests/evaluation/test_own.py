@@ -90,9 +90,12 @@ def test_labelled_sentences_with_bare_quotes(tmp_path):
 
 
 @pytest.mark.parametrize("top", ["", "A,B,C,D\n", "word1,word2,word3,target\n", ": family\n"])
-def test_analogies(tmp_path, google, top):
+def test_analogies(tmp_path, vectors_of, top):
+    vectors = vectors_of(
+        man=[1, 0, 0], woman=[0, 1, 0], king=[1, 0, 1], queen=[0, 1, 1], boy=[1, 0, 0.2], cement=[0, -1, 0]
+    )
     task = load(tmp_path, top + "man,woman,king,queen\nman,woman,boy,cement\n")
-    assert w2s.evaluate(google, task).iloc[0][["score", "total"]].tolist() == [0.5, 2]
+    assert w2s.evaluate(vectors, task).iloc[0][["score", "total"]].tolist() == [0.5, 2]
 
 
 @pytest.mark.parametrize(

@@ -153,7 +153,7 @@ def test_word_with_moves_fields_breaks_and_boxes(saved):
     [
         ('<link charset="x"><p>Crème</p><p hidden>No</p></html><p>Late'.encode(), ["Crème", "Late"]),
         (b'<details><summary>Why</summary>So</details><i style="display:none">No</i>', ["Why", "So"]),
-        ('<meta charset="Shift_JIS"><p>あ</p><p>い</p>'.encode("cp932"), ["あ", "い"]),
+        ('<meta charset="Shift_JIS"><p>㈱あ</p><p>い</p>'.encode("cp932"), ["㈱あ", "い"]),
         ('<meta charset="iso-8859-1"><p>“Crème”'.encode("cp1252"), ["“Crème”"]),
         (b'<head><title/><script src="a.js"/></head><pre>one\n<b>two\nthree</b></pre>', ["one", "two", "three"]),
     ],
@@ -163,14 +163,11 @@ def test_a_page_is_read_as_a_browser_shows_it(saved, content, paragraphs):
     assert w2s.load_table(saved("a.html", content))["text"].tolist() == paragraphs
 
 
-@pytest.mark.parametrize(
-    ("top", "text", "encoding"), [("", "Crème", "cp1252"), ("<meta charset=sjis>", "㈱あ", "cp932")]
-)
-def test_a_page_that_does_not_declare_its_encoding_asks_for_it(saved, top, text, encoding):
-    path = saved("a.html", f"{top}<p>{text}".encode(encoding))
+def test_a_page_that_does_not_declare_its_encoding_asks_for_it(saved):
+    path = saved("a.html", "<p>Crème".encode("cp1252"))
     with pytest.raises(w2s.InputError, match="parameter encoding"):
         w2s.load_table(path)
-    assert w2s.load_table(path, encoding=encoding)["text"].tolist() == [text]
+    assert w2s.load_table(path, encoding="cp1252")["text"].tolist() == ["Crème"]
 
 
 def test_tei_with_entities_from_a_dtd_that_is_not_there(saved):

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ..machine import cache
 from ..machine.downloads import fetch, gensim_data, nltk_corpus
-from ..machine.progress import progress
+from ..machine.jobs import progress
 from ..reading.prose import without_markup
 from .shard import Passage, Sentence, Source
 

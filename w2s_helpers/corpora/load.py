@@ -15,8 +15,7 @@ import pandas as pd
 
 from ..machine import cache
 from ..machine.errors import InputError, brief, warn
-from ..machine.jobs import room
-from ..machine.progress import progress
+from ..machine.jobs import progress, room
 from ..reading.notes import Notes
 from ..reading.opening import Options, files_under, readable, uncompressed
 from ..reading.prose import PRINTED_LIST, tidied_text, without_markup

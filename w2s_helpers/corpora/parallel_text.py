@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..machine import cache
 from ..machine.errors import InputError
-from ..machine.progress import progress
+from ..machine.jobs import progress
 from ..reading.notes import Notes
 from ..reading.opening import Options, members
 from .corpus import Corpus, build

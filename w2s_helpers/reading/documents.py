@@ -1,5 +1,6 @@
 """The prose of Word, PDF, HTML and XML files, a line for each paragraph."""
 
+import codecs
 import io
 import logging
 import re
@@ -68,7 +69,9 @@ def html(member: Member, options: Options, notes: Notes) -> Iterator[str]:
     with member.whole("HTML") as data:
         member.require_size(len(data), MOST_MARKUP)
         declared = _CHARSET.search(member.beginning)
-        charset = webencodings.lookup(declared[1] if declared else "") or "utf-8"
+        charset = webencodings.lookup(declared[1] if declared else "") or webencodings.UTF8
+        if charset.name == "shift_jis":  # browsers take it for Windows' larger set, and the library does not
+            charset = webencodings.Encoding("cp932", codecs.lookup("cp932"))
         markup = data.decode(options.encoding) if options.encoding else webencodings.decode(data, charset, "strict")[0]
         page = LexborHTMLParser(_XHTML_EMPTY.sub("", markup), scripting=True)
         for node in reversed(page.css(f"body :is({_HTML_UNSEEN})")):

@@ -212,7 +212,7 @@ def numeric_columns(rows: list[Row]) -> list[int]:
 
 
 def _words_over_numbers(top: list[Row]) -> int | None:
-    numeric = numeric_columns(top[len(top) // 2 :])
+    numeric = numeric_columns(top[1:])
     for place, row in enumerate(top[:ROWS_ABOVE_HEADER]):
         over = [row.cells[column] for column in numeric if column < len(row.cells)]
         if len(over) == len(numeric) and len(row.cells) >= _usual_width(top, 2):

@@ -35,8 +35,8 @@ def entries(member: Member, limit: int | None, notes: Notes) -> Iterator[Entry]:
         raise InputError(f"{member.name} is neither word2vec's format nor that of fastText since 2017.")
     header = re.match(r"(\d+)[ \t]+(\d+)[ \t]*[\r\n]", member.beginning)
     if not header:
-        as_table = member.suffix == ".csv" or re.match(_TABLE, member.beginning)
-        lines = _table(member, notes) if as_table else _text(member)
+        is_table = member.suffix == ".csv" or re.match(_TABLE, member.beginning)
+        lines = _table(member, notes) if is_table else _text(member)
         top = list(islice(lines, ROWS_TO_JUDGE))
         size = mode([_size_of(cells) for _, cells in top] or [1])
         if size < 1:
@@ -62,10 +62,6 @@ def projector_entries(member: Member, labels: list[str], notes: Notes) -> Iterat
         raise InputError(f"{member.name} has {len(lines):,} vectors, but its metadata has {len(words):,} words.")
     labelled = ((number, [word, *cells]) for word, (number, cells) in zip(words, lines, strict=True))
     return _entries(labelled, len(lines[0][1]), member, notes)
-
-
-def is_table(member: Member) -> bool:  # FORWARD
-    return False  # FORWARD
 
 
 def is_number(text: str) -> bool:
