@@ -9,7 +9,7 @@ from torch import nn
 from torch.nn import functional
 
 from w2s_helpers.composition.encoder import SPACINGS
-from w2s_helpers.machine.progress import progress
+from w2s_helpers.machine.jobs import progress
 
 WIDTH, OUTPUTS = 128, 512
 BATCH = 192  # sentences

@@ -10,7 +10,7 @@ from w2s_helpers.composition.transformer import MINILM, Transformer
 from w2s_helpers.corpora import pipelines
 from w2s_helpers.corpora.tokens import likely_spaces
 from w2s_helpers.machine import cache
-from w2s_helpers.machine.progress import progress
+from w2s_helpers.machine.jobs import progress
 from w2s_helpers.training.distil import answers
 
 # One knows a paraphrase and the other a topic. Side by side, they beat either on STS dev.

@@ -1,16 +1,14 @@
-"""The tests with the marker `transformers` use a random BERT of a few kilobytes, and a hub on this machine."""
+"""The tests with the marker `transformers` use a random BERT of a few kilobytes."""
 
-import hashlib
 import json
 import pickle
 import shutil
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
+import requests
 from sklearn.base import clone
 
 import w2s_helpers as w2s
@@ -43,7 +41,7 @@ def test_what_is_no_model_is_refused(name, cause):
 
 def test_without_the_library_the_message_says_how_to_install_it(folder, monkeypatch):
     monkeypatch.setattr(transformer, "find_spec", lambda _: None)
-    for name in (folder, "all-MiniLM-L6-v2"):
+    for name in (folder, STORED / "transformer-v1-onnx", "all-MiniLM-L6-v2"):
         with pytest.raises(w2s.MissingDataError, match=r"conda install .* sentence-transformers pytorch-cpu"):
             w2s.load_encoder(name)
 
@@ -78,7 +76,6 @@ def test_texts_that_are_cut_are_counted(folder):
     np.testing.assert_allclose(long, short, atol=1e-6)
 
 
-@needs_library
 @pytest.mark.parametrize("name", ["transformer-v1", "transformer-v1-onnx"])
 def test_a_reranker_is_refused(tmp_path, name):
     folder = shutil.copytree(STORED / name, tmp_path / "reranker")
@@ -88,7 +85,6 @@ def test_a_reranker_is_refused(tmp_path, name):
         w2s.load_encoder(folder)
 
 
-@needs_library
 def test_a_folders_own_code_is_never_run(folder):
     (folder / "mine.py").write_text(f"open({str(folder / 'ran')!r}, 'w')")
     (folder / "modules.json").write_text(json.dumps([{"idx": 0, "name": "0", "path": "", "type": "mine.Module"}]))
@@ -108,58 +104,22 @@ def test_a_teacher_answers_in_eight_bits_and_in_silence(folder, empty_cache, cap
     assert len(w2s.distil(None, folder, TEXTS)) == 10
 
 
-@pytest.fixture
-def hub(folder, tmp_path, monkeypatch):
-    """Serves the folder as sentence-transformers/tiny, until it is given a `fault`."""
-    from huggingface_hub import constants, hf_api
-
-    state = SimpleNamespace(fault=None, commit="ab" * 20)
-    files = [path.relative_to(folder).as_posix() for path in folder.rglob("*.*")]
-    listing = {"id": "tiny", "sha": state.commit, "siblings": [{"rfilename": file} for file in files]}
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            name, _, file = self.path.partition("?")[0].partition("/resolve/main/")
-            is_there = name.endswith("sentence-transformers/tiny") and file in ["", *files]
-            body = (folder / file).read_bytes() if file in files else json.dumps(listing).encode()
-            self.send_response(state.fault or (200 if is_there else 404))
-            headers = {"X-Repo-Commit": state.commit, "ETag": hashlib.sha256(body).hexdigest()}
-            headers |= {"Content-Length": len(body)} | ({} if is_there else {"X-Error-Code": "EntryNotFound"})
-            for header, value in headers.items():
-                self.send_header(header, value)
-            self.end_headers()
-            if self.command == "GET":
-                self.wfile.write(body)
-
-        do_HEAD = do_GET
-
-        def log_message(self, *_):
-            pass
-
-    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-    threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-    address = f"http://127.0.0.1:{server.server_port}"
-    monkeypatch.setattr(constants, "ENDPOINT", address)
-    monkeypatch.setattr(hf_api.api, "endpoint", address)
-    monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", address + "/{repo_id}/resolve/{revision}/{filename}")
-    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
-    monkeypatch.setattr("transformers.utils.hub.TRANSFORMERS_CACHE", str(tmp_path / "hub"), raising=False)
-    monkeypatch.setattr(constants, "HF_HUB_DISABLE_IMPLICIT_TOKEN", True)
-    monkeypatch.setenv("W2S_OFFLINE", "0")
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setattr("time.sleep", lambda _: pytest.fail("it waited to try again"))
-    yield state
-    server.shutdown()
-    server.server_close()
-
-
 @needs_library
-def test_a_model_is_fetched_once_and_then_needs_no_hub(hub, monkeypatch):
-    hub.fault = 503
-    with pytest.raises(w2s.MissingDataError, match="answered 503"):
+@pytest.mark.parametrize(("offline", "cause"), [("0", "answered 503"), ("1", "offline")])
+def test_without_the_hub_an_earlier_download_serves_if_it_is_whole(folder, tmp_path, monkeypatch, offline, cause):
+    def unavailable(*_, **__):
+        raise requests.HTTPError(response=SimpleNamespace(status_code=503))
+
+    monkeypatch.setattr("huggingface_hub.model_info", unavailable)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "hub"))
+    monkeypatch.setenv("W2S_OFFLINE", offline)
+    store, commit = tmp_path / "hub/models--sentence-transformers--tiny", "ab" * 20
+    snapshot = shutil.copytree(folder, store / "snapshots" / commit, ignore=shutil.ignore_patterns("modules.json"))
+    (store / "refs").mkdir()
+    (store / "refs/main").write_text(commit)
+    with pytest.raises(w2s.MissingDataError, match=cause):
         w2s.load_encoder("tiny")
-    for hub.fault, offline in [(None, "0"), (503, "0"), (None, "1")]:
-        monkeypatch.setenv("W2S_OFFLINE", offline)
-        encoder = w2s.load_encoder("tiny")
-        np.testing.assert_allclose(encoder.transform(TEXTS), np.loadtxt(STORED / "transformer-v1.txt"), atol=1e-5)
-        assert encoder.origin["revision"] == hub.commit
+    shutil.copy(folder / "modules.json", snapshot)
+    encoder = w2s.load_encoder("tiny")
+    np.testing.assert_allclose(encoder.transform(TEXTS), np.loadtxt(STORED / "transformer-v1.txt"), atol=1e-5)
+    assert encoder.origin["revision"] == commit

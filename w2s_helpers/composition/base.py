@@ -34,15 +34,6 @@ class PairModel(BaseEstimator):
             twin._sklearn_output_config = dict(self._sklearn_output_config)
         return twin
 
-    def _for_benchmark(self, *_: Any) -> Any:  # FORWARD
-        return self  # FORWARD
-
-    def _without_training_text(self) -> Any:  # FORWARD
-        return self  # FORWARD
-
-    def _fingerprint(self) -> Any:  # FORWARD
-        return None  # FORWARD
-
 
 def paired(first: Sentences, second: Sentences) -> tuple[list[Any], list[Any]]:
     """Two lists of texts of one length, from whatever the user gave."""

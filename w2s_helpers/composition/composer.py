@@ -8,7 +8,6 @@ import os
 import re
 import shutil
 from collections.abc import Callable, Iterator
-from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -16,11 +15,9 @@ import numpy as np
 import pandas as pd
 from gensim.models import KeyedVectors
 from scipy import sparse
-from sklearn.base import clone  # FORWARD
 from sklearn.exceptions import NotFittedError
 
 from ..corpora.corpus import Corpus
-from ..corpora.language import warn_if_foreign
 from ..corpora.load import load_corpus
 from ..corpora.pipelines import ENGLISH, language
 from ..machine import cache, saving
@@ -33,7 +30,7 @@ from ..vectors.provenance import provenance
 from ..vectors.unseen_words import LookalikeVectors
 from . import structured, sums, two_words
 from .base import TextModel, damaged, read_about, write_about
-from .texts import Learned, Sentences, Setup, Texts, common_words, listed
+from .texts import Learned, Sentences, Setup, Texts, check_language, listed
 
 ABOUT, _PARTS = "composer.json", ("vectors.w2s", "learned.npz")
 _MOST_WORDS_TO_FIT = 5_000_000
@@ -230,17 +227,9 @@ class Composer(TextModel):
         if not self.__sklearn_is_fitted__():
             raise NotFittedError(f"The composition {self.method} learns from text: call fit(sentences) first.")
         given, setup = listed(sentences), self.setup()
-        if self.composition.uses_vectors and (common := common_words(self.vectors)):
-            warn_if_foreign(given, "these word vectors", language(setup.pipeline), common)
+        if self.composition.uses_vectors:
+            check_language(given, self.vectors, "these word vectors", language(setup.pipeline))
         return self.composition.transform(setup.split(given), setup)
-
-    _setup = setup  # FORWARD
-
-    def _composition(self) -> Composition:  # FORWARD
-        return self.composition  # FORWARD
-
-    def _for_benchmark(self, first: Any, second: Any, _: Any) -> Any:  # type: ignore[override]  # FORWARD
-        return self if self.__sklearn_is_fitted__() else clone(self).fit([*first, *second])  # FORWARD
 
     def __sklearn_is_fitted__(self) -> bool:
         return not self.composition.needs_fitting or hasattr(self, "learned_")

@@ -25,7 +25,6 @@ from joblib import Parallel, delayed
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
-from ..corpora.language import warn_if_foreign
 from ..corpora.tokens import is_word, pieces
 from ..machine import saving
 from ..machine.errors import InputError, brief
@@ -35,7 +34,7 @@ from ..vectors import saving as archive
 from ..vectors.lookup import listed_words, unit
 from . import composer
 from .base import SentenceEncoder, read_about
-from .texts import common_words
+from .texts import check_language
 from .transformer import Transformer
 
 SHIPPED = PROJECT / "data" / "encoder"
@@ -189,7 +188,7 @@ class BuiltInEncoder(SentenceEncoder):
 
     language = "en"
     holds_wordnet = True  # it has read the definitions and examples
-    learned_from = ("stsb-train",)
+    learned_from = ("stsb-train-without-dev",)
 
     def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
         self.folder = folder
@@ -242,7 +241,7 @@ class BuiltInEncoder(SentenceEncoder):
 
     def _encode(self, texts: list[str]) -> np.ndarray:
         vectors, network, _ = self._model
-        warn_if_foreign(texts, "the built-in encoder", common=common_words(vectors))
+        check_language(texts, vectors, "the built-in encoder")
         result = np.zeros((len(texts), 2 * vectors.vector_size), np.float32)
         unfinished = np.zeros((3, 1, vectors.vector_size), np.float32)  # the sums of a text that goes on
 

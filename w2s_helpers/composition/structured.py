@@ -22,8 +22,7 @@ from ..corpora.load import parse_texts
 from ..corpora.shard import Sentence
 from ..machine.downloads import nltk_path
 from ..machine.errors import MissingDataError, warn
-from ..machine.jit import compiled
-from ..machine.jobs import require_memory
+from ..machine.jobs import compiled, require_memory
 from ..vectors.lookup import is_known, unit
 from .sums import fit_sif, sif
 from .texts import Learned, Setup, Texts, common_words

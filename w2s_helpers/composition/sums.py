@@ -11,10 +11,8 @@ from gensim.models.doc2vec_inner import train_document_dbow
 from scipy import sparse
 
 from ..corpora.tokens import lower_for
-from ..machine.errors import InputError, blaming, brief, name_of
-from ..machine.jit import compiled
-from ..machine.jobs import require_memory
-from ..machine.progress import progress
+from ..machine.errors import InputError, brief, name_of, user_code
+from ..machine.jobs import compiled, progress, require_memory
 from ..vectors.kinds import Matrix
 from ..vectors.lookup import dense, is_known, unit
 from ..vectors.provenance import provenance
@@ -255,7 +253,7 @@ def by_function(function: Callable[[np.ndarray], Any], texts: Texts, setup: Setu
 
 
 def _one_vector(function: Callable[[np.ndarray], Any], rows: Matrix, words: object) -> np.ndarray:
-    with blaming("composition", function, words):
+    with user_code("composition", function, words):
         vector = np.asarray(result := function(dense(rows)), np.float32)
     if vector.ndim != 1:
         found = f"an array of shape {vector.shape}" if vector.ndim else brief(result)

@@ -12,19 +12,18 @@ import pandas as pd
 from gensim.models import KeyedVectors
 
 from ..corpora.corpus import Corpus
-from ..corpora.splitting import split
-from ..corpora.tokens import LONGEST_TOKEN, is_word, pieces, tokens_of
+from ..corpora.language import foreign_rows, warn_if_foreign
+from ..corpora.tokens import LONGEST_TOKEN, is_word, pieces, split, tokens_of
 from ..machine.errors import InputError, brief
-from ..vectors.frequency import word_counts
 from ..vectors.kinds import Matrix, per_vocabulary
 from ..vectors.lookup import dense, rarity_of_rows, rows_of, table_for, unit
-from ..vectors.provenance import phrases_among, provenance
+from ..vectors.provenance import phrases_among, provenance, word_counts
 from ..vectors.unseen_words import LookalikeVectors, StandIns
 
 Sentences = Corpus | Iterable[str] | Iterable[Sequence[str]]
 Learned = dict[str, np.ndarray]  # only arrays, so that it can be saved without a pickle
 
-_COMMON_WORDS = 3000
+_COMMON_WORDS, _TEXTS_TO_SAMPLE = 3000, 500
 _FEWEST_COMMON_WORDS = 500  # a smaller vocabulary is a toy, and lacks most of its own language too
 # The cosine of a guessed word with its stand-ins. All was chosen on STS train and dev, also with typing errors put in.
 LEAST_TRUST, MOST_TRUST = 0.5, 0.95
@@ -72,6 +71,13 @@ def common_words(vectors: KeyedVectors) -> frozenset[str]:
     counts = word_counts(vectors)
     least = np.sort(counts)[-_COMMON_WORDS:].min()
     return frozenset(str(vectors.index_to_key[row]).lower() for row in np.flatnonzero(counts >= least))
+
+
+def check_language(texts: list[Any], vectors: KeyedVectors, reader: str, language: str = "en") -> None:
+    """Warn of texts in another language. To read them all takes half as long as a sum, so a sample goes first."""
+    common = common_words(vectors)
+    if common and foreign_rows(texts[:: len(texts) // _TEXTS_TO_SAMPLE + 1], language, common):
+        warn_if_foreign(texts, reader, language, common)
 
 
 class Phrases(NamedTuple):

@@ -1,10 +1,12 @@
 """A sentence transformer, run by the library sentence-transformers, for `load_encoder`, `distil` and the detectors."""
 
 import functools
+import json
 import logging
 import os
 import shutil
 import warnings
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,8 +17,7 @@ import numpy as np
 from ..machine import cache, saving
 from ..machine.downloads import is_offline
 from ..machine.errors import InputError, MissingDataError, warn
-from ..machine.jobs import cores
-from ..machine.progress import progress
+from ..machine.jobs import cores, progress
 from .base import FORMAT, SentenceEncoder
 from .texts import Sentences
 
@@ -27,6 +28,7 @@ _WEIGHTS = [
     *("onnx/model_quantized.onnx", "onnx/model_quint8_avx2.onnx", "model_quantized.onnx"),
     *("onnx/model.onnx", "model.onnx", "modules.json"),
 ]
+_SETTINGS = "config.json", "sentence_bert_config.json", "config_sentence_transformers.json", "modules.json"
 _PROMPTS = {"query": ["query"], "document": ["document", "passage", "corpus"]}
 _ENGLISH_VOCABULARIES = 30_522, 30_527  # the sizes of BERT's and MPNet's, which English models inherit
 _TOKENS_AT_ONCE = {"cpu": 512, "gpu": 16_384}
@@ -36,6 +38,7 @@ _LETTERS_A_TOKEN = 100  # more than any token has, so the rest of a long text ne
 class _Model(NamedTuple):
     network: Any  # a SentenceTransformer
     origin: dict[str, str]
+    language: str | None
     scratch: TemporaryDirectory  # with a copy of an ONNX folder, which the library reads again in order to save it
 
 
@@ -48,7 +51,7 @@ class Transformer(SentenceEncoder):
     @property
     def language(self) -> str | None:
         """The code "en" for a model that is known to be English only."""
-        return "en" if _setting(self._model.network, "vocab_size") in _ENGLISH_VOCABULARIES else None
+        return self._model.language
 
     @property
     def origin(self) -> dict[str, str]:
@@ -134,28 +137,23 @@ def _cut(texts: list[str], network: Any) -> tuple[list[str], np.ndarray]:
     return texts, lengths.clip(1, most)
 
 
-def _setting(network: Any, name: str) -> Any:
-    return getattr(getattr(network.transformers_model, "config", None), name, None)
-
-
 def _files_in(folder: Path) -> list[str]:
     names = (path.relative_to(folder).as_posix() for path in [*folder.glob("*"), *folder.glob("*/*")] if path.is_file())
     return sorted(name for name in names if not name.startswith(".") and name != "origin.json")
 
 
-def _require_library(name: str) -> None:
+def _library(name: str = "sentence_transformers") -> Any:
     if not find_spec("sentence_transformers"):
         raise MissingDataError(
-            f"The transformer {name} cannot be had without sentence-transformers. With make, add TRANSFORMERS=yes;"
-            " otherwise `conda install -c conda-forge sentence-transformers pytorch-cpu` installs its CPU build."
+            "A transformer cannot be had without sentence-transformers. With make, add TRANSFORMERS=yes; otherwise"
+            " `conda install -c conda-forge sentence-transformers pytorch-cpu` installs its CPU build."
         )
+    return import_module(name)
 
 
 def _from_hub(name: str) -> _Model:
     """The hub is asked once, which fails at once and with the cause, where a download would try again and again."""
-    _require_library(name)
-    import huggingface_hub as hub
-
+    hub = _library("huggingface_hub")
     cause = "this run is offline"
     for repository in [name] if "/" in name else [f"sentence-transformers/{name}", name]:
         try:
@@ -165,10 +163,10 @@ def _from_hub(name: str) -> _Model:
             cause = f"Hugging Face answered {status}" if status else f"asking for it failed ({type(error).__name__})"
         if found:
             return _open(repository, None, [file.rfilename for file in found.siblings or ()], found.sha)
-        for file in ("modules.json", "config.json"):
-            if isinstance(stored := hub.try_to_load_from_cache(repository, file), str):
-                folder = Path(stored).parent
-                return _open(repository, folder, _files_in(folder), folder.name)
+        steps, config = (hub.try_to_load_from_cache(repository, file) for file in ("modules.json", "config.json"))
+        stored = [Path(path).parent for path in (steps, config) if isinstance(path, str)]
+        if steps and stored:  # `steps` is None unless it is there, or is known not to exist
+            return _open(repository, stored[0], _files_in(stored[0]), stored[0].name)
     raise MissingDataError(
         f"The transformer {name} cannot be had: it is no folder, it has not been downloaded, and {cause}. Check the"
         " name and the connection; for a private or gated model, run `hf auth login`."
@@ -177,38 +175,45 @@ def _from_hub(name: str) -> _Model:
 
 def _open(source: str, folder: Path | None, files: list[str], commit: str | None = None) -> _Model:
     """From the `folder`, or if there is none from the hub. Only what is on the hub has a `commit`."""
-    failure = MissingDataError if commit else InputError
-    weights = next((name for name in _WEIGHTS if name in files), None)
-    if not weights:
-        raise failure(f"The transformer {source} cannot be had: it has neither model.safetensors nor onnx/model.onnx.")
-    _require_library(source)
-    from sentence_transformers import SentenceTransformer
-
-    scratch, options = TemporaryDirectory(), {}
+    weights = next((name for name in _WEIGHTS if name in files), "")
+    scratch = TemporaryDirectory()
     try:
-        # From a folder, the library would run any code that this file names.
-        modules = cache.read_json(folder / "modules.json") if folder and "modules.json" in files else []
-        if any(not module["type"].startswith("sentence_transformers.") for module in modules):
-            raise ValueError("it has code of its own, which is never run")
-        if weights.endswith(".onnx"):
-            options = _for_onnx(weights)
-            folder = folder and shutil.copytree(folder, Path(scratch.name, "model"), copy_function=shutil.copyfile)
-        network = SentenceTransformer(str(folder or source), **options)
-        if any(kind.endswith("ForSequenceClassification") for kind in _setting(network, "architectures") or ()):
-            raise ValueError("it is a reranker or a classifier, which gives scores and no vectors")
+        config = _checked_config(source, folder, files)
+        if not weights:
+            raise ValueError("it has neither model.safetensors nor onnx/model.onnx")
+        options = _for_onnx(weights) if weights.endswith(".onnx") else {}
+        if folder and options:
+            folder = shutil.copytree(folder, Path(scratch.name, "model"), copy_function=shutil.copyfile)
+        network = _library().SentenceTransformer(str(folder or source), local_files_only=bool(folder), **options)
         network.encode(["a"], show_progress_bar=False)
-    except Exception as error:  # PyTorch, ONNX Runtime, the hub and the tokeniser each raise errors of their own kinds
+    except MissingDataError:
+        raise
+    except Exception as error:  # PyTorch, ONNX Runtime, the hub and the tokeniser each have errors of their own
+        failure = MissingDataError if commit else InputError
         raise failure(f"The transformer {source} cannot be used: {error}") from None
     revision = commit or "sha256:" + cache.key({name: cache.file_digest(Path(folder or "", name)) for name in files})
-    return _Model(network, {"source": source, "file": weights, "revision": revision}, scratch)
+    language = "en" if config.get("vocab_size") in _ENGLISH_VOCABULARIES else None
+    return _Model(network, {"source": source, "file": weights, "revision": revision}, language, scratch)
+
+
+def _checked_config(source: str, folder: Path | None, files: list[str]) -> dict[str, Any]:
+    """All settings are fetched here, since the library takes one that it failed to fetch for one that is absent."""
+    settings = {}
+    for name in filter(files.__contains__, _SETTINGS):
+        path = folder / name if folder else _library("huggingface_hub").hf_hub_download(source, name)
+        settings[name] = json.loads(Path(path).read_bytes())
+    config = settings.get("config.json", {})
+    if any(kind.endswith("ForSequenceClassification") for kind in config.get("architectures") or ()):
+        raise ValueError("it is a reranker or a classifier, which gives scores and no vectors")
+    if any(not step["type"].startswith("sentence_transformers.") for step in settings.get("modules.json", ())):
+        raise ValueError("it has code of its own, which is never run")
+    return config
 
 
 def _for_onnx(file: str) -> dict[str, Any]:
-    if not find_spec("optimum"):
-        raise ValueError('an ONNX file needs `pip install "sentence-transformers[onnx]"`')
-    import onnxruntime
-
-    session = onnxruntime.SessionOptions()
+    if find_spec("sentence_transformers") and not find_spec("optimum"):
+        raise MissingDataError('A transformer that is an ONNX file needs `pip install "sentence-transformers[onnx]"`.')
+    session = _library("onnxruntime").SessionOptions()
     session.intra_op_num_threads = cores()
     settings = {"file_name": file, "provider": "CPUExecutionProvider", "session_options": session}
     return {"backend": "onnx", "device": "cpu", "model_kwargs": settings}
@@ -226,7 +231,7 @@ def _export(network: Any, entry: Path) -> None:
     try:
         with TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
             network.save(folder, create_model_card=False)
-            exported = SentenceTransformer(folder, backend="onnx", model_kwargs={"export": True})
+            exported = SentenceTransformer(folder, backend="onnx", local_files_only=True, model_kwargs={"export": True})
             export_dynamic_quantized_onnx_model(exported, rounding, folder, file_suffix="quantized")
             for path in Path(folder).glob("*model*.safetensors*"):
                 path.unlink()

@@ -18,7 +18,7 @@ from ..corpora.corpus import Corpus
 from ..corpora.parsing import parse_of
 from ..corpora.shard import Shard
 from ..machine.errors import MissingDataError
-from ..machine.progress import progress
+from ..machine.jobs import progress
 from ..vectors.lookup import is_known, rarity, row_products, rows_of, unit
 from .structured import require_roles
 from .sums import concatenated

@@ -25,7 +25,7 @@ from ..corpora.shard import Shard
 from ..corpora.tokens import is_lettered, lower_for
 from ..machine import cache
 from ..machine.errors import InputError, brief, warn, whole_number
-from ..machine.progress import progress
+from ..machine.jobs import progress
 from ..vectors.kinds import keyed
 from ..vectors.lookup import derive, rarity, row_products, rows_of, subset, unit
 from ..vectors.provenance import TEACHER, phrases_among, record
