@@ -100,6 +100,12 @@ def test_names_and_jargon_get_none(wiki, texts):
         w2s.Composer(wiki).transform(texts)
 
 
+def test_a_few_foreign_texts_among_many_are_all_counted(wiki):
+    texts = ["The train to the city is late again."] * 49 + ["Los niños no quieren comer porque están muy cansados."]
+    with pytest.warns(InputWarning, match="40 of 2,000 texts"):
+        w2s.Composer(wiki).transform(texts * 40)
+
+
 def test_vectors_of_the_texts_own_language_get_none_but_an_english_parser_does():
     text = "Der Zug ist nicht hier und wir sind auch nicht dort"
     vectors = random_vectors([*text.lower().split(), *(f"wort{number}" for number in range(600))])

@@ -2,6 +2,7 @@
 
 import functools
 import json
+import random
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
@@ -76,7 +77,8 @@ def common_words(vectors: KeyedVectors) -> frozenset[str]:
 def check_language(texts: list[Any], vectors: KeyedVectors, reader: str, language: str = "en") -> None:
     """Warn of texts in another language. To read them all takes half as long as a sum, so a sample goes first."""
     common = common_words(vectors)
-    if common and foreign_rows(texts[:: len(texts) // _TEXTS_TO_SAMPLE + 1], language, common):
+    sample = texts if len(texts) <= _TEXTS_TO_SAMPLE else random.Random(0).sample(texts, _TEXTS_TO_SAMPLE)
+    if common and foreign_rows(sample, language, common):
         warn_if_foreign(texts, reader, language, common)
 
 
