@@ -13,7 +13,8 @@ from sklearn.preprocessing import normalize
 import w2s_helpers as w2s
 from w2s_helpers.analysis import index as module
 from w2s_helpers.analysis.index import cut
-from w2s_helpers.composition.encoder_base import SentenceEncoder
+from w2s_helpers.composition.base import SentenceEncoder
+from w2s_helpers.composition.bm25 import BM25
 from w2s_helpers.machine.errors import InputWarning
 from w2s_helpers.vectors.kinds import keyed
 
@@ -191,7 +192,8 @@ def test_by_default_the_built_in_encoder_searches_cranfield_as_well_as_bm25(real
         hits = w2s.search(w2s.load_encoder(), cranfield.queries(), cranfield.documents, topn=10)
     places = np.zeros((len(cranfield.queries()), len(cranfield.documents)))
     places[hits["query_row"], hits["text_row"]] = 11 - hits["rank"]
-    bm25 = cranfield.baselines()["bm25"]["ndcg@10"][0].mean()
+    by_words = BM25(cranfield.documents.tolist()).scores(cranfield.queries())
+    bm25 = cranfield.ranking_scores(lambda asked: by_words[asked]).mean()
     assert cranfield.ranking_scores(lambda asked: places[asked]).mean() >= bm25 > 0.33
 
 
@@ -365,7 +367,7 @@ def test_a_phrase_runs_across_passages_but_not_across_texts():
 
 
 def test_foreign_rows_are_counted():
-    texts = ["The kettle leaks at the base.", "No me gusta el color de la mesa.", "Los libros son para una amiga."]
+    texts = ["The kettle leaks at the base.", "La mesa tiene una pata rota y nadie contesta.", "Los libros son para una amiga."]
     with pytest.warns(InputWarning, match="2 of 12 texts"):
         w2s.Index(w2s.load_encoder(), texts[:1] * 10 + texts[1:])
 

@@ -3,7 +3,7 @@ import pytest
 
 import w2s_helpers as w2s
 from w2s_helpers import detectors, explore
-from w2s_helpers.composition.encoder_base import SentenceEncoder
+from w2s_helpers.composition.base import SentenceEncoder
 
 
 @pytest.fixture

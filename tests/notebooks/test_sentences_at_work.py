@@ -24,7 +24,7 @@ CHAIN = [
     "Visitors may park behind the old school on Mondays if they show a permit at the gate.",
     "Visitors may park behind the old church on Mondays if they show a permit at the gate.",
 ]
-FORMULA = '=1+1, "<b>late</b>" helicopter HX4410'
+FORMULA = '=1+1, "late" & <3 helicopter HX4410'
 
 
 def test_new_texts_are_searched_labelled_and_checked_against_earlier_ones(run_appendix, tmp_path):
@@ -79,7 +79,7 @@ def test_new_texts_are_searched_labelled_and_checked_against_earlier_ones(run_ap
 
     cells = nbformat.read(out / "notebooks/sentences_at_work.ipynb", 4).cells
     page = "".join(each.get("data", {}).get("text/html", "") for cell in cells for each in cell.get("outputs", []))
-    assert 'title="=1+1, &quot;&lt;b&gt;late' in page and "<b>late" not in page
+    assert 'title="=1+1, &quot;late&quot; &amp; &lt;3' in page and "& <3" not in page
     assert (out / "figures/map.png").exists()
 
 

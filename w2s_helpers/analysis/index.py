@@ -17,16 +17,16 @@ from scipy import sparse
 from sklearn.base import clone
 from sklearn.feature_extraction.text import HashingVectorizer
 
-from ..composition.baselines import encoded, is_fitted
+from ..composition.base import SentenceEncoder
 from ..composition.bm25 import BM25, CODE, WORD, Wordings
 from ..composition.composer import Composer, load_composer
 from ..composition.encoder import load_encoder
-from ..composition.encoder_base import SentenceEncoder
 from ..composition.texts import as_list
 from ..corpora.pipelines import ENGLISH
+from ..evaluation.models import encoded, fitted, is_fitted
 from ..machine import cache, saving
 from ..machine.errors import InputError, brief, warn, whole_number
-from ..machine.progress import progress
+from ..machine.jobs import progress
 from ..vectors.kinds import Matrix
 from ..vectors.lookup import cosines, dense, is_known, unit
 
@@ -50,8 +50,10 @@ class Index:
     """
 
     def __init__(self, encoder: Any, texts: Iterable[str], *, passage_words: int | None = None) -> None:
-        sides = _in_one_space(encoder) if isinstance(encoder, tuple | list) else (None, _as_encoder(encoder, "hybrid"))
-        self._query_encoder, self.encoder = sides
+        if isinstance(encoder, tuple | list):
+            self._query_encoder, self.encoder = _in_one_space(encoder)
+        else:
+            self._query_encoder, self.encoder = None, _as_encoder(encoder, "hybrid")
         self.passage_words = None if passage_words is None else whole_number("passage_words", passage_words)
         self._learns = not is_fitted(self.encoder)
         self._by_length: dict[int | None, _Passages] = {}
@@ -71,7 +73,8 @@ class Index:
         An encoder that came unfitted learns from all the texts, so it is fitted again and encodes them all again.
         """
         names = self.texts.index
-        new = _named(texts, "texts", names.max() + 1 if names.dtype.kind == "i" else len(names))
+        next_row = names.max() + 1 if names.dtype.kind == "i" else len(names)
+        new = _named(texts, "texts", next_row)
         if len(taken := new.index.intersection(names)):
             raise InputError(f"The index already has rows named {brief(taken.tolist())}: give a list, or other names.")
         if len(new):
@@ -90,9 +93,10 @@ class Index:
         `passage_words` cuts the texts into passages of at most so many words. A text then ranks by its best `passage`.
         """
         topn = min(whole_number("topn", topn), len(self))
-        is_mixed = isinstance(self.encoder, SentenceEncoder) and self._query_encoder is None
-        share = 0.5 * is_mixed if exact is None else exact
-        if not isinstance(share, Real) or not 0 <= share <= 1:
+        finds_codes = exact != 0
+        if exact is None:
+            exact = 0.5 if isinstance(self.encoder, SentenceEncoder) and not self._query_encoder else 0
+        if not isinstance(exact, Real) or not 0 <= exact <= 1:
             raise InputError(f"exact is a share from 0 to 1, not {brief(exact)}.")
         asked = _named([queries] if isinstance(queries, str) else queries, "queries")
         if len(asked) * topn > MOST_PAIRS:
@@ -106,12 +110,13 @@ class Index:
         for start in progress("Searching", range(0, len(asked), step)):
             batch = asked.iloc[start : start + step].tolist()
             nearness = np.hstack([_products(vectors[start : start + step], block) for block in passages.blocks])
-            by_words = passages.bm25.scores(batch) if share else nearness
-            for query, cosine, words in zip(batch, nearness, by_words, strict=True):
-                phrases = {query if share else "", *CODE.findall(query if exact != 0 else "")}
-                scores = passages.mixed(cosine, words, share) if share else cosine
-                best, scores = passages.best(scores, phrases, topn, has_vector[len(hits)])
-                hits.append((np.full(len(best), len(hits)), np.arange(len(best)) + 1, best, cosine[best], scores))
+            by_words = passages.bm25.scores(batch) if exact else nearness
+            for row, (query, cosine, words) in enumerate(zip(batch, nearness, by_words, strict=True), start):
+                scores, phrases = cosine, set(CODE.findall(query) if finds_codes else ())
+                if exact:
+                    scores, phrases = passages.mixed(cosine, words, exact), phrases | {query}
+                best, scores = passages.best(scores, phrases, topn, has_vector[row])
+                hits.append((np.full(len(best), row), np.arange(len(best)) + 1, best, cosine[best], scores))
 
         query_rows, ranks, best, cosine, scores = map(np.concatenate, zip(*hits, strict=True))
         _warn_of_unknown(np.delete(asked.to_numpy(), query_rows), "queries")
@@ -119,7 +124,7 @@ class Index:
         text, text_row = _columns(self.texts, np.searchsorted(passages.starts, best, "right") - 1)
         found = pd.DataFrame({"query": query, "rank": ranks, "text": text, "cosine": cosine.clip(-1, 1)})
         found = found.assign(query_row=query_row, text_row=text_row)
-        if share:
+        if exact:
             found["score"] = scores
         if passages.most_words:
             found["passage"] = pd.Series(passages.texts[best], dtype=object)
@@ -149,9 +154,10 @@ class Index:
                 raise InputError(f"Over {MOST_PAIRS:,} pairs are that alike: drop exact repeats, or raise threshold.")
             found.append((first[is_pair], second[is_pair], nearness[left, right][is_pair].clip(max=1)))
 
-        *sides, cosine = map(np.concatenate, zip(*found, strict=True))
-        order = np.lexsort([*sides[::-1], -cosine])
-        (first, first_row), (second, second_row) = (_columns(self.texts, side[order]) for side in sides)
+        first, second, cosine = map(np.concatenate, zip(*found, strict=True))
+        order = np.lexsort([second, first, -cosine])
+        first, first_row = _columns(self.texts, first[order])
+        second, second_row = _columns(self.texts, second[order])
         pairs = pd.DataFrame({"first": first, "second": second, "cosine": cosine[order]})
         return pairs.assign(first_row=first_row, second_row=second_row)
 
@@ -165,7 +171,8 @@ class Index:
                 elif encoder is not None:
                     raise InputError(f"{brief(encoder)} cannot be saved without a pickle: use an encoder or Composer.")
             for number, block in enumerate(passages.blocks):
-                (sparse.save_npz if sparse.issparse(block) else np.save)(draft / f"vectors-{number:06}", block)
+                write = sparse.save_npz if sparse.issparse(block) else np.save
+                write(draft / f"vectors-{number:06}", block)
             rows = {"names": self.texts.index.tolist(), "texts": self.texts.tolist()}
             (draft / "texts.json").write_text(json.dumps(rows, default=str))
             about = {"format": FORMAT, "passage_words": self.passage_words, "learns": self._learns}
@@ -297,14 +304,18 @@ class _Passages:
         rows = np.array([self.blocks[at // _BLOCK][at % _BLOCK] for at in best.tolist()])
         rows -= self.total / len(self.texts)  # so that what all the texts have in common does not count
         rows /= np.linalg.norm(rows, axis=1, keepdims=True).clip(1e-3)
+        wanted = scores[best[:_FEEDBACK_TEXTS]].clip(0) ** 2 @ rows[:_FEEDBACK_TEXTS]
         likeness = np.zeros_like(scores)
-        likeness[best] = rows @ (scores[best[:_FEEDBACK_TEXTS]].clip(0) ** 2 @ rows[:_FEEDBACK_TEXTS])
+        likeness[best] = rows @ wanted
         return by_words + (by_meaning + (1 - share) * _scaled(likeness)) / 2
 
-    def best(self, scores: np.ndarray, phrases: set[str], topn: int, is_known: bool) -> tuple[np.ndarray, np.ndarray]:
-        """The best passage of each of the best texts, and its score. Holding a phrase lifts one above all the rest."""
+    def best(self, scores: np.ndarray, phrases: set[str], topn: int, by_vector: bool) -> tuple[np.ndarray, np.ndarray]:
+        """The best passage of each of the best texts, and its score. Each phrase lifts its holders above the rest.
+
+        Only holders can be found if they have no vector, or if the query has none: then `by_vector` is false.
+        """
         lift = 1 + np.ptp(scores)
-        lifted = np.where(self.has_vector & is_known, scores, -np.inf)
+        lifted = np.where(self.has_vector & by_vector, scores, -np.inf)
         for phrase in phrases:
             holders = self.wordings.holding(phrase)
             lifted[holders] = np.maximum(lifted[holders], scores[holders]) + lift
@@ -344,8 +355,10 @@ def _products(first: Matrix, second: Matrix) -> np.ndarray:
 def _shared_wording(texts: pd.Series, first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """The cosine of the sets of word pairs, for the texts at the places `first` and `second`."""
     hasher = HashingVectorizer(token_pattern=WORD.pattern, ngram_range=(2, 2), binary=True)
-    (rows, left), (columns, right) = np.unique(first, return_inverse=True), np.unique(second, return_inverse=True)
-    return _products(*(sparse.csr_array(hasher.transform(texts.iloc[at])) for at in (rows, columns)))[left, right]
+    left, rows = pd.factorize(first)
+    right, columns = pd.factorize(second)
+    sets = [sparse.csr_array(hasher.transform(texts.iloc[places])) for places in (rows, columns)]
+    return _products(*sets)[left, right]
 
 
 def _stacked(blocks: list[Matrix]) -> Matrix:
@@ -371,7 +384,7 @@ def _columns(texts: pd.Series, rows: np.ndarray) -> tuple[pd.Series, pd.Index]:
 
 def _encoded(encoder: Any, texts: list[str], method: str) -> Matrix:
     """Rows of length 1. A transformer may have one prompt for queries and another for documents."""
-    rows = getattr(encoder, method)(texts) if hasattr(encoder, method) else encoded(encoder, texts)
+    rows = encoded(encoder, texts, method)
     if not np.isfinite(rows.sum()):
         raise InputError("The encoder gave NaN or infinity for some of the texts.")
     return unit(rows.astype(np.float32, copy=False))
@@ -400,13 +413,10 @@ def _in_one_space(pair: tuple | list) -> list[Any]:
         first, second = (side.vectors for side in sides)
         shared = [word for word in first.index_to_key[:20_000] if word in second.key_to_index]
         is_testable = len(shared) >= 30 and first.vector_size == second.vector_size
-        if is_testable and (agreement := np.nan_to_num(cosines(first[shared], second[shared])).mean()) < 0.2:
-            warn(
-                f"The two sides' vectors of the same words have a mean cosine of {agreement:.2f}, so they seem not to"
-                " lie in one space: distil both from one teacher, or align them first."
-            )
+        if is_testable and np.nanmean(cosines(first[shared], second[shared])) < 0.2:
+            warn("The two sides' vectors seem not to lie in one space: distil both from one teacher, or align them.")
     # What a Composer learned from one side's texts would turn that side's space away from the other's.
-    return [side.fit([]) if isinstance(side, Composer) and not is_fitted(side) else side for side in sides]
+    return [fitted(side, []) if isinstance(side, Composer) else side for side in sides]
 
 
 def _saved_encoder(folder: Path) -> Any:

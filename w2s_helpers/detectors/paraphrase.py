@@ -11,10 +11,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+from ..composition.base import PairModel
 from ..composition.encoder import BuiltInEncoder
-from ..composition.foreign import common_words
-from ..composition.pair_model import PairModel
-from ..composition.texts import as_list, unpacked
+from ..composition.texts import as_list, common_words, unpacked
 from ..corpora.language import warn_if_foreign
 from ..corpora.parsing import parse_sentences
 from ..corpora.pipelines import ENGLISH

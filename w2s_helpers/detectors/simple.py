@@ -9,7 +9,7 @@ import pandas as pd
 from gensim.models import KeyedVectors
 from scipy.optimize import linear_sum_assignment
 
-from ..composition.pair_model import PairModel, paired
+from ..composition.base import PairModel, paired
 from ..composition.transformer import Transformer
 from ..corpora.pipelines import ENGLISH
 from ..corpora.tokens import is_word, lower_for, tokens_of
