@@ -12,6 +12,7 @@ FOREIGN = [
     "Meine Karte wurde gestern wieder abgelehnt.",
     "Je ne trouve plus mon mot de passe.",
     "¿Por qué todavía no ha llegado mi reembolso?",
+    "No me llega el color de la foto.",
     "Non riesco ad aprire il conto dalla mia app.",
     "IK HEB MIJN PAKKET NOG NIET ONTVANGEN",
     ["não", "consigo", "entrar", "na", "minha", "conta"],
@@ -50,8 +51,8 @@ def test_the_message_counts_them_however_few_they_are(common):
 
 
 def test_another_language_may_be_the_models_own():
-    assert foreign_rows([FOREIGN[0], "I have not been able to find my card", FOREIGN[6]], "de") == [1, 2]
-    assert foreign_rows([FOREIGN[6], "iPhone 12"], "ru") == []
+    assert foreign_rows([FOREIGN[0], "I have not been able to find my card", FOREIGN[-2]], "de") == [1, 2]
+    assert foreign_rows([FOREIGN[-2], "iPhone 12"], "ru") == []
     assert foreign_rows(FOREIGN[:1], "en", frozenset("meine wurde gestern wieder".split())) == []
     assert foreign_rows(FOREIGN, "xx") == []
 

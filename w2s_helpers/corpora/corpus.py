@@ -157,7 +157,7 @@ def _equal_shares(shards: list[Shard], words: int) -> tuple[list[Shard], int]:
     order = np.argsort(depths, kind="stable")
     so_far = np.cumsum(np.concatenate(lengths)[order])
     last = int(np.searchsorted(so_far, words))
-    counts = np.bincount(owners[order[: last + 1]])
+    counts = np.bincount(owners[order[: last + 1]]).tolist()
     return [shard.first(count) for shard, count in zip(shards, counts, strict=False) if count], int(so_far[last])
 
 

@@ -5,7 +5,7 @@ import importlib.util
 import re
 import runpy
 import unicodedata
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence, Set
 from pathlib import Path
 
@@ -43,7 +43,7 @@ def foreign_rows(texts: Sequence[Text], language: str = "en", common: Set[str] =
     rows = []
     for row, text in enumerate(map(_beginning, texts)):
         runs = text.lower().split()
-        if 2 * sum(map(familiar.__contains__, runs)) > len(runs):  # most texts need no closer look
+        if sum(map(familiar.__contains__, runs)) > 2 + len(runs) / 5:  # most texts need no closer look
             continue
         if _in_other_script(text, scripts) or _in_other_words(text, familiar, language):
             rows.append(row)
@@ -59,7 +59,10 @@ def _beginning(text: Text) -> str:
 @functools.lru_cache(maxsize=8)
 def _known(language: str, common: frozenset[str]) -> tuple[frozenset[str], set[str]]:
     """The words and the scripts of a language. Names and codes are in Latin letters everywhere."""
-    familiar = stop_words(language) | common
+    own = stop_words(language)
+    if len(own & common) > len(own) / 2:  # the model is of this language, so its "el" and "de" come from names
+        common = frozenset(word for word in common if len(word) > 2)
+    familiar = own | common
     return familiar, {"LATIN", *(_script(word[0]) for word in familiar if len(word) > 1)}
 
 
@@ -77,19 +80,20 @@ def _in_other_words(text: str, familiar: frozenset[str], language: str) -> bool:
     written = _WORD.findall(text.lower() if text.isupper() else text)
     if not any(word.islower() and len(word) > _LONGEST_PARTICLE and word not in familiar for word in written):
         return False
-    words = [word.lower() for word in written[:1]] + [word for word in written[1:] if word.islower()]  # less names
+    words = [written[0].lower(), *filter(str.islower, written[1:])]  # without the names
     ours = [word for word in words if word in familiar]
+    if len(ours) > len(words) / 2:
+        return False
     if language == "en" and len(set(words)) >= _WORDS_IN_PROSE:  # many languages have no list of stop words
         longer = [word for word in ours if len(word) > 2]  # a very short word is often familiar by chance
         if len(ours) < len(words) / 3 and len(longer) < len(words) / 10:
             return True
-    languages = _languages_by_stop_word()
-    for other, count in Counter(code for word in words for code in languages.get(word, ())).most_common(1):
-        signs = {word for word in words if len(word) > 1 and word in stop_words(other)} - stop_words(language)
-        if signs and language == "en":  # which has no accents
-            signs |= {word for word in words if not word.replace("’", "").isascii()} - familiar
-        return len(signs) > 1 and not signs <= familiar and max(count, len(signs)) > len(ours)
-    return False
+    likeliest = max(_all_stop_words(), key=lambda listed: len(listed.intersection(words)))
+    theirs = [word for word in words if word in likeliest]
+    signs = {word for word in theirs if len(word) > 1} - stop_words(language)
+    if signs and language == "en":  # which has no accents
+        signs |= {word for word in words if not word.replace("’", "").isascii()} - familiar
+    return len(signs) > 1 and not signs <= familiar and max(len(theirs), len(signs)) > len(ours)
 
 
 @functools.cache
@@ -100,19 +104,15 @@ def stop_words(language: str) -> frozenset[str]:
 
 
 @functools.cache
+def _all_stop_words() -> list[frozenset[str]]:
+    return list(map(stop_words, _stop_word_files()))
+
+
+@functools.cache
 def _stop_word_files() -> dict[str, Path]:
     spacy = importlib.util.find_spec("spacy")
     assert spacy and spacy.origin
     return {file.parent.name: file for file in sorted(Path(spacy.origin).parent.glob("lang/*/stop_words.py"))}
-
-
-@functools.cache
-def _languages_by_stop_word() -> dict[str, list[str]]:
-    languages = defaultdict(list)
-    for language in _stop_word_files():
-        for word in stop_words(language):
-            languages[word].append(language)
-    return languages
 
 
 @functools.cache

@@ -31,9 +31,6 @@ def key(*parts: Any, revision: int = 0) -> str:  # FORWARD: revision
     return hashlib.sha256(json.dumps(parts, sort_keys=True, default=_plain).encode()).hexdigest()[:32]
 
 
-digest = key  # FORWARD
-
-
 def _plain(value: Any) -> Any:
     if isinstance(value, np.generic | np.ndarray):
         return value.tolist()
