@@ -104,6 +104,11 @@ def test_a_cell_that_says_text_is_no_header(saved, rows, loader):
         loader(saved("a.csv", "from,kind,message\n" + rows))
 
 
+def test_the_type_of_a_message_is_no_header_of_two_columns(saved):
+    with pytest.raises(w2s.InputError, match="no column 'text'"):
+        w2s.load_table(saved("a.csv", "kind,message\ntext,Hi\nphoto,A view\ntext,Bye\n"))
+
+
 def test_a_title_is_counted_and_header_overrides(saved, read):
     path = saved("a.csv", "Birds, 2020\n\nExported,today\n" + POSTS.to_csv(index=False))
     sentences, notes = read(path, column="body")

@@ -4,7 +4,7 @@ import ast
 import os
 import re
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path, PurePath
@@ -76,7 +76,7 @@ def load_corpus(
     return corpus if phrases is False else with_phrases(corpus, phrases)
 
 
-def require_corpus(source: str | os.PathLike[str], names: Iterable[str] = NAMED) -> None:
+def require_corpus(source: str | os.PathLike[str], names: Collection = NAMED) -> None:
     """Refuse what is neither one of `names` nor a path that exists."""
     exists = str(source) and os.path.exists(Path(source).expanduser())  # noqa: PTH110 (pathlib raises on a long name)
     if source not in names and not exists:
@@ -152,7 +152,7 @@ def _passages(text: Any, where: object) -> list[Passage]:
         return [passage for line in text.splitlines() for passage in _line_passages(line)]
     if pd.api.types.is_scalar(text) and pd.isna(text):
         return []
-    tokens = list(text) if pd.api.types.is_list_like(text) and not isinstance(text, dict) else [None]
+    tokens: list = list(text) if pd.api.types.is_list_like(text) and not isinstance(text, dict) else [None]
     if not all(isinstance(token, str) for token in tokens):
         raise InputError(f"{where}: {brief(text)} is neither text nor a list of words.")
     return [Sentence(tokens)]

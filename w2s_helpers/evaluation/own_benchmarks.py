@@ -116,10 +116,8 @@ def _headed(cells: list[str], patterns: dict[str, str]) -> dict[str, int]:
     return {role: places[0] for role, places in found.items() if len(places) == 1}
 
 
-def _is_header(top: list[Row], place: int) -> bool:
-    """Below a row of its own width, "first, second, third, fourth" is an analogy."""
-    headed = _headed(top[place].cells, _PAIR_HEADINGS)
-    return len(headed) > 2 and ("gold" in headed or all(len(row.cells) < len(top[place].cells) for row in top[:place]))
+def _is_header(cells: list[str]) -> bool:
+    return len(_headed(cells, _PAIR_HEADINGS)) > 2
 
 
 def _named_columns(columns: Iterable[str | int], headings: list[str]) -> list[int]:
@@ -174,12 +172,12 @@ def read_judgments(
 
 
 def _judgments(path: Path, encoding: str) -> pd.DataFrame:
-    def is_header(top: list[Row], place: int) -> bool:
-        return _headed(top[place].cells, _JUDGMENT_HEADINGS).keys() >= {"query", "document"}
+    def is_header(cells: list[str]) -> bool:
+        return _headed(cells, _JUDGMENT_HEADINGS).keys() >= {"query", "document"}
 
     table = read_table(path, Options(encoding), is_header, 2)
     places = list(_headed(table.headings, _JUDGMENT_HEADINGS).values())
-    if not is_header([Row(0, table.headings, [])], 0):
+    if not is_header(table.headings):
         places = _filled_columns(table.rows)
         if len(places) == 4:  # TREC's second column is always 0
             del places[1]

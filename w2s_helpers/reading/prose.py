@@ -24,6 +24,7 @@ _BREAKING = "p|br|hr|div|img|[uod]l|li|d[td]|table|tbody|t[rdh]|h[1-6]|pre|block
 # Only known names, so that <unk> and "x<y and y>z" stay text.
 _TAG = re.compile(rf"(?i)</?(?:({_INLINE})|{_BREAKING})(?:\s+[\w:-]+\s*=[^<>]{{0,2000}})?\s*/?>")
 _ENTITY = re.compile(r"&(?:amp;)?(#?\w{2,8};)")
+_LIGATURE = re.compile("[ﬀ-ﬆſ]")
 _WIKI_HEADING = re.compile(r"\ufeff?={2,6}( +\S|\w).{0,300}\s*")
 _BOOK_START = re.compile(r"(?i)\s*\*{3} ?START OF (THE|THIS) PROJECT GUTENBERG|\*END\*.{0,9}SMALL PRINT")
 _BOOK_END = re.compile(r"(?i)\s*(\*{3} ?)?END OF (THE |THIS )?PROJECT GUTENBERG")
@@ -70,7 +71,7 @@ def without_tags(lines: Iterable[str], notes: Notes) -> Iterator[str]:
 def without_ligatures(line: str, notes: Notes) -> str:
     if line.isascii():
         return line
-    line, count = re.subn("[ﬀ-ﬆſ]", lambda found: unicodedata.normalize("NFKC", found[0]), line)
+    line, count = _LIGATURE.subn(lambda found: unicodedata.normalize("NFKC", found[0]), line)
     notes.add("Spelled out ligatures and long s's, such as ﬁ and ſ ({count}). tidy=False keeps them.", count)
     return line
 

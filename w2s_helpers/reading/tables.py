@@ -9,7 +9,7 @@ import zipfile
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 from pathlib import Path, PurePath
 from statistics import mode
 from typing import Any, NamedTuple
@@ -28,7 +28,7 @@ MOST_CELLS = 10_000_000  # likewise
 
 _NUMBER = re.compile(r"[-+−]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+−]?\d+)?")
 _LABELS = {"yes": 1.0, "y": 1.0, "true": 1.0, "no": 0.0, "n": 0.0, "false": 0.0}
-_NO_HEADING = re.compile(r"(?i)[\W_]*(n\W?a|nan|null|none|tbd|\d.*)?[\W_]*")
+_NO_WORD = re.compile(r"(?i)[\W_]*(n\W?a|nan|null|none|tbd|\d.*)?[\W_]*")
 _COMMENT = re.compile(r"#|:(\s|$)")  # the colon begins a section of analogies
 _UNCALCULATED = re.compile(rb'<c r="(\w+)"(?![^>]*t="str")[^>]*><f\b[^>]*(?:/>|>[^<]*</f>)(?:<v ?/>|<v></v>)?</c>')
 
@@ -40,6 +40,10 @@ class Row(NamedTuple):
     cells: list[str]  # stripped, and without the empty ones at the end
     written: list[Any]  # as the file has them; a workbook's may be numbers and dates
 
+    @property
+    def filled(self) -> int:
+        return sum(map(bool, self.cells))
+
 
 class Table(NamedTuple):
     headings: list[str]
@@ -48,7 +52,7 @@ class Table(NamedTuple):
 
 
 _NO_HEADER = Row(0, [], [])
-IsHeader = Callable[[list[Row], int], bool]  # whether the row in this place has headings that the caller knows
+IsHeader = Callable[[list[str]], bool]  # whether these cells are headings that the caller knows
 
 
 def is_number(cell: str) -> bool:
@@ -74,7 +78,7 @@ def _usual_width(rows: list[Row], narrowest: int) -> int:
 
 
 def delimited_rows(lines: Iterator[str], narrowest: int = 2, heading: str | None = None) -> Iterator[Row]:
-    """The rows that hold anything. The separator is the one that lays bare `heading`, or on which rows agree."""
+    """The rows that hold anything. The separator is one that sets `heading` apart, or on which rows agree."""
     top = list(islice(lines, 1000))
     sample = [line[:20_000] for line in top]
     separators = SEPARATORS if heading else SEPARATORS + " "  # spaces cannot part texts
@@ -83,7 +87,7 @@ def delimited_rows(lines: Iterator[str], narrowest: int = 2, heading: str | None
         (row.number, -len(row.written), separator)
         for separator, rows in tried.items()
         for row in rows[:ROWS_ABOVE_HEADER]
-        if heading in map(str.casefold, row.cells)
+        if heading and heading in map(str.casefold, row.cells)
     ]
 
     def agreement(separator: str) -> float:
@@ -104,19 +108,23 @@ def _split(lines: Iterable[str], separator: str, sample: list[str]) -> Iterator[
     A line that has the usual number of tabs as it stands is therefore a row by itself.
     """
     with_tabs = [line for line in sample if "\t" in line]
-    tabs = mode(line.count("\t") for line in [line for line in with_tabs if '"' not in line] or with_tabs or ["\t"])
+    unquoted = [line for line in with_tabs if '"' not in line]
+    tabs = mode(line.count("\t") for line in unquoted or with_tabs or ["\t"])
     is_spaced = re.search(f'[{separator}] +"[^"]', "".join(sample)) is not None
     numbered = enumerate(lines, 1)
-    returned: deque[tuple[int, str]] = deque()
+    returned: deque[tuple[int, str]] = deque()  # lines that a quote ran into, to be read again
+    taken: list[tuple[int, str]] = []  # the lines of this row
 
-    def take(taken: list[tuple[int, str]]) -> Iterator[str]:
-        while item := (returned.popleft() if returned else next(numbered, None)):
-            taken.append(item)
-            yield item[1]
+    def take() -> str | None:
+        item = returned.popleft() if returned else next(numbered, None)
+        if item is None:
+            return None
+        taken.append(item)
+        return item[1]
 
-    def quoted_row(line: str, taken: list[tuple[int, str]]) -> list[str]:
+    def quoted_row(line: str) -> list[str]:
+        rest = chain([line], iter(take, None))
         with suppress(csv.Error):
-            rest = chain([line], take(taken))
             cells = next(csv.reader(rest, delimiter=separator, strict=True, skipinitialspace=is_spaced))
             has_swallowed = separator == "\t" and "\t" in "".join(cells)
             if not has_swallowed or any(each.strip() and each.count("\t") < tabs for _, each in taken):
@@ -124,12 +132,13 @@ def _split(lines: Iterable[str], separator: str, sample: list[str]) -> Iterator[
         returned.extendleft(reversed(taken[1:]))
         return line.rstrip("\n").split(separator)
 
-    while (line := next(take(taken := []), None)) is not None:
+    for line in iter(take, None):
         if separator == " ":  # as R writes tables, or as people line up columns
             cells = [quoted or bare for quoted, bare in re.findall(r'"([^"]+)"(?!\S)|(\S+)', line)]
         else:
-            cells = quoted_row(line, taken) if '"' in line else line.rstrip("\n").split(separator)
+            cells = quoted_row(line) if '"' in line else line.rstrip("\n").split(separator)
         row = _row(taken[0][0], cells)
+        taken.clear()
         if row.cells and not (row.number == 1 and row.cells[0].startswith("sep=")):  # that is a hint to Excel
             yield row
 
@@ -189,19 +198,34 @@ def find_header(
 
     Otherwise it is the first row with known headings, or else with words over the columns of numbers.
     """
-    places = range(min(len(top), ROWS_ABOVE_HEADER))
-    if header:
-        numbers = [row.number for row in top]
-        if header not in numbers:
-            raise InputError(f"{name} has no header in row {header}.")
-        return top[numbers.index(header)], top[numbers.index(header) + 1 :]
-    if header is False:
+    if header is False or not top:
         return _NO_HEADER, top
-    place = next((place for place in places if is_header(top, place)), _words_over_numbers(top[:ROWS_TO_JUDGE]))
-    start = next((place for place in places if not _is_title(top[place], narrowest)), 0) if place is None else place
+    if header:
+        for place, row in enumerate(top):
+            if row.number == header:
+                return row, top[place + 1 :]
+        raise InputError(f"{name} has no header in row {header}.")
+    place = _known_headings(top, is_header)
+    if place is None:
+        place = _words_over_numbers(top[:ROWS_TO_JUDGE])
+    titles = list(takewhile(lambda row: _is_title(row, narrowest), top[:-1])) if place is None else top[:place]
     sentence = "Left out rows above the table ({count}) in {examples}. The argument header says where it starts."
-    notes.add(sentence, start, PurePath(name).name)
-    return (_NO_HEADER, top[start:]) if place is None else (top[place], top[place + 1 :])
+    notes.add(sentence, len(titles), PurePath(name).name)
+    return (_NO_HEADER, top[len(titles) :]) if place is None else (top[place], top[place + 1 :])
+
+
+def _known_headings(top: list[Row], is_header: IsHeader) -> int | None:
+    """Below a row that is as full, they are data: "text" may be the type of a message.
+
+    But a few remarks of two cells, such as "Exported, today", may stand above them, if they occur only once.
+    """
+    places = [place for place, row in enumerate(top[:ROWS_TO_JUDGE]) if is_header(row.cells)]
+    for place in places:
+        fullest = max((row.filled for row in top[:place]), default=0)
+        is_below_remarks = fullest <= 2 and place <= 5 and len(places) == 1
+        if place < ROWS_ABOVE_HEADER and (fullest < top[place].filled or is_below_remarks):
+            return place
+    return None
 
 
 def numeric_columns(rows: list[Row]) -> list[int]:
@@ -214,19 +238,19 @@ def numeric_columns(rows: list[Row]) -> list[int]:
 def _words_over_numbers(top: list[Row]) -> int | None:
     numeric = numeric_columns(top[1:])
     for place, row in enumerate(top[:ROWS_ABOVE_HEADER]):
-        over = [row.cells[column] for column in numeric if column < len(row.cells)]
-        if len(over) == len(numeric) and len(row.cells) >= _usual_width(top, 2):
-            if any(value_of(cell) is not None for cell in over):
+        if len(row.cells) >= _usual_width(top, 2):
+            over = [cell for column, cell in enumerate(row.cells) if column in numeric]
+            values = [value for value in map(value_of, over) if value is not None]
+            if values and values[:2] != [1, 2]:  # those would number the raters
                 return None
-            if not all(map(_NO_HEADING.fullmatch, over)):
+            if not all(map(_NO_WORD.fullmatch, over)):
                 return place
     return None
 
 
 def _is_title(row: Row, narrowest: int) -> bool:
     """A short row of single words is rather data that has lost a cell."""
-    filled = list(filter(None, row.cells))
-    return len(filled) < narrowest and (len(filled) == 1 or " " in "".join(filled))
+    return row.filled == 1 or (row.filled < narrowest and " " in "".join(row.cells))
 
 
 def read_table(path: Path, options: Options, is_header: IsHeader, narrowest: int, title: str = "") -> Table:
@@ -242,7 +266,7 @@ def read_table(path: Path, options: Options, is_header: IsHeader, narrowest: int
             tables[member.name] = list(delimited_rows(_few_lines(member), narrowest))
         else:
             raise InputError(f"{member.name} is in the format {format}, but a table is needed: save it as CSV or xlsx.")
-    wide = [name for name, rows in tables.items() if any(sum(map(bool, row.cells)) >= narrowest for row in rows)]
+    wide = [name for name, rows in tables.items() if any(row.filled >= narrowest for row in rows)]
     chosen = [name for name in wide if re.fullmatch(title, name, re.IGNORECASE)] or wide
     if not chosen:
         raise InputError(" ".join([f"{path} has no rows of {narrowest} cells or more.", *notes]))
@@ -256,12 +280,12 @@ def read_table(path: Path, options: Options, is_header: IsHeader, narrowest: int
     width = _usual_width([row for row in rows if not _COMMENT.match(row.cells[0])], narrowest)
 
     def is_comment(row: Row) -> bool:
-        """But "# of cats, pets, 3" is data, and "#, word1, word2, score" a header."""
-        if not _COMMENT.match(row.cells[0]) or row.number == options.header:
-            return False
-        return len(row.cells) != width or not (numeric_columns([row]) or is_header([row], 0))
+        is_like_data = len(row.cells) == width and numeric_columns([row])  # as "# of cats, pets, 3" is
+        return not is_like_data and row.number != options.header
 
-    kept = [_row(row.number, [normalize("NFC", cell) for cell in row.cells]) for row in rows if not is_comment(row)]
+    kept = [row for row in rows if not (_COMMENT.match(row.cells[0]) and is_comment(row))]
+    for row in kept:
+        row.cells[:] = [normalize("NFC", cell) for cell in row.cells]
     notes.add("Left out comments ({count}) in {examples}.", len(rows) - len(kept), path.name)
     header, body = find_header(str(path), kept, is_header, options.header, notes, narrowest)
     warn(*notes)

@@ -4,8 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
-from itertools import chain, groupby, islice, takewhile
+from itertools import chain, groupby, islice, pairwise, takewhile
 from pathlib import Path, PurePath
 from typing import Any, NamedTuple
 
@@ -19,8 +18,7 @@ LONGEST_LINE = 100_000  # characters; a longer one comes in pieces
 LONGEST_TREE = 10_000  # words
 
 _MARKUP_LINE = re.compile(r"[\s\ufeff]*(<doc [^\n]*>|</doc>|ENDOFARTICLE\.)\s*")  # WikiExtractor's and Wikicorpus's
-_TIME = r"((?:\d+:){1,2}\d+(?:[.,]\d+)?)"
-_CUE_TIMES = re.compile(rf"(?m)^.{{0,10}}?{_TIME} *--> *{_TIME}.*\n?")
+_CUE_TIMES = re.compile(r"(?m)^.{0,20}\d:\d+(?:[.,]\d+)? *--> *\d+:.*\n?(?: \n)?")  # YouTube leaves a line open
 # Only known ones, so that "x < 3 and y > 4" stays: a style, a voice, a time, and a position in braces.
 _CUE_TAG = re.compile(
     r"</?(?: ?[biucs] ?|ruby|rt|[biuc]\.[\w.-]+|(?:v|lang)\b[^<>]{0,100}|\d+:[\d:.]+)>|\{\\[^{}]{0,100}\}"
@@ -109,31 +107,23 @@ def _wikitext(member: Member, options: Options, notes: Notes) -> Iterator[str]:
 
 
 def _subtitles(member: Member, options: Options, notes: Notes) -> Iterator[str]:
-    """SubRip or WebVTT. A sentence may run over several cues.
-
-    Rolling captions show a line again above the next one, and for an instant between the two.
-    """
-    parts = _CUE_TIMES.split(member.text())
-    spoken: list[str] = []
-    shown: list[str] = []
-    shown_until = -1.0
-    is_rolling = False
-    for start, end, below in zip(map(_seconds, parts[1::3]), map(_seconds, parts[2::3]), parts[3::3], strict=True):
-        lines = takewhile(str.strip, below.removeprefix(" \n").split("\n"))  # YouTube leaves the upper line open
-        said = [text for line in lines if (text := _CUE_TAG.sub("", line).strip())]
-        again = next((size for size in range(min(len(said), len(shown), 4), 0, -1) if said[:size] == shown[-size:]), 0)
-        if options.tidy and again and start <= shown_until and (again < len(said) or end - start < 0.1):
-            is_rolling = True
-        repeats = again if is_rolling else 0
+    """SubRip or WebVTT. A sentence may run over several cues."""
+    cues = []
+    for below_times in _CUE_TIMES.split(member.text())[1:]:
+        lines = (_CUE_TAG.sub("", line).strip() for line in takewhile(str.strip, below_times.split("\n")))
+        cues.append(list(filter(None, lines)))
+    # Rolling captions show a line again above the next one, all the time.
+    new = [cue[_overlap(before, cue) :] for before, cue in pairwise([[], *cues])]
+    rolled = sum(0 < len(rest) < len(cue) for rest, cue in zip(new, cues, strict=True))
+    if options.tidy and rolled > max(1, len(cues) / 5):
+        repeats = sum(map(len, cues)) - sum(map(len, new))
         notes.add("Left out lines that rolling captions repeat ({count}). tidy=False keeps them.", repeats)
-        spoken += said[repeats:]
-        shown = said
-        shown_until = end
-    return map(prose.without_markup, prose.paragraphs(spoken))
+        cues = new
+    return map(prose.without_markup, prose.paragraphs(chain(*cues)))
 
 
-def _seconds(time: str) -> float:
-    return sum(float(part) * 60**place for place, part in enumerate(reversed(time.replace(",", ".").split(":"))))
+def _overlap(before: list[str], cue: list[str]) -> int:
+    return next((size for size in (4, 3, 2, 1) if before[-size:] == cue[:size] and size <= len(cue)), 0)
 
 
 def _conllu(member: Member, options: Options, notes: Notes) -> Iterator[Tree]:
@@ -221,7 +211,7 @@ def _records(name: str, rows: Iterator[Row], options: Options, notes: Notes, is_
     top = list(islice(rows, tables.ROWS_TO_JUDGE + (options.header or 0)))
     if not top:
         return iter(())
-    header, body = tables.find_header(name, top, partial(_heads, options.heading), options.header, notes)
+    header, body = tables.find_header(name, top, lambda cells: options.heading in _keys(cells), options.header, notes)
     written = header.written
     if options.header is False:
         written = list(range(1, max(len(row.written) for row in top) + 1))
@@ -229,7 +219,8 @@ def _records(name: str, rows: Iterator[Row], options: Options, notes: Notes, is_
     if options.heading not in keys:
         raise InputError(
             f"{name} has no column {options.heading!r}: set the parameter column to one of"
-            f" {str(header.cells or body[0].cells)[:300]}. If that row is no header, give header=False and a number."
+            f" {str(header.cells or body[0].cells)[:300]}. If that row is no header, give the number of the"
+            " one that is as header, or header=False and a number as column."
         )
     sentence = f"Two columns are headed {options.heading!r} in {{examples}}, and the first was taken for the texts."
     notes.add(sentence, f"{options.heading} (2)" in keys, PurePath(name).name)
@@ -261,26 +252,13 @@ def _records(name: str, rows: Iterator[Row], options: Options, notes: Notes, is_
     return parse_rows(data(), record, name, notes)
 
 
-def _heads(heading: str, top: list[Row], place: int) -> bool:
-    """Whether a row is the header. Below a full row, the word "text" may also be data: the type of a message, say."""
-    keys = _keys(top[place].cells)
-    if heading not in keys:
-        return False
-    if all(sum(map(bool, row.cells)) < sum(map(bool, top[place].cells)) for row in top[:place]):
-        return True
-    below = [dict(zip(keys, row.cells, strict=False)) for row in top[place + 1 :]]
-    lengths = {key: sum(len(cells.get(key, "")) for cells in below) for key in keys}
-    recurs = any(cells.get(heading, "").casefold() == heading for cells in below)
-    return lengths[heading] == max(lengths.values()) > 0 and not recurs
-
-
 def _is_survey_heading(row: Row, header: Row) -> bool:
     """Survey tools put the questions and their codes below the header, and "Start Date" below "StartDate"."""
-    pairs = zip(row.cells, header.cells, strict=False)
-    repeated = [
-        cell for cell, above in pairs if cell and cell.replace(" ", "").lower() == above.replace(" ", "").lower()
-    ]
-    return " " in " ".join(repeated) or any(map(_SURVEY_HEADING.fullmatch, row.cells))
+    for cell, above in zip(row.cells, header.cells, strict=False):
+        is_respelled = " " in cell and cell.replace(" ", "").lower() == above.replace(" ", "").lower()
+        if is_respelled or _SURVEY_HEADING.fullmatch(cell):
+            return True
+    return False
 
 
 def _json(member: Member, options: Options, notes: Notes) -> Iterator[Record]:
@@ -298,26 +276,26 @@ def _json(member: Member, options: Options, notes: Notes) -> Iterator[Record]:
             raise InputError(f"{brief(text)} is neither text nor a list of words.")
         return _record(cells, dict(zip(cells, fields, strict=True)), options, notes)
 
-    def records(text: str) -> list[dict]:
+    def items(text: str) -> list[Any]:
         try:
             return _items(json.loads(text), options.heading)
         except (ValueError, RecursionError) as error:
             raise InputError(f"{member.path.name} is not JSON: {error}.") from None
 
     if re.match(r"\[|.*[\[{,:] *\r?\n", member.beginning):
-        return parse_rows(
-            enumerate(records(member.text()), 1), lambda item: record(item[1]), member.name, notes, "item"
-        )
+        numbered = enumerate(items(member.text()), 1)
+        return parse_rows(numbered, lambda item: record(item[1]), member.name, notes, "item")
     lines = ((number, line) for number, line in enumerate(member.lines(), 1) if line.strip())
-    return chain.from_iterable(parse_rows(lines, lambda line: [*map(record, records(line[1]))], member.name, notes))
+    by_line = parse_rows(lines, lambda line: list(map(record, items(line[1]))), member.name, notes)
+    return chain.from_iterable(by_line)
 
 
 def _items(value: Any, heading: str) -> list[Any]:
     """The records in a JSON value: a list of them, one by itself, the one list inside it, or rows of its columns."""
+    if isinstance(value, list):
+        return [item if isinstance(item, dict) else {heading: item} for item in value]
     if not isinstance(value, dict):
-        return (
-            [item if isinstance(item, dict) else {heading: item} for item in value] if type(value) is list else [value]
-        )
+        return [value]
     texts = next((field for key, field in value.items() if key.casefold() == heading), ...)
     if isinstance(texts, dict) and all(isinstance(field, dict) for field in value.values()):  # as pandas writes it
         return [{key: field.get(row) for key, field in value.items()} for row in texts]

@@ -11,7 +11,7 @@ import pandas as pd
 from ..machine.errors import InputError, brief, warn
 from ..reading.notes import Notes, parse_rows
 from ..reading.opening import Options
-from ..reading.tables import Row, is_number, read_table
+from ..reading.tables import is_number, read_table
 
 Table: TypeAlias = str | os.PathLike[str] | pd.DataFrame | pd.Series | Mapping[str, Any] | Iterable[tuple[str, str]]
 
@@ -105,11 +105,11 @@ def _role(heading: object) -> str | None:
 
 
 def _headings_and_rows(table: Any, relation: str, options: Options) -> tuple[list, list[tuple[int, list]]]:
-    def is_header(top: list[Row], place: int) -> bool:
-        """Below the first row, "first, second" is rather a pair of words."""
-        roles = list(filter(None, map(_role, top[place].cells)))
-        is_first = all(len(row.cells) < 2 or " " in row.cells[0] for row in top[:place])
-        return len(set(roles)) > 1 or (is_first and len(top[place].cells) > 1 and (len(roles) > 1 or relation in roles))
+    def is_header(cells: list[str]) -> bool:
+        """But "word, term" is rather a pair of synonyms."""
+        roles = set(map(_role, cells)) - {None}
+        is_numbered = bool(roles) and cells[-1].endswith("2")  # word1, word2
+        return len(cells) > 1 and (len(roles) > 1 or relation in roles or is_numbered)
 
     if isinstance(table, str | os.PathLike):
         found = read_table(Path(table).expanduser(), options, is_header, 2, _HEADINGS[relation] + "s?")

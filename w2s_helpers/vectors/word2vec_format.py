@@ -146,8 +146,8 @@ def _table(member: Member, notes: Notes) -> Iterator[Line]:
     size = _size_of(last)
     numbered = [[str(start + place) for place in range(size)] for start in (0, 1) if "." in "".join(last[1:])]
 
-    def is_header(top: list, place: int) -> bool:
-        tail = top[place].cells[-size:]
+    def is_header(cells: list[str]) -> bool:
+        tail = cells[-size:]
         is_named = len(tail) == size and not any(is_number(cell.translate(_AS_PYTHON)) for cell in tail)
         return is_named or tail in numbered
 

@@ -1,1 +1,0 @@
-from .opening import files_under as files_under  # FORWARD

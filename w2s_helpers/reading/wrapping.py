@@ -1,1 +1,0 @@
-from .prose import cut_point as cut_point  # FORWARD
