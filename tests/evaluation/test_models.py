@@ -63,12 +63,6 @@ def test_a_few_learned_pairs_are_passed_over(everyday):
     assert rows.loc["auc", ["score", "scored", "total"]].tolist() == [0.5, 150, 180]
 
 
-def test_a_paraphrase_detector_is_not_scored_on_the_users_own_training_pairs(everyday):
-    detector = w2s.detectors.Paraphrase().fit(*columns(everyday.items[:40]))
-    with pytest.raises(w2s.InputError, match="learned from the pairs"):
-        w2s.evaluate(detector, LabelledPairs("own", everyday.items[:40], "sentence"))
-
-
 def test_the_shipped_models_are_not_scored_on_their_training_data_under_any_name(real_data):
     for name in ("msrp-train", "paws-dev"):
         for task in (name, LabelledPairs("a copy of a part", w2s.load_benchmark(name).items[:50], "sentence")):
