@@ -8,7 +8,7 @@ import sys
 import numpy as np
 
 import w2s_helpers as w2s
-from w2s_helpers.corpora.lemmas import lemmas_of
+from w2s_helpers.corpora.parsing import lemmas_of
 from w2s_helpers.machine.paths import SHIPPED
 from w2s_helpers.training.inflections import is_false_base
 from w2s_helpers.vectors import saving

@@ -1,7 +1,5 @@
-import os
+import _thread
 import signal
-import subprocess
-import sys
 import warnings
 
 import numpy as np
@@ -11,7 +9,7 @@ import w2s_helpers as w2s
 from w2s_helpers.contexts.window import WholeSentence
 from w2s_helpers.machine.downloads import nltk_corpus
 from w2s_helpers.machine.errors import InputWarning
-from w2s_helpers.training import counting, model
+from w2s_helpers.training import counting, kernel, model, skipgram
 from w2s_helpers.training.recipes import RECIPES, SETTINGS, suitable_recipe
 from w2s_helpers.vectors.kinds import keyed
 
@@ -51,6 +49,7 @@ def test_every_method_finds_the_topics_and_returns_only_words(topics, context, m
 
 
 @pytest.mark.slow
+@pytest.mark.filterwarnings("ignore:.*under-trained")
 def test_with_equal_settings_our_vectors_agree_with_gensims_as_two_seeds_do(brown):
     settings = {"vector_size": 24, "min_count": 20, "alpha": 0.025, "sample": 1e-3, "epochs": 5, "add_contexts": False}
     designs = {"ours": w2s.Window(5), **{seed: w2s.Model(w2s.Window(5), "gensim", seed=seed) for seed in (1, 2)}}
@@ -99,6 +98,7 @@ def test_subword_vectors_spell_unseen_words_and_admit_it(brown):
         vectors["☃☃"]
 
 
+@pytest.mark.filterwarnings("ignore:.*under-trained")
 def test_the_thesis_recipe_keeps_case_and_its_settings(brown):
     vectors = w2s.train(brown, w2s.Window(2), recipe="thesis", epochs=1)
     assert {"The", "the"} <= set(vectors.index_to_key)
@@ -141,21 +141,23 @@ def test_one_glove_step_by_hand():
     np.testing.assert_allclose(rows, [[0.85, 2.05, 0.45], [2.95, -1.1, 0.2]], rtol=1e-5)
 
 
-@pytest.mark.slow
-@pytest.mark.skipif(os.name == "nt", reason="needs SIGINT")
-def test_an_interrupt_stops_training_and_stores_nothing(empty_cache):
-    code = "import w2s_helpers as w; w.train(['a b c d. ' * 20000], w.Window(5), epochs=20000, sample=0, negative=50)"
-    # A test run started in the background inherits SIGINT as ignored.
-    code = f"import signal; signal.signal(signal.SIGINT, signal.default_int_handler); {code}"
-    process = subprocess.Popen([sys.executable, "-c", code], stderr=subprocess.PIPE)
+def test_an_interrupt_stops_training_and_stores_nothing(empty_cache, monkeypatch):
+    calls = []
+
+    def learn(*arguments):
+        if not calls:
+            _thread.interrupt_main()
+        calls.append(kernel.learn(*arguments))
+        return calls[-1]
+
+    monkeypatch.setattr(skipgram, "learn", learn)
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)  # a run in the background ignores it
     try:
-        seen = b""
-        while b"Training" not in seen and process.poll() is None:
-            seen += process.stderr.read1()
-        process.send_signal(signal.SIGINT)
-        assert b"KeyboardInterrupt" in process.communicate(timeout=60)[1]  # all the epochs would take hours
+        with pytest.raises(KeyboardInterrupt):
+            w2s.train([list("abcd")] * 2000, w2s.Window(2), epochs=5000, sample=0, workers=1)
     finally:
-        process.kill()
+        signal.signal(signal.SIGINT, handler)
+    assert len(calls) < 5000
     assert not [path for path in (empty_cache / "vectors").iterdir() if path.is_dir()]
 
 

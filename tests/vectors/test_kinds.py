@@ -81,8 +81,8 @@ def test_our_own_file_keeps_sparse_counts_and_refuses_damage(tmp_path, counts):
         w2s.load_vectors(path)
 
 
-def test_rounding_errs_by_half_a_step_at_most(tmp_path, google):
-    saving.write(some := keyed(google.index_to_key[:500], google.vectors[:500], np.ones(500)), tmp_path / "a.w2s", 0.2)
+def test_rounding_errs_by_half_a_step_at_most(tmp_path, wiki):
+    saving.write(some := keyed(wiki.index_to_key[:500], wiki.vectors[:500], np.ones(500)), tmp_path / "a.w2s", 0.2)
     errors = np.abs(saving.read(tmp_path / "a.w2s").vectors - some.vectors)
     assert 0 < (errors / np.sqrt((some.vectors**2).mean(axis=1, keepdims=True))).max() <= 0.1001
     assert zipfile.ZipFile(tmp_path / "a.w2s").getinfo("vectors.npy").compress_size < some.vectors.size * 5 / 8
@@ -101,8 +101,8 @@ def test_a_blank_word_and_one_odd_row_cost_only_themselves(tmp_path):
 
 
 @pytest.mark.parametrize("order", [sorted, lambda words: sorted(words, key=hash), list])
-def test_the_order_of_a_file_is_taken_for_frequency_only_if_it_is(tmp_path, google, order):
-    (tmp_path / "a.txt").write_text("".join(f"{word} 1\n" for word in order(google.index_to_key[:3000])), "utf-8")
+def test_the_order_of_a_file_is_taken_for_frequency_only_if_it_is(tmp_path, wiki, order):
+    (tmp_path / "a.txt").write_text("".join(f"{word} 1\n" for word in order(wiki.index_to_key[:3000])), "utf-8")
     for vectors in (
         w2s.load_vectors(tmp_path / "a.txt"),
         KeyedVectors.load_word2vec_format(tmp_path / "a.txt", no_header=True),

@@ -112,3 +112,11 @@ def test_fasttext_without_ngrams_guesses_nothing():
     assert guesses(with_ngrams, ["cat", "cats", "x\ud83d"]) == {"cats": "its n-grams", "x\ud83d": "its n-grams"}
     assert guesses(without, ["cat", "cats"]) == {}
     assert embed(without, ["cat", "cats"]).any(axis=1).tolist() == [True, False]
+
+
+@pytest.mark.parametrize("name", ["a.w2s", "a.kv"])
+def test_a_word_that_a_user_added_is_saved_too(tmp_path, name):
+    vectors = made()
+    vectors.add_vectors(["new"], np.ones((1, 5)))
+    w2s.save_vectors(vectors, tmp_path / name) if name == "a.w2s" else vectors.save(str(tmp_path / name))
+    assert w2s.load_vectors(tmp_path / name).expandos["count"].tolist() == [9000, 30, 20, 10, 0]

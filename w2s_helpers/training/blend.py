@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 
 from ..contexts.window import Subword, Window
 from ..corpora.corpus import Corpus
-from ..corpora.lemmas import lemmas_of
+from ..corpora.parsing import lemmas_of
 from ..machine import cache
 from ..machine.errors import MissingDataError, warn
 from ..machine.jobs import require_memory

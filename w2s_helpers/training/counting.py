@@ -10,13 +10,11 @@ from sklearn.decomposition import NMF, LatentDirichletAllocation
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.extmath import randomized_svd
 
-from ..contexts.functions import Settled
+from ..contexts.context import PreparedContext
 from ..contexts.pairs import Pairs, Vocabulary, keep_rates
 from ..contexts.window import Window
-from ..machine.errors import InputError, blaming, name_of, returned, unknown
-from ..machine.jit import compiled
-from ..machine.jobs import require_memory
-from ..machine.progress import progress
+from ..machine.errors import InputError, name_of, returned, unknown, user_code
+from ..machine.jobs import compiled, progress, require_memory
 from ..vectors.kinds import Matrix, SparseVectors, Vectors, keyed
 from .recipes import WEIGHTINGS, CountSettings, GloveSettings
 
@@ -81,7 +79,7 @@ def _pmi(table: sparse.csr_array, smoothing: float, shift: float) -> np.ndarray:
 
 def _by_function(counts: sparse.csr_array, function: Callable) -> sparse.csr_array:
     shape = counts.shape
-    with blaming("weighting", function, f"{shape[0]:,} words by {shape[1]:,} contexts"):
+    with user_code("weighting", function, f"{shape[0]:,} words by {shape[1]:,} contexts"):
         result = function(counts)
     if getattr(result, "shape", None) != shape:
         raise InputError(
@@ -103,7 +101,7 @@ class Table(NamedTuple):
     is_paired: np.ndarray  # for each word
 
 
-def weighted_table(vocabulary: Vocabulary, context: Settled, settings: CountSettings) -> Table:
+def weighted_table(vocabulary: Vocabulary, context: PreparedContext, settings: CountSettings) -> Table:
     """Count the pairs, and weigh them as the settings say."""
     pairs = Pairs(vocabulary, context)
     table = count_pairs(pairs)
@@ -120,7 +118,7 @@ def weighted_table(vocabulary: Vocabulary, context: Settled, settings: CountSett
     return Table(weights, pairs.context_names()[: table.shape[1]], pairs.is_paired)
 
 
-def train_counts(vocabulary: Vocabulary, context: Settled, settings: CountSettings) -> Vectors:
+def train_counts(vocabulary: Vocabulary, context: PreparedContext, settings: CountSettings) -> Vectors:
     """The rows of the weighted table, reduced or as they are."""
     if settings.center and not settings.reduction:
         raise InputError("center needs a reduction: subtracting the mean would fill every zero.")
@@ -159,7 +157,7 @@ def _reduce(table: sparse.csr_array, settings: CountSettings) -> np.ndarray:
         return NMF(size, init="nndsvda", max_iter=30, random_state=settings.seed).fit_transform(table)
 
 
-def train_glove(vocabulary: Vocabulary, context: Settled, settings: GloveSettings) -> Vectors:
+def train_glove(vocabulary: Vocabulary, context: PreparedContext, settings: GloveSettings) -> Vectors:
     """GloVe (Pennington, Socher and Manning 2014) fits each pair's dot product to the logarithm of its count."""
     pairs = Pairs(vocabulary, context)
     table = count_pairs(pairs).tocoo()

@@ -9,13 +9,12 @@ from gensim.models import FastText, Word2Vec
 from gensim.models.callbacks import CallbackAny2Vec
 from gensim.models.fasttext import ft_hash_bytes
 
-from ..contexts.functions import Settled
+from ..contexts.context import PreparedContext
 from ..contexts.pairs import Pairs, Vocabulary, spelled_pairs
 from ..contexts.window import Subword, Window
 from ..corpora.corpus import Corpus, Spellings
 from ..machine.errors import InputError
-from ..machine.jobs import require_memory
-from ..machine.progress import progress
+from ..machine.jobs import progress, require_memory
 from ..vectors.kinds import SubwordVectors, Vectors, keyed
 from .recipes import GensimSettings
 
@@ -25,7 +24,7 @@ _BUCKETS = 2_000_000  # gensim's default, which the thesis kept
 class TrainingLines:
     """What gensim reads, once per epoch. It knows only windows, so other pairs become two-word sentences."""
 
-    def __init__(self, corpus: Corpus, context: Settled, spellings: Spellings, bar: Any = None) -> None:
+    def __init__(self, corpus: Corpus, context: PreparedContext, spellings: Spellings, bar: Any = None) -> None:
         self.corpus = corpus
         self.context = context
         self.spellings = spellings
@@ -54,7 +53,7 @@ class _LossPerEpoch(CallbackAny2Vec):
         model.running_training_loss = 0.0  # gensim keeps a running total
 
 
-def train_gensim(vocabulary: Vocabulary, context: Settled, settings: GensimSettings) -> Vectors:
+def train_gensim(vocabulary: Vocabulary, context: PreparedContext, settings: GensimSettings) -> Vectors:
     """gensim's FastText for a `Subword` context, and otherwise its Word2Vec."""
     if not settings.negative and not settings.hs:
         raise InputError("With negative=0 and hs=0 there is nothing to train: set one of them.")

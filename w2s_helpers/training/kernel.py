@@ -15,7 +15,7 @@ from llvmlite import binding, ir
 from numba import extending, types
 from numba.core.cgutils import get_or_insert_function
 
-from ..machine.jit import compiled
+from ..machine.jobs import compiled
 
 LINE = 16  # floats in a cache line
 LANES = LINE if binding.get_host_cpu_features().get("avx512f") else 8  # floats in a register

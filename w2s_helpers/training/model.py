@@ -12,11 +12,11 @@ from numba.core.event import Listener, install_listener
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
-from ..contexts.functions import ContextLike, Recording, as_context, settled
+from ..contexts.context import ContextLike, Recording, as_context, prepare_context
 from ..contexts.pairs import Vocabulary
 from ..contexts.window import Subword, WholeSentence
 from ..corpora.corpus import Corpus
-from ..corpora.lemmas import lemmas_of
+from ..corpora.parsing import lemmas_of
 from ..machine import cache
 from ..machine.errors import InputError, brief, choose, name_of, validated
 from ..vectors import saving
@@ -47,7 +47,6 @@ class Model:
 
     def __init__(self, context: ContextLike | None = None, method: str = "skipgram", **settings: Any) -> None:
         self.takes = {"recipe", *choose("method", method, SETTINGS).model_fields}
-        self._takes = self.takes  # FORWARD
         if method in ("sent2vec", "blend"):
             if context is not None:
                 raise InputError(f"The method {method} chooses its own contexts: give it none.")
@@ -91,16 +90,18 @@ class Job:
         chosen = RECIPES[self.recipe](self.method, model.context, corpus.words) | chosen
         settings: Any = validated(SETTINGS[self.method], chosen, f"{self.method} setting")
         self.settings = settings
-        self.context, context_key = settled(
-            model.context, corpus, corpus.spellings(settings.lowercase, settings.lemmas)
-        )
+        spellings = corpus.spellings(settings.lowercase, settings.lemmas)
+        self.context, context_key = prepare_context(model.context, corpus, spellings)
         self._label = f"{corpus.name}, {corpus.words:,} words: {self.method} on {self.context}"
         self._about = dict(settings) | {"context": repr(self.context), "method": self.method}
 
         # The cache knows the user's vectors and functions by what they give. Threads make a result vary, so one that
         # was made on several never answers a request for one thread.
-        self._key = self._about | {"corpus": corpus.fingerprint, "context": context_key, "keep_words": None}
-        self._key |= {"workers": min(settings.workers, 2), "lemmas": settings.lemmas and cache.key(lemmas_of(corpus))}
+        self._key = self._about | {"corpus": corpus.fingerprint, "context": context_key}
+        self._key.pop("keep_words", None)  # they are added afterwards
+        self._key["workers"] = min(settings.workers, 2)
+        if settings.lemmas:
+            self._key["lemmas"] = cache.key(lemmas_of(corpus))
         if self.pretrained is not None:
             rows = starting_point(self.pretrained, self._vocabulary())
             self.settings = settings.model_copy(update={"start": rows})

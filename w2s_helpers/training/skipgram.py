@@ -12,14 +12,12 @@ import numpy as np
 from numpy.random import Generator
 from scipy import sparse
 
-from ..contexts.functions import Settled
+from ..contexts.context import PreparedContext
 from ..contexts.pairs import Pairs, Vocabulary, keep_rates
 from ..contexts.window import Subword, Window
 from ..corpora.shard import Shard
 from ..machine.errors import InputError
-from ..machine.jit import compiled
-from ..machine.jobs import require_memory
-from ..machine.progress import progress
+from ..machine.jobs import compiled, progress, require_memory
 from ..vectors.kinds import SubwordVectors, Vectors, keyed
 from .counting import of_paired_words
 from .kernel import GROUP, Plan, aligned_table, learn, learn_sentences, learn_subwords
@@ -37,7 +35,7 @@ class DivergedError(Exception):
     """The learning rate was too high for this text."""
 
 
-def train_skipgram(vocabulary: Vocabulary, context: Settled, settings: KernelSettings) -> Vectors:
+def train_skipgram(vocabulary: Vocabulary, context: PreparedContext, settings: KernelSettings) -> Vectors:
     """Each word learns to tell its contexts from random ones."""
     if settings.add_contexts and type(context) is not Window:
         raise InputError("add_contexts needs Window contexts, the only ones that are plain words.")

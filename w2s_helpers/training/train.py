@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..contexts.functions import ContextLike
+from ..contexts.context import ContextLike
 from ..contexts.window import Subword
 from ..corpora.corpus import Corpus
 from ..corpora.load import CorpusLike, load_corpus

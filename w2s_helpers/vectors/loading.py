@@ -27,12 +27,10 @@ from ..contexts.window import Subword
 from ..machine import cache
 from ..machine.downloads import fetch, gensim_data, nltk_path
 from ..machine.errors import InputError, warn, whole_number
-from ..machine.jobs import require_memory
+from ..machine.jobs import progress, require_memory
 from ..machine.paths import SHIPPED
-from ..machine.progress import progress
 from ..reading.notes import Notes
-from ..reading.opening import Member, members, readable
-from ..reading.options import Options
+from ..reading.opening import Member, Options, members, readable
 from . import saving
 from .kinds import FastTextVectors, SparseVectors, SubwordVectors, Vectors, as_ours, keyed
 from .lookup import can_spell, derive, subset

@@ -103,7 +103,9 @@ def counts_and_source(vectors: KeyedVectors) -> tuple[np.ndarray, str]:
     # gensim numbers the words of a file N, N-1, ... and calls that their counts.
     if counts is None or (not about(vectors) and np.all(np.diff(counts) == -1)):
         return estimated_counts(vectors)
-    return counts, provenance(vectors).counts
+    if len(counts) < len(vectors):  # gensim's `add_vectors` leaves its words without one
+        vectors.allocate_vecattrs()
+    return vectors.expandos["count"], provenance(vectors).counts
 
 
 def estimated_counts(vectors: KeyedVectors) -> tuple[np.ndarray, str]:

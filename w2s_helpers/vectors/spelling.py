@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..machine.jit import compiled
+from ..machine.jobs import compiled
 
 MOST_READINGS = 3
 _EASY = 30.0  # how much likelier a swap or a doubled letter is than a wrong letter

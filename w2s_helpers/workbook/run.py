@@ -263,7 +263,7 @@ class Run:
             return {}
         self._remember(self._parameters.model_dump(include={*_TRAINING}) | {"recipe": self.recipe})
         parameters = resolve(self.given | {"recipe": settings.get("recipe", self.recipe)}, type(self._parameters))
-        takes = {name for model in usable.values() for name in model._takes}
+        takes = {name for model in usable.values() for name in model.takes}
         own = parameters.model_dump(include=takes & {*_TRAINING, "recipe"}, exclude_none=True)
         if "start" in settings:  # it decides the length of the vectors, and has a recipe of its own
             own = {name: value for name, value in own.items() if self.given.get(name) is not None}
