@@ -66,3 +66,13 @@ def test_svd_equals_numpys(topics, exponent):
 
 def test_max_contexts_keeps_the_commonest():
     assert counted(["a b a c a d"], weighting="raw", reduction=None, max_contexts=1)["b"].tolist() == [2]
+
+
+def test_a_users_weighting_is_known_by_what_it_gives(topics):
+    def times(factor):
+        return w2s.Model(w2s.Window(2), "count", weighting=lambda table: table * factor, reduction=None)
+
+    models = w2s.train_all(topics, {"twice": times(2), "thrice": times(3)})
+    raw = counted(topics, weighting="raw", reduction=None)["a1"]
+    assert (models["twice"]["a1"].tolist(), models["thrice"]["a1"].tolist()) == ((2 * raw).tolist(), (3 * raw).tolist())
+    assert models["twice"].about["weighting"] == "lambda"

@@ -20,6 +20,9 @@ from ..vectors.lookup import derive, fingerprint, row_products, rows_of, unit
 from ..vectors.provenance import DICTIONARY, TEACHER, provenance
 from .dictionaries import Table, entries, word_pairs
 
+# How far a unit vector moves. Chosen on MEN dev, SimVerb dev and STS dev.
+PULLS = {"definitions": 0.6, "synonyms": 0.3, "hypernyms": 0.2}
+PUSH = 0.7  # of its projection on its antonyms
 _PARTS = {"noun": "1", "verb": "2", "adj": "35", "adv": "4"}  # with the digits that mark them in a sense key
 
 
@@ -30,90 +33,6 @@ class Lexicon(NamedTuple):
     synonyms: pd.DataFrame
     hypernyms: pd.DataFrame
     antonyms: pd.DataFrame
-
-
-def _table(rows: Iterable[tuple[str, str, float]]) -> pd.DataFrame:
-    return pd.DataFrame(list(rows), columns=["word", "other", "weight"], dtype=object).astype({"weight": float})
-
-
-class _Synset(NamedTuple):
-    words: list[str]
-    definition: str
-    pointers: list[list[str]]  # symbol, offset, part of speech, and which of the two synsets' words it links
-
-
-def _lines(name: str) -> Iterator[str]:
-    with nltk_path("corpora/wordnet").join(name).open(encoding="utf-8") as lines:
-        return (line for line in lines.read().splitlines() if not line.startswith(" "))
-
-
-def _synsets() -> dict[tuple[str, str], _Synset]:
-    """By part of speech and offset. NLTK's own reader takes most of a minute over them all."""
-    found = {}
-    for part in _PARTS:
-        for line in _lines(f"data.{part}"):
-            fields, gloss = line.split(" | ", 1)
-            offset, _, kind, count, *rest = fields.split()
-            size = 2 * int(count, 16)
-            pointers = [rest[at : at + 4] for at in range(size + 1, size + 1 + 4 * int(rest[size]), 4)]
-            words = [word.split("(")[0].lower() for word in rest[:size:2]]
-            found[kind.replace("s", "a"), offset] = _Synset(words, gloss.split('"')[0].strip("; "), pointers)
-    return found
-
-
-def wordnet_lexicon() -> Lexicon:
-    """A sense weighs more the more often it was met in WordNet's tagged text, and the earlier it is listed."""
-    synsets = _synsets()
-    kinds = dict(zip("12345", "nvara", strict=True))
-    definitions = []
-    synonyms = []
-    hypernyms = []
-    antonyms = []
-    for key, offset, rank, count in map(str.split, _lines("index.sense")):
-        word, _, kind = key.partition("%")
-        sense = synsets[kinds[kind[0]], offset]
-        weight = (int(count) + 1 / int(rank)) ** 0.5
-        definitions.append((word, sense.definition, weight))
-        synonyms += [(word, other, weight) for other in sense.words if other != word]
-        for symbol, target, part, ends in sense.pointers:
-            if symbol in ("@", "@i", "&"):  # for an adjective, its cluster does the work of a hypernym
-                others = synsets[part.replace("s", "a"), target].words
-                hypernyms += [(word, other, weight / len(others)) for other in others if other != word]
-            elif symbol == "!" and sense.words[int(ends[:2], 16) - 1] == word:
-                antonyms.append((word, synsets[part, target].words[int(ends[2:], 16) - 1], weight))
-    return Lexicon(*map(_table, (definitions, synonyms, hypernyms, antonyms)))
-
-
-def base_forms(words: Iterable[str]) -> dict[str, str]:
-    """By WordNet's rules. Where they allow several, another word comes before the word itself, and a verb first."""
-    reader = wordnet()
-    found = {}
-    for word in words:
-        forms = [form for part in "vna" for form in reader._morphy(word.lower(), part)]
-        if forms:
-            found[word] = next((form for form in forms if form != word.lower() and len(form) > 1), forms[0])
-    return found
-
-
-def own_lexicon(definitions: Table | None, synonyms: Table | None, antonyms: Table | None) -> Lexicon:
-    """From a user's tables. One table can serve for all three, if its headings say which column is which."""
-    notes = Notes()
-    defined = [(word, ", ".join(texts), 1) for word, texts in entries(definitions, "definitions", notes)]
-    alike = word_pairs(synonyms, "synonyms", notes)
-    opposed = word_pairs(antonyms, "antonyms", notes)
-    if alike and alike == opposed:
-        raise InputError("The synonyms are also the antonyms: head the table's columns word, synonym and antonym.")
-    warn(*notes)
-    return Lexicon(_table(defined), _both_ways(alike), _table([]), _both_ways(opposed))
-
-
-def _both_ways(pairs: list[tuple[str, str]]) -> pd.DataFrame:
-    return _table(row for word, other in pairs for row in ((word, other, 1), (other, word, 1)))
-
-
-# How far a unit vector moves. Chosen on MEN dev, SimVerb dev and STS dev.
-PULLS = {"definitions": 0.6, "synonyms": 0.3, "hypernyms": 0.2}
-PUSH = 0.7  # of its projection on its antonyms
 
 
 def retrofit(
@@ -137,12 +56,6 @@ def retrofit(
         withhold: Benchmarks whose pairs the dictionary may not link, so that scores on them show what it adds beyond
             listing the answers.
         pipeline: The spaCy pipeline that splits the definitions. By default it is the one that the vectors record.
-
-    Example:
-        >>> wiki = w2s.load_vectors("wiki", limit=5000)
-        >>> moved = w2s.retrofit(wiki, antonyms={"good": "bad"})
-        >>> bool(moved.similarity("good", "bad") < wiki.similarity("good", "bad"))
-        True
     """
     if not isinstance(vectors, KeyedVectors):
         raise InputError(f'retrofit takes word vectors, such as load_vectors("wiki"), not {brief(vectors)}.')
@@ -160,23 +73,18 @@ def retrofit(
     if not moves.any():
         raise InputError("The dictionary and the vectors have no words in common.")
     if not by_wordnet:
-        warn(*_note_on_unknown_words(vectors, lexicon))
+        words = pd.concat([table["word"] for table in lexicon]).drop_duplicates()
+        if unknown := words[_rows(vectors, words) < 0].tolist():
+            warn(
+                f"Left out {len(unknown):,} of the dictionary's {len(words):,} words, which have no vector:"
+                f" {brief(unknown)}."
+            )
 
     lengths = np.sqrt(row_products(vectors.vectors, vectors.vectors), dtype=np.float32)
     # Each word keeps its length, which is its weight in a sum.
     moved = unit(unit(vectors.vectors) + moves) * lengths[:, None]
     track = TEACHER if known.track == TEACHER else DICTIONARY
     return derive(vectors, moved, track=track, wordnet=by_wordnet or known.wordnet)
-
-
-def _note_on_unknown_words(vectors: KeyedVectors, lexicon: Lexicon) -> list[str]:
-    words = pd.concat([table["word"] for table in lexicon]).unique()
-    unknown = words[rows_of(vectors, words.tolist()) < 0].tolist()
-    if not unknown:
-        return []
-    return [
-        f"Left out {len(unknown):,} of the dictionary's {len(words):,} words, which have no vector: {brief(unknown)}."
-    ]
 
 
 def _pairs_of(benchmarks: BenchmarkLike | Iterable[BenchmarkLike], vectors: KeyedVectors) -> np.ndarray:
@@ -222,9 +130,9 @@ def _moves(vectors: KeyedVectors, lexicon: Lexicon, withheld: np.ndarray, pipeli
         )
         return unit(links @ units)
 
-    targets = {"definitions": _defined(vectors, lexicon.definitions, withheld, pipeline)}
-    targets |= {"synonyms": means(lexicon.synonyms), "hypernyms": means(lexicon.hypernyms)}
-    moves = sum(PULLS[name] * target for name, target in targets.items())
+    moves = PULLS["definitions"] * _defined(vectors, lexicon.definitions, withheld, pipeline)
+    moves += PULLS["synonyms"] * means(lexicon.synonyms)
+    moves += PULLS["hypernyms"] * means(lexicon.hypernyms)
     opposites = means(lexicon.antonyms)
     moves -= PUSH * row_products(units + moves, opposites).clip(0).astype(np.float32)[:, None] * opposites
     return moves
@@ -244,11 +152,89 @@ def _defined(vectors: KeyedVectors, definitions: pd.DataFrame, withheld: np.ndar
         keys = [words[texts.owners()] * len(vectors) + rows[texts.ids] for rows in (mentioned, based)]
         texts.leave_out(np.isin(keys, withheld).any(axis=0))
     texts.leave_out(mentioned[texts.ids] < 0)
-    unspelling = derive(vectors, vectors.vectors, kind=KeyedVectors)  # spares guessing at rare words
-    setup = Setup(unspelling, pipeline, 0, {})
+    setup = Setup(vectors, pipeline, 0, {}, guess=False)
     # A few definitions share their meaning, and not only a direction that all sentences have.
     learned = fit_sif(texts, setup) if len(texts) >= 100 else {"common": np.zeros(vectors.vector_size, np.float32)}
     senses = sparse.csr_array(
         (definitions["weight"].to_numpy(np.float32), (words, np.arange(len(words)))), (len(vectors), len(words))
     )
     return unit(senses @ unit(sif(texts, setup._replace(learned=learned))))
+
+
+def own_lexicon(definitions: Table | None, synonyms: Table | None, antonyms: Table | None) -> Lexicon:
+    """From a user's tables. One table can serve for all three, if its headings say which column is which."""
+    notes = Notes()
+    defined = [(word, ", ".join(texts), 1) for word, texts in entries(definitions, "definitions", notes)]
+    alike = word_pairs(synonyms, "synonyms", notes)
+    opposed = word_pairs(antonyms, "antonyms", notes)
+    if alike and alike == opposed:
+        raise InputError("The synonyms are also the antonyms: head the table's columns word, synonym and antonym.")
+    warn(*notes)
+    return Lexicon(_table(defined), _both_ways(alike), _table([]), _both_ways(opposed))
+
+
+def _both_ways(pairs: list[tuple[str, str]]) -> pd.DataFrame:
+    return _table(row for word, other in pairs for row in ((word, other, 1), (other, word, 1)))
+
+
+def _table(rows: Iterable[tuple[str, str, float]]) -> pd.DataFrame:
+    return pd.DataFrame(list(rows), columns=["word", "other", "weight"], dtype=object).astype({"weight": float})
+
+
+def wordnet_lexicon() -> Lexicon:
+    """A sense weighs more the more often it was met in WordNet's tagged text, and the earlier it is listed."""
+    synsets = _synsets()
+    kinds = dict(zip("12345", "nvara", strict=True))
+    definitions = []
+    synonyms = []
+    hypernyms = []
+    antonyms = []
+    for key, offset, rank, count in map(str.split, _lines("index.sense")):
+        word, _, kind = key.partition("%")
+        sense = synsets[kinds[kind[0]], offset]
+        weight = (int(count) + 1 / int(rank)) ** 0.5
+        definitions.append((word, sense.definition, weight))
+        synonyms += [(word, other, weight) for other in sense.words if other != word]
+        for symbol, target, part, ends in sense.pointers:
+            if symbol in ("@", "@i", "&"):  # for an adjective, its cluster does the work of a hypernym
+                others = synsets[part.replace("s", "a"), target].words
+                hypernyms += [(word, other, weight / len(others)) for other in others if other != word]
+            elif symbol == "!" and sense.words[int(ends[:2], 16) - 1] == word:
+                antonyms.append((word, synsets[part, target].words[int(ends[2:], 16) - 1], weight))
+    return Lexicon(*map(_table, (definitions, synonyms, hypernyms, antonyms)))
+
+
+def base_forms(words: Iterable[str]) -> dict[str, str]:
+    """By WordNet's rules. Where they allow several, another word comes before the word itself, and a verb first."""
+    reader = wordnet()
+    found = {}
+    for word in words:
+        forms = [form for part in "vna" for form in reader._morphy(word.lower(), part)]
+        if forms:
+            found[word] = next((form for form in forms if form != word.lower() and len(form) > 1), forms[0])
+    return found
+
+
+class _Synset(NamedTuple):
+    words: list[str]
+    definition: str
+    pointers: list[list[str]]  # symbol, offset, part of speech, and which of the two synsets' words it links
+
+
+def _lines(name: str) -> Iterator[str]:
+    with nltk_path("corpora/wordnet").join(name).open(encoding="utf-8") as lines:
+        return (line for line in lines.read().splitlines() if not line.startswith(" "))
+
+
+def _synsets() -> dict[tuple[str, str], _Synset]:
+    """By part of speech and offset. NLTK's own reader takes most of a minute over them all."""
+    found = {}
+    for part in _PARTS:
+        for line in _lines(f"data.{part}"):
+            fields, gloss = line.split(" | ", 1)
+            offset, _, kind, count, *rest = fields.split()
+            size = 2 * int(count, 16)
+            pointers = [rest[at : at + 4] for at in range(size + 1, size + 1 + 4 * int(rest[size]), 4)]
+            words = [word.split("(")[0].lower() for word in rest[:size:2]]
+            found[kind.replace("s", "a"), offset] = _Synset(words, gloss.split('"')[0].strip("; "), pointers)
+    return found
