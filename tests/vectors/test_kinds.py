@@ -101,8 +101,8 @@ def test_a_blank_word_and_one_odd_row_cost_only_themselves(tmp_path):
 
 
 @pytest.mark.parametrize("order", [sorted, lambda words: sorted(words, key=hash), list])
-def test_the_order_of_a_file_is_taken_for_frequency_only_if_it_is(tmp_path, wiki, order):
-    (tmp_path / "a.txt").write_text("".join(f"{word} 1\n" for word in order(wiki.index_to_key[:3000])), "utf-8")
+def test_the_order_of_a_file_is_taken_for_frequency_only_if_it_is(tmp_path, google, order):
+    (tmp_path / "a.txt").write_text("".join(f"{word} 1\n" for word in order(google.index_to_key[:3000])), "utf-8")
     for vectors in (
         w2s.load_vectors(tmp_path / "a.txt"),
         KeyedVectors.load_word2vec_format(tmp_path / "a.txt", no_header=True),
