@@ -201,9 +201,9 @@ def find_header(
     if header is False or not top:
         return _NO_HEADER, top
     if header:
-        for place, row in enumerate(top):
+        for below, row in enumerate(top, 1):
             if row.number == header:
-                return row, top[place + 1 :]
+                return row, top[below:]
         raise InputError(f"{name} has no header in row {header}.")
     place = _known_headings(top, is_header)
     if place is None:

@@ -38,9 +38,6 @@ def load_dictionary(
     return pairs
 
 
-translations = load_dictionary  # FORWARD
-
-
 def word_pairs(
     table: Table | None, relation: str, notes: Notes, options: Options | None = None
 ) -> list[tuple[str, str]]:
