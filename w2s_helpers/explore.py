@@ -11,14 +11,14 @@ from IPython.display import HTML, display
 
 from . import plots
 from .analysis.neighbours import Models, named_models, neighbour_rows, shared_contexts, unknown_words
-from .composition.pair_model import PairModel
+from .composition.base import PairModel
 from .detectors.paraphrase import Paraphrase
 from .detectors.simple import Alignment, words_of
-from .evaluation.pair_tasks import fitted
+from .evaluation.models import fitted
 from .evaluation.word_tasks import FORMULAS, Analogies
 from .machine.display import note_html, table_html, text_html
 from .machine.errors import InputError, InputWarning, brief, whole_number
-from .machine.progress import is_interactive
+from .machine.jobs import is_interactive
 from .plots.style import png
 from .vectors.lookup import guesses, listed_words
 

@@ -142,6 +142,11 @@ def test_a_sheet_has_its_cells_as_they_were(tmp_path):
     assert [cell.value for cell in numbers] == ["number", 1 / 3, 1e-9, None, 2]
 
 
+def test_a_kept_table_has_its_numbers_whole(tmp_path):
+    w2s.start("x", {"out": tmp_path}).keep_table("rows", pd.DataFrame({"rate": [1e-9, 0.12345678]}))
+    assert pd.read_csv(tmp_path / "tables/rows.csv")["rate"].tolist() == [1e-9, 0.12345678]
+
+
 def test_the_report_heads_each_track():
     names = pd.MultiIndex.from_arrays([["text", "text", "<teacher>"], [*"abc"]], names=["track", "model"])
     page = lxml.html.fromstring(report.page_table(pd.DataFrame({"lee": [0.1, 0.2, 0.3]}, names)))

@@ -141,9 +141,9 @@ def test_papermills_cell_outranks_the_parameters_cell_each_time_that_all_is_run(
         assert cells(PARAMETERS, "# Parameters\nseed = 8\nepochs = 2\n", START).seed == 8
 
 
-def test_a_loop_around_start_sets_its_parameter(cells):
-    loop = 'seeds_seen = []\nfor seed in (3, 4):\n    run = w2s.start("own", globals())\n    seeds_seen += [run.seed]'
-    cells(PARAMETERS, START, loop, "assert seeds_seen == [3, 4]")
+def test_a_loop_around_start_changes_no_parameter_and_the_run_says_so(cells):
+    with pytest.warns(InputWarning, match="keeps seed = 1"):
+        assert cells(PARAMETERS, START, 'for seed in (3, 4):\n    run = w2s.start("own", globals())').seed == 1
 
 
 def test_a_script_keeps_to_the_parameters_that_it_declared():

@@ -14,8 +14,7 @@ from matplotlib.transforms import Bbox
 from sklearn.decomposition import PCA
 from sklearn.manifold import TSNE
 
-from ..evaluation.compare import BASELINE, PAIRED, SCORE
-from ..evaluation.summaries import labels
+from ..evaluation.compare import BASELINE, PAIRED, SCORE, labels
 from ..machine.errors import choose
 from ..vectors.lookup import dense, embed, is_known, unit
 from .style import GREY, MEASURES, OTHERS, WIDTH, canvas, colours, legend, picture, styled

@@ -1,7 +1,6 @@
 """Check a student's answer. exercises.toml has the answers and hints, and this file scores the functions."""
 
 import math
-import re
 import tomllib
 from collections.abc import Callable
 from contextlib import suppress
@@ -10,18 +9,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import cross_val_score
 
-from ..analysis.uses import uses
+from ..composition.base import PairModel
 from ..composition.composer import Composer
-from ..composition.pair_model import PairModel
 from ..contexts.window import Window
 from ..corpora.load import load_corpus
 from ..evaluation.catalogue import load_benchmark
 from ..evaluation.compare import compare
-from ..machine.downloads import nltk_corpus
-from ..machine.errors import InputError, MissingDataError, blaming, brief, choose, returned
+from ..machine.errors import InputError, MissingDataError, brief, choose, returned, user_code
 from ..training.model import Model
 from ..vectors.loading import load_vectors
 from ..vectors.lookup import unit
@@ -59,7 +54,7 @@ def _on_number(answer: Any, exercise: dict[str, Any], hint: str) -> str:
     right, decimals = exercise["right"], exercise.get("decimals", 2)
     if not math.isfinite(value := _number(answer)):
         reasons = {
-            str: "this is text. Leave out the quotes, and Python works out a sum such as 7 / 10",
+            str: "this is text. Leave out the quotes and any words or commas, and Python works out a sum such as 7 / 10",
             tuple: "a comma makes this several. Write 1.5 and 1500, without commas",
             float: "this is none, as comes of dividing by 0 or taking its logarithm",
         }
@@ -77,11 +72,7 @@ def _on_number(answer: Any, exercise: dict[str, Any], hint: str) -> str:
 
 
 def _number(answer: Any) -> float:
-    """Also from text such as "about 0.7", "6,000" or "47%", and from an array of one. "ln(10)" is no number."""
-    if isinstance(answer, str):
-        text = re.sub(r"(?<=\d)(?<!\b0),(?=\d{3}\b)", "", answer.lower()).replace(",", ".")
-        found = re.fullmatch(r"\s*(?:about|roughly|~|≈|\w+ ?=)?\s*(-?\d*\.?\d+)\s*(%|words|pairs|n-grams)?[\s.]*", text)
-        return float(found[1]) / (100 if found[2] == "%" else 1) if found else math.nan
+    """Also from an array of one."""
     with suppress(TypeError, ValueError, OverflowError):
         return float(answer.item() if hasattr(answer, "item") else answer)
     return math.nan
@@ -111,22 +102,13 @@ def _on_function(function: Any, exercise: dict[str, Any], score: Callable[[Funct
 def _call(function: Function, kind: Any, wanted: str, *arguments: Any) -> Any:
     """The student's function, whose result must be of this `kind`."""
     given = arguments[0] if len(arguments) == 1 else arguments
-    with blaming("function", function, given):
+    with user_code("function", function, given):
         result = function(*arguments)
     if isinstance(result, np.ndarray | np.generic) and result.size == 1:  # as `similarity` gives for one pair
         result = result.item()
     if not isinstance(result, kind):
         raise InputError(f"It should return {wanted}, but on {brief(given)} it gave {returned(result)}")
     return result
-
-
-def _vectors(function: Function, calls: list[tuple[Any, Any]]) -> np.ndarray:
-    """What the student's function gives for each pair of arguments, as rows of length 1."""
-    wanted = "a vector (a mean of vectors needs axis=0, and that of an empty list is nan: return zeros then)"
-    rows = [np.array(_call(function, np.ndarray | list | tuple, wanted, *arguments)) for arguments in calls]
-    if any(row.ndim != 1 or row.shape != rows[0].shape or not row.size or row.dtype.kind not in "biuf" for row in rows):
-        raise InputError("It should return one vector of numbers each time, and always of the same size.")
-    return unit(np.nan_to_num(np.array(rows, np.float32)))
 
 
 class _OfPairs(PairModel):
@@ -143,9 +125,6 @@ class _OfPairs(PairModel):
         if len(numbers) > 1 and (numbers == numbers[0]).all():
             raise InputError(f"It gives {numbers[0]:g} for every pair, so it cannot tell one from another.")
         return numbers
-
-    def _fingerprint(self) -> None:
-        return None
 
 
 def _contest(own: Any, rival: Any, benchmark: Any, metric: str | None = None) -> Scores:
@@ -186,9 +165,11 @@ def _spell(spell: Function, _: Any) -> Scores:
     vectors = load_vectors("wiki-bow5")
     known = {word: vectors[word].copy() for word in vectors.index_to_key[:10_000]}
     hidden = [word for word in vectors.index_to_key[10_000:20_000] if word.isalpha() and len(word) > 7][:300]
-    guesses = _vectors(spell, [(word, known) for word in hidden])
-    if guesses.shape[1] != vectors.vector_size:
-        raise InputError(f"It should return a vector of {vectors.vector_size} numbers, not {guesses.shape[1]}.")
+    wanted = "a vector (a mean of vectors needs axis=0, and that of an empty list is nan: return zeros then)"
+    rows = [np.array(_call(spell, np.ndarray | list | tuple, wanted, word, known)) for word in hidden]
+    if any(row.shape != (vectors.vector_size,) or row.dtype.kind not in "biuf" for row in rows):
+        raise InputError(f"It should return one vector of {vectors.vector_size} numbers each time.")
+    guesses = unit(np.nan_to_num(np.array(rows, np.float32)))
     truth, mean = unit(vectors[hidden]), unit(vectors[list(known)].mean(axis=0, keepdims=True))
     return (guesses * truth).sum(axis=1).mean(), max((truth @ mean.T).mean(), 0.1), ""
 
@@ -206,25 +187,6 @@ def _composition(composition: Function, _: Any) -> Scores:
     return _contest(Composer(wiki, composition), Composer(wiki), "lee", "pearson")
 
 
-def _use(use: Function, _: Any) -> Scores:
-    """A classifier tells Senseval's three senses of "hard" apart, in 300 texts of each that have the word once."""
-    forms, rows = ["hard", "harder", "hardest"], []
-    for each in nltk_corpus("senseval").instances("hard.pos"):
-        words = [token[0].lower() for token in each.context if isinstance(token, tuple)]
-        if len(places := [at for at, word in enumerate(words) if word in forms]) == 1:
-            rows.append((words, places[0], each.senses[0]))
-    table = pd.DataFrame(rows, columns=["words", "at", "sense"]).groupby("sense").sample(300, random_state=0)
-
-    def accuracy(vectors: np.ndarray, senses: pd.Series) -> float:
-        return cross_val_score(LogisticRegression(C=10, max_iter=1000), vectors, senses.to_numpy(), cv=5).mean()
-
-    own = _vectors(use, [(list(row.words), row.at) for row in table.itertuples()])
-    if (own == own[0]).all():
-        raise InputError("It gives every use the same vector, so there is nothing to learn from.")
-    rival = uses(table["words"].str.join(" "), forms).drop_duplicates("row")
-    return accuracy(own, table["sense"]), accuracy(np.stack(list(rival["vector"])), table["sense"][rival["row"]]), ""
-
-
 SCORERS: dict[str, Callable[[Function, Any], Scores]] = {
     "pool": _pool,
     "weighting": lambda weighting, run: _counted(run, (Window(2), weighting), (Window(2), "raw")),
@@ -233,5 +195,4 @@ SCORERS: dict[str, Callable[[Function, Any], Scores]] = {
     "similarity": _similarity,
     "composition": _composition,
     "detector": lambda detector, _: _contest(_OfPairs(detector), Composer(load_vectors("wiki")), "everyday-pairs"),
-    "use": _use,
 }

@@ -50,10 +50,10 @@ def _as_text(cell: Any) -> Any:
     return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell
 
 
-def write_csv(path: Path, table: pd.DataFrame) -> None:
+def write_csv(path: Path, table: pd.DataFrame, float_format: str | None = "%.6f") -> None:
+    """With only four decimals, one score in twenty would round to other three than the notebook shows."""
     texts = table.apply(lambda column: column if pd.api.types.is_numeric_dtype(column) else column.map(_as_text))
-    # With only four decimals, one score in twenty would round to other three than the notebook shows.
-    write_text(path, texts.rename(columns=_as_text).to_csv(index=False, float_format="%.6f", lineterminator="\n"))
+    write_text(path, texts.rename(columns=_as_text).to_csv(index=False, float_format=float_format, lineterminator="\n"))
 
 
 def write_sheet(path: Path, table: pd.DataFrame) -> None:

@@ -1,6 +1,7 @@
 """Every parameter with its type, the presets that fill those left at None, and the cell that sets them."""
 
 import ast
+import difflib
 import functools
 import json
 import os
@@ -150,8 +151,10 @@ def with_own(types: Mapping[str, Any]) -> type[Parameters]:
         if kind is list or get_origin(kind) is list:
             lists = {list: Many[str], list[str]: FreeTexts}
             fields[name] = lists.get(kind, Annotated[kind, BeforeValidator(_as_list)]), []
+        elif bool in get_args(kind):  # such as `str | bool`, where "False" would pass for text
+            fields[name] = Annotated[kind, BeforeValidator(_as_bool)], None
         else:
-            fields[name] = Annotated[kind, BeforeValidator(_as_bool)] if bool in get_args(kind) else kind, None
+            fields[name] = kind, None
     return create_model("Parameters", __base__=Parameters, **fields)
 
 
@@ -236,41 +239,58 @@ def _type(expression: ast.expr) -> Any:
         return Any
 
 
-class ParametersCell:
+class _ParametersCell:
     """The variables that the parameters cell set. Later cells may reuse their names, as in `for seed in range(6)`.
 
-    They are at first all that the namespace holds. After that, IPython tells us of each cell that runs.
+    At first they are all that the namespace holds. A cell that sets most of them is the parameters cell, run again.
     """
 
-    def __init__(self, namespace: Mapping[str, Any], fields: type[Parameters]) -> None:
+    def __init__(self, namespace: dict[str, Any], fields: type[Parameters]) -> None:
         self.namespace = namespace
         self.fields = fields.model_fields
-        self.running = ""
-        self.values = self._values_of(namespace)
-        if "get_ipython" in namespace:
-            events = namespace["get_ipython"]().events
-            events.register("pre_run_cell", lambda cell: setattr(self, "running", cell.raw_cell))
-            events.register("post_run_cell", self._after_cell)
+        self.values = _variables(namespace, namespace)
+        self.being_set: Iterable[str] = ()
+        namespace["get_ipython"]().events.register("pre_run_cell", self._before_cell)
 
-    def _values_of(self, names: Iterable[str]) -> dict[str, Any]:
-        found = {name: self.namespace[name] for name in names if name in self.namespace and name.islower()}
-        return {
-            name: value
-            for name, value in found.items()
-            if not (name.startswith("_") or callable(value) or isinstance(value, ModuleType))
-        }
-
-    def _after_cell(self, _: Any) -> None:
-        names = _assignments(self.running)
-        parameters = self.values.keys() & self.fields
-        if self.running.startswith("# Parameters\n"):  # papermill adds this cell
-            self.values |= self._values_of(names)
-        elif len(names.keys() & parameters) > len(parameters) / 2 and "start(" not in self.running:
-            self.values = self._values_of(names)  # the parameters cell has run again, perhaps edited
+    def _before_cell(self, cell: Any) -> None:
+        parameters = self.read().keys() & self.fields
+        names = _assignments(re.split(r"(?m)^.*start\(", cell.raw_cell)[0]).keys()
+        if cell.raw_cell.startswith("# Parameters\n"):  # papermill puts this cell after it
+            self.being_set = names
+        elif len(names & parameters) > len(parameters) / 2:
+            self.values, self.being_set = {}, names
 
     def read(self) -> dict[str, Any]:
-        """With what the running cell has set above its call of `start`, which may stand in a loop."""
-        call = self.running.partition("start(")[0].count("\n") + 1
-        names = [node for node in ast.walk(_parsed(self.running)) if isinstance(node, ast.Name) and node.lineno < call]
-        self.values |= self._values_of(name.id for name in names if isinstance(name.ctx, ast.Store))
+        self.values |= _variables(self.namespace, self.being_set)
+        self.being_set = ()
         return self.values
+
+
+def _variables(namespace: dict[str, Any], names: Iterable[str]) -> dict[str, Any]:
+    """Without modules, functions and IPython's own."""
+    found = {name: namespace[name] for name in names if name in namespace and name[0].islower()}
+    return {name: value for name, value in found.items() if not callable(value) and not isinstance(value, ModuleType)}
+
+
+def parameters_in(
+    namespace: dict[str, Any], fields: type[Parameters], earlier: dict[str, Any] | None, is_ours: bool
+) -> dict[str, Any]:
+    """Those that a notebook or a script sets. `earlier` are those of its last run, if it has had one."""
+    if "get_ipython" in namespace:
+        if "_parameters_cell" not in namespace:
+            namespace["_parameters_cell"] = _ParametersCell(namespace, fields)
+        variables = namespace["_parameters_cell"].read()
+    elif earlier is None:
+        variables = _variables(namespace, namespace)
+    else:  # a script has no cells, but may change the parameters that it began with
+        variables = dict(earlier)
+        for name in earlier.keys() & namespace:
+            with suppress(InputError):  # the name is in other use now, as after `corpus = run.load_corpus()`
+                resolve({name: namespace[name]}, fields)
+                variables[name] = namespace[name]
+    given = {name: value for name, value in variables.items() if name in fields.model_fields}
+    for name in sorted(variables.keys() - given):  # papermill only warns of a misspelling, and runs the default
+        near = difflib.get_close_matches(name, fields.model_fields if is_ours else given, n=1, cutoff=0.75)
+        if near and not re.match(rf"{near[0]}[_\d]", name):  # corpus_b is meant as another variable
+            raise InputError(f"Unknown parameter {name!r}: did you mean {near[0]!r}? If not, give start its type.")
+    return given

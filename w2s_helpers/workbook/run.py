@@ -1,6 +1,5 @@
 """`w2s.start`, and the run that it gives a notebook: its parameters, inputs, training and results."""
 
-import difflib
 import functools
 import html
 import json
@@ -24,40 +23,27 @@ from ..contexts.roles import Roles
 from ..corpora import pipelines
 from ..corpora.builtin import NAMED
 from ..corpora.corpus import Corpus
-from ..corpora.language import is_english
-from ..corpora.lemmas import lemmas_of
 from ..corpora.load import load_corpus, load_table
+from ..corpora.parsing import lemmas_of
 from ..corpora.tokens import is_lettered
 from ..evaluation.benchmark import Benchmark
 from ..evaluation.catalogue import for_pipeline, is_file, load_benchmark, load_benchmarks, named_apart
 from ..evaluation.compare import BASELINE, PAIRED
-from ..evaluation.summaries import wide, with_star_scores
 from ..machine.display import note_html, show_messages_plainly, table_html, text_html
 from ..machine.errors import InputError, InputWarning, MissingDataError, choose, is_ours, validated, warn
+from ..machine.jobs import is_interactive
 from ..machine.paths import NOTEBOOKS
-from ..machine.progress import is_interactive
 from ..plots.style import LOOK, png
-from ..training.counting import CountSettings
+from ..tables import wide
 from ..training.model import Model
-from ..training.recipes import RECIPES, suitable_recipe
-from ..training.settings import SkipGramSettings
+from ..training.recipes import RECIPES, CountSettings, SkipGramSettings, suitable_recipe
 from ..training.train import train_all
 from ..vectors.loading import find_vectors, load_vectors
 from ..vectors.lookup import fingerprint, rows_of
 from ..vectors.provenance import TEXT, provenance
 from ..vectors.saving import save_vectors
 from . import exercises, outputs, report
-from .parameters import (
-    FILE_OPTIONS,
-    WHERE,
-    Notebook,
-    Parameters,
-    ParametersCell,
-    files_named,
-    is_set,
-    resolve,
-    with_own,
-)
+from .parameters import FILE_OPTIONS, WHERE, Notebook, Parameters, files_named, is_set, parameters_in, resolve, with_own
 
 _TRAINING = ("alpha", "epochs", "min_count", "negative", "sample", "seed", "vector_size")
 _INHERITED = {name: os.environ.get(name, "") for name in ("W2S_WORKERS", "W2S_SCHEDULER")}
@@ -79,39 +65,13 @@ def start(name: str, namespace: dict[str, Any], **own: Any) -> "Run":
         raise InputError(f"A parameter cannot be called {hidden[0]}, since run.{hidden[0]} means something else.")
     fields = with_own(own)
     original = next((Notebook(path) for path in NOTEBOOKS.rglob("*.ipynb") if path.stem == name), None)
-    variables = _variables(namespace, fields)
-    given = {key: value for key, value in variables.items() if key in fields.model_fields}
-    _refuse_misspellings(variables.keys() - given, fields.model_fields if original else given)
+    earlier = next((value.given for value in namespace.values() if isinstance(value, Run)), None)
+    given = parameters_in(namespace, fields, earlier, is_ours=original is not None)
     run = Run(name, given, fields, original)
     for key in sorted(fields.model_fields.keys() & namespace):
         if isinstance(namespace[key], int | float | str | list) and namespace[key] is not given.get(key):
             warn(f"The run keeps {key} = {getattr(run, key)!r}. Only the parameters cell changes a parameter.")
     return run
-
-
-def _variables(namespace: dict[str, Any], fields: type[Parameters]) -> dict[str, Any]:
-    """Those that the parameters cell set."""
-    if "get_ipython" in namespace:
-        if "_parameters_cell" not in namespace:
-            namespace["_parameters_cell"] = ParametersCell(namespace, fields)
-        return namespace["_parameters_cell"].read()
-    earlier = next((value for value in namespace.values() if isinstance(value, Run)), None)
-    if not earlier:
-        return ParametersCell(namespace, fields).read()
-    values = dict(earlier.given)  # a script has no cells, but may change the parameters that it began with
-    for name in values.keys() & namespace:
-        with suppress(InputError):  # the name is in other use now, as after `corpus = run.load_corpus()`
-            resolve({name: namespace[name]}, fields)
-            values[name] = namespace[name]
-    return values
-
-
-def _refuse_misspellings(others: Iterable[str], parameters: Iterable[str]) -> None:
-    """papermill only warns of a parameter that the notebook lacks, and then runs the default."""
-    for name in sorted(others):
-        near = difflib.get_close_matches(name, parameters, n=1, cutoff=0.75)
-        if near and not re.match(rf"{near[0]}[_\d]", name):  # corpus_b is meant as another variable
-            raise InputError(f"Unknown parameter {name!r}: did you mean {near[0]!r}? If not, give start its type.")
 
 
 def check_inputs(parameters: Parameters) -> None:
@@ -152,7 +112,9 @@ def _table(parameters: Parameters, **options: Any) -> pd.DataFrame:
 
 
 def _own_benchmark(parameters: Parameters, name: str) -> Benchmark:
-    return load_benchmark(name, **{"columns": parameters.columns} if parameters.columns and is_file(name) else {})
+    if parameters.columns and is_file(name):
+        return load_benchmark(name, columns=parameters.columns)
+    return load_benchmark(name)
 
 
 class Run:
@@ -177,11 +139,10 @@ class Run:
         self._is_lesson = original is not None and "file" not in original.defaults  # a tool's prose fits any file
         if original and self._is_lesson:
             usual = resolve({key: original.defaults.get(key) for key in given}, fields)
-            changed = [key for key in given if getattr(usual, key) != getattr(parameters, key)]
-            changed = [key for key in changed if self.given[key] is not None and key not in {*WHERE, "save_vectors"}]
-            if changed:
+            chosen = [key for key in given if is_set(given[key]) and key not in {*WHERE, "save_vectors"}]
+            if changed := [key for key in chosen if self.given[key] != getattr(usual, key)]:
                 self._say(f"You have changed {', '.join(changed)}, and the prose discusses the default run.")
-        self.english = parameters.corpus in NAMED or is_english(self._corpus.shards)
+        self.english = parameters.corpus in NAMED or self._corpus.is_english
         if not self.english:
             self._note(
                 f"The text of {self._corpus.name} does not seem to be English, so it is not scored on English"
@@ -250,10 +211,10 @@ class Run:
         if not known:
             grammar = pipelines.tokenizer(provenance(vectors).pipeline).Defaults.stop_words
             common = vectors.index_to_key[:5000]
-            words = [
-                word for word in common if word[1:] and is_lettered(word) and word.lower() not in grammar
-            ] or common
-            known = [words[int(at)] for at in np.geomspace(min(50, len(words) / 2), min(500, len(words) - 0.5), 4)]
+            telling = [word for word in common if len(word) > 1 and is_lettered(word) and word.lower() not in grammar]
+            words = telling or common
+            ranks = np.geomspace(min(50, len(words) / 2), min(500, len(words) - 0.5), 4)
+            known = [words[int(rank)] for rank in ranks]
         return list(dict.fromkeys(known))
 
     def train(self, corpus: Corpus, models: Mapping[str, Any], **settings: Any) -> dict[str, KeyedVectors]:
@@ -302,7 +263,9 @@ class Run:
         if len(scores):
             rows = scores.assign(track=scores.get("track", TEXT))[outputs.COLUMNS]
             self._record["scores"] += json.loads(rows.to_json(orient="values"))
-            self._save(with_scores=True)
+            self._save()
+            if self.out:
+                outputs.write_scores(self.out)
         return scores
 
     def scores(
@@ -323,7 +286,7 @@ class Run:
             for row in scores[is_baseline].itertuples():
                 caption += f" The baseline '{row.model}' scores {row.score:.3f}."
             scores = scores[~is_baseline].drop(columns=PAIRED, errors="ignore")
-        return self.table(name, wide(with_star_scores(scores), rows, columns), caption, thesis)
+        return self.table(name, wide(scores, rows, columns), caption, thesis)
 
     def table(self, name: str, table: pd.DataFrame, caption: str, thesis: str | bool = False) -> None:
         """Show a table, and save it as tables/`name`.csv and .tex. `thesis` numbers its counterpart, as in "5.3"."""
@@ -368,7 +331,8 @@ class Run:
 
     def keep_table(self, name: str, table: pd.DataFrame) -> None:
         """Save a whole table as tables/`name`.csv, without showing it."""
-        self.keep_file(f"tables/{_file_name(name)}.csv", lambda path: outputs.write_csv(path, outputs.flat(table)))
+        file = f"tables/{_file_name(name)}.csv"
+        self.keep_file(file, lambda path: outputs.write_csv(path, outputs.flat(table), float_format=None))
 
     def keep_sheet(self, name: str, table: pd.DataFrame) -> None:
         """Save a whole table as tables/`name`.xlsx, with its cells as they are."""
@@ -468,11 +432,9 @@ class Run:
         shown = parameters.keys() - {"out", "scheduler"}
         self._record["parameters"] |= {name: outputs.without_folders(parameters[name]) for name in sorted(shown)}
 
-    def _save(self, with_scores: bool = False) -> None:
+    def _save(self) -> None:
         if self.out:
             outputs.write_record(self.out, self._record)
-            if with_scores:
-                outputs.write_scores(self.out)
 
 
 def _prepared(model: Any, corpus: Corpus) -> Model:

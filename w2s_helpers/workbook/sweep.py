@@ -18,10 +18,10 @@ from pydantic import BaseModel
 
 from .. import plots
 from ..evaluation.compare import BASELINE, ORIGIN
-from ..evaluation.summaries import wide
 from ..machine import cache
 from ..machine.errors import InputError, validated
 from ..reading.opening import files_under, readable
+from ..tables import wide
 from . import outputs, report, runner
 from .parameters import WHERE, Many, Notebook, files_named
 
@@ -99,13 +99,11 @@ def _run_once(paths: list[Path], given: dict[str, Any], varied: dict[str, Any], 
     folder = out / f"{label[:80].strip('-')}-{cache.key(values)[:6]}"
     defaults = [value for each in notebooks for name, value in each.defaults.items() if name not in {*given, *WHERE}]
     inputs = _digests(sorted(files_named([*values.values(), *defaults])))
-    stamp = json.dumps({"format": 1, "inputs": cache.key([notebook.code for notebook in notebooks], inputs)})
+    key = cache.key([notebook.code for notebook in notebooks], inputs)
     done = folder / "done.json"
-    with suppress(OSError, InputError):
-        records = outputs.records(folder)
-        files = ["report.html", "scores.csv", *(file for record in records for file in outputs.files_of(record))]
-        has_records = len(records) >= sum(".start(" in str(notebook.code) for notebook in notebooks)
-        if done.read_text() == stamp and has_records and all((folder / file).exists() for file in files):
+    with suppress(OSError, ValueError, KeyError):
+        stamp = json.loads(done.read_bytes())
+        if stamp["inputs"] == key and all((folder / file).exists() for file in stamp["files"]):
             return folder, "already done"
     done.unlink(missing_ok=True)
     for kind in ("records", "tables", "timings", "figures", "vectors"):
@@ -114,7 +112,8 @@ def _run_once(paths: list[Path], given: dict[str, Any], varied: dict[str, Any], 
         runner.run(paths, given, folder)
     except (InputError, runner.NotebookError) as error:
         return folder, f"failed: {error}"
-    outputs.write_text(done, stamp)
+    files = [file.relative_to(folder).as_posix() for file in folder.rglob("[!.]*")]
+    outputs.write_text(done, json.dumps({"format": 2, "inputs": key, "files": files}))
     return folder, "done"
 
 
