@@ -95,7 +95,7 @@ def test_gaps_are_saved_as_numbers_and_cells_stay_text_in_latex(tmp_path):
 
 @pytest.mark.slow
 def test_the_second_recipe_is_the_whole_recipe(topics):
-    run = w2s.start("x", {"second_recipe": "thesis", "epochs": 1})
+    run = w2s.start("x", {"words": 10_000, "corpus": "brown", "second_recipe": "thesis", "epochs": 1})
     facts = run.train(topics, {"m": w2s.Window(1)}, recipe=run.second_recipe)["m"].about
     assert (facts["vector_size"], facts["min_count"], facts["epochs"]) == (300, 100, 1)
 

@@ -25,7 +25,7 @@ SWEPT = [
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["-p", "corpus", "no/such/folder"], "The corpus 'no/such/folder' is not a file"),
+        (["-p", "corpus", "no/such/folder"], "'no/such/folder' is not a file"),
         (["-p", "corpus", "empty.txt"], "holds no words"),
         (["--preset", "clasroom"], "did you mean 'classroom'?"),
         (["-p", "vector_sise", "50"], "did you mean 'vector_size'?"),

@@ -127,7 +127,7 @@ def test_names_are_split_and_false_is_false():
 
 
 def test_an_edited_parameters_cell_counts(cells):
-    cells(PARAMETERS, START, "corpus = run.load_corpus(1000)")
+    cells(PARAMETERS, START, "corpus = w2s.load_corpus(['a text'])")
     with warnings.catch_warnings(action="error", category=InputWarning):
         run = cells(PARAMETERS.replace("1", "2") + "\nepochs = 3", START)
     assert (run.seed, run.epochs, run.corpus) == (2, 3, "brown")

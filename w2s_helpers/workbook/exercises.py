@@ -54,7 +54,7 @@ def _on_number(answer: Any, exercise: dict[str, Any], hint: str) -> str:
     right, decimals = exercise["right"], exercise.get("decimals", 2)
     if not math.isfinite(value := _number(answer)):
         reasons = {
-            str: "this is text. Leave out the quotes and any words or commas, and Python works out a sum such as 7 / 10",
+            str: "this is text. Leave out the quotes and any words, and Python works out a sum such as 7 / 10",
             tuple: "a comma makes this several. Write 1.5 and 1500, without commas",
             float: "this is none, as comes of dividing by 0 or taking its logarithm",
         }
@@ -175,7 +175,7 @@ def _spell(spell: Function, _: Any) -> Scores:
 
 
 def _similarity(similarity: Function, _: Any) -> Scores:
-    parts, task = [load_vectors("wiki-bow5"), load_vectors("wiki-deps")], load_benchmark("wordsim353")
+    parts, task = [load_vectors("wiki-bow5"), load_vectors("wiki-deps")], load_benchmark("simlex999")
     words = task.items[["first", "second"]].map(str.lower)
     known = words.map(lambda word: all(word in part for part in parts)).all(axis=1)
     task = type(task)(task.name, task.items.assign(**words)[known].reset_index(drop=True))

@@ -1,1 +1,0 @@
-from .run import start as start  # FORWARD
