@@ -36,7 +36,6 @@ dependencies:
   - joblib>=1.4
   - lazy-loader>=0.4
   - lxml
-  - mammoth
   - openpyxl
   - platformdirs
   - pooch
@@ -48,6 +47,7 @@ dependencies:
   - smart_open>=7.1
   - threadpoolctl
   - tqdm
+  - webencodings
   # Transformers. These lines count only in .conda-transformers: see the Makefile.
   # transformers: - onnx
   # transformers: - pytorch-cpu
@@ -63,9 +63,8 @@ dependencies:
   - ruff
   - selenium
   - pip:
-      - bm25s
       - conllu
       - import-linter>=2.18
       - python-calamine
-      - selectolax
+      - selectolax>=1
       # transformers: - optimum-onnx

@@ -343,14 +343,11 @@ def load_encoder(source: str | os.PathLike[str] | None = None) -> SentenceEncode
         return BuiltInEncoder()
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"load_encoder takes a name or a folder, not {brief(source)}: for vectors, see Composer.")
+    encoder: SentenceEncoder = Transformer(source)
     with saving.reading(source) as folder:
-        names = os.listdir(folder) if os.path.isdir(folder) else []  # noqa: PTH112, PTH208 (pathlib raises on a long name)
-        if composer.ABOUT in names:
+        if os.path.isfile(folder / composer.ABOUT):  # noqa: PTH113 (pathlib raises on a long name)
             raise InputError(f"{source} holds a Composer: open it with load_composer.")
-        encoder = (
-            BuiltInEncoder(Path(source).expanduser().resolve())
-            if {ABOUT, PARTS[1]} & set(names)
-            else Transformer(source)
-        )
+        if any(os.path.isfile(folder / name) for name in (ABOUT, *PARTS)):  # noqa: PTH113
+            encoder = BuiltInEncoder(Path(source).expanduser().resolve())
         encoder._model = encoder._load()  # now, so that a wrong name is refused at once
     return encoder

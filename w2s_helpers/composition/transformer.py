@@ -23,15 +23,14 @@ from .texts import Sentences
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 # PyTorch's are preferred, since they run on a GPU and give a text the same row in any company.
-_WEIGHTS = [
-    *("model.safetensors", "model.safetensors.index.json", "pytorch_model.bin"),
-    *("onnx/model_quantized.onnx", "onnx/model_quint8_avx2.onnx", "model_quantized.onnx"),
-    *("onnx/model.onnx", "model.onnx", "modules.json"),
-]
+# A model with only modules.json at its top keeps its weights in the folders of its steps.
+_PYTORCH = ["model.safetensors", "model.safetensors.index.json", "pytorch_model.bin"]
+_EIGHT_BITS = ["onnx/model_quantized.onnx", "onnx/model_quint8_avx2.onnx", "model_quantized.onnx"]
+_WEIGHTS = [*_PYTORCH, *_EIGHT_BITS, "onnx/model.onnx", "model.onnx", "modules.json"]
 _SETTINGS = "config.json", "sentence_bert_config.json", "config_sentence_transformers.json", "modules.json"
 _PROMPTS = {"query": ["query"], "document": ["document", "passage", "corpus"]}
 _ENGLISH_VOCABULARIES = 30_522, 30_527  # the sizes of BERT's and MPNet's, which English models inherit
-_TOKENS_AT_ONCE = {"cpu": 512, "gpu": 16_384}
+_TOKENS_ON_A_CPU, _TOKENS_ON_A_GPU = 512, 16_384  # in one batch
 _LETTERS_A_TOKEN = 100  # more than any token has, so the rest of a long text need not even be split
 
 
@@ -77,15 +76,18 @@ class Transformer(SentenceEncoder):
         if network.device.type != "cpu" or network.backend == "onnx" or not find_spec("optimum"):
             return self
         key = cache.key("in eight bits", self.origin["revision"])
+        logging.disable(logging.WARNING)  # the exporter has much advice, and none of it is for the user
         try:
-            entry = cache.entry("recordings", key, "a teacher in eight bits", lambda folder: _export(network, folder))
+            entry = cache.entry("recordings", key, "a teacher in eight bits", functools.partial(_export, network))
+            with TemporaryDirectory() as folder:
+                shutil.unpack_archive(entry / "model.tar", folder, filter="data")
+                copy = Transformer(folder)
+                copy._model = copy._load()
+            return copy
         except (ValueError, KeyError, RuntimeError):  # not every kind of network can be exported
             return self
-        with TemporaryDirectory() as folder:
-            shutil.unpack_archive(entry / "model.tar", folder, filter="data")
-            copy = Transformer(folder)
-            copy._model = copy._load()
-        return copy
+        finally:
+            logging.disable(logging.NOTSET)
 
     def _load(self) -> _Model:
         if not isinstance(self.name, str | os.PathLike) or not str(self.name).strip():
@@ -109,17 +111,19 @@ class Transformer(SentenceEncoder):
         names = [*_PROMPTS.get(side or "", ()), network.default_prompt_name]
         prompt = next(filter(None, map(network.prompts.get, names)), None)
         encode = getattr(network, f"encode_{side}" if side else "encode")
-        at_once = _TOKENS_AT_ONCE["cpu" if network.device.type == "cpu" else "gpu"]
+        at_once = _TOKENS_ON_A_CPU if network.device.type == "cpu" else _TOKENS_ON_A_GPU
 
         batches = []
         for length in np.unique(lengths):
             alike = np.flatnonzero(lengths == length)
-            batches += np.array_split(alike, min(int(np.ceil(len(alike) * length / at_once)), len(alike)))
+            needed = int(np.ceil(len(alike) * length / at_once))
+            batches += np.array_split(alike, min(needed, len(alike)))
         rows = [
             encode([distinct[at] for at in batch], prompt=prompt, batch_size=len(batch), show_progress_bar=False)
             for batch in progress("Running the transformer", batches)
         ]
-        return np.vstack(rows, dtype=np.float32)[np.argsort(np.concatenate(batches))[places]]
+        row_of_distinct = np.argsort(np.concatenate(batches))
+        return np.vstack(rows, dtype=np.float32)[row_of_distinct[places]]
 
 
 def _cut(texts: list[str], network: Any) -> tuple[list[str], np.ndarray]:
@@ -227,14 +231,10 @@ def _export(network: Any, entry: Path) -> None:
     rounding = AutoQuantizationConfig.avx512(
         is_static=False, per_channel=True, reduce_range=True, operators_to_quantize=["MatMul"]
     )
-    logging.disable(logging.WARNING)  # the exporter has much advice, and none of it is for the user
-    try:
-        with TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
-            network.save(folder, create_model_card=False)
-            exported = SentenceTransformer(folder, backend="onnx", local_files_only=True, model_kwargs={"export": True})
-            export_dynamic_quantized_onnx_model(exported, rounding, folder, file_suffix="quantized")
-            for path in Path(folder).glob("*model*.safetensors*"):
-                path.unlink()
-            shutil.make_archive(str(entry / "model"), "tar", folder)
-    finally:
-        logging.disable(logging.NOTSET)
+    with TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
+        network.save(folder, create_model_card=False)
+        exported = SentenceTransformer(folder, backend="onnx", local_files_only=True, model_kwargs={"export": True})
+        export_dynamic_quantized_onnx_model(exported, rounding, folder, file_suffix="quantized")
+        for path in Path(folder).glob("*model*.safetensors*"):
+            path.unlink()
+        shutil.make_archive(str(entry / "model"), "tar", folder)
