@@ -7,7 +7,7 @@ from gensim.models import FastText, KeyedVectors
 
 import w2s_helpers as w2s
 from w2s_helpers.vectors.kinds import keyed
-from w2s_helpers.vectors.lookup import derive, embed, guesses, subset
+from w2s_helpers.vectors.lookup import embed, guesses, subset
 from w2s_helpers.vectors.provenance import TEACHER, Provenance, provenance, record
 
 WORDS = ["the", "cat", "dog", "hot_dog"]
@@ -66,8 +66,8 @@ def test_several_parents_give_what_is_true_of_the_whole():
     first = made(corpus="a", recipe="tuned")
     first.about["epochs"] = 5
     other = made(corpus="b", recipe="tuned", track=TEACHER, teacher="big")
-    result = derive(first, first.vectors, kind=KeyedVectors, others=[other])
-    assert result.about == {"counts": "counted", "recipe": "tuned", "track": TEACHER, "teacher": "big"}
+    expected = {"counts": "counted", "recipe": "tuned", "track": TEACHER, "teacher": "big", "weighted": False}
+    assert w2s.join_vectors(first, other).about == expected
 
 
 @pytest.mark.parametrize("other", [made(1), made(1, weighted=True)])

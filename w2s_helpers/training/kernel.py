@@ -14,6 +14,7 @@ import numpy as np
 from llvmlite import binding, ir
 from numba import extending, types
 from numba.core.cgutils import get_or_insert_function
+from numba.cpython.unsafe.tuple import tuple_setitem
 
 from ..machine.jobs import compiled
 
@@ -95,15 +96,17 @@ def _learn(
 @compiled
 def _offsets(outputs: np.ndarray, step: int, first: int, width: int) -> tuple[int, ...]:
     """Where a group's rows begin. A short group repeats its last row, which gets no gradient."""
-    last = outputs.shape[1] - 1
-    return (
-        outputs[step, first] * width,
-        outputs[step, min(first + 1, last)] * width,
-        outputs[step, min(first + 2, last)] * width,
-        outputs[step, min(first + 3, last)] * width,
-        outputs[step, min(first + 4, last)] * width,
-        outputs[step, min(first + 5, last)] * width,
-    )
+    rows = (0, 0, 0, 0, 0, 0)
+    for j in range(GROUP):
+        rows = tuple_setitem(rows, j, outputs[step, min(first + j, outputs.shape[1] - 1)] * width)
+    return rows
+
+
+@compiled
+def _zeros() -> tuple[Any, ...]:
+    """A register for each context of a group. Tuples stay in registers, where an array would be in memory."""
+    zero = spread(0.0)
+    return zero, zero, zero, zero, zero, zero
 
 
 @compiled
@@ -111,17 +114,13 @@ def _score(
     words: np.ndarray, word: int, contexts: np.ndarray, rows: tuple[int, ...], scores: np.ndarray, i: int
 ) -> None:
     """Six dot products in one pass over the word."""
-    s0 = s1 = s2 = s3 = s4 = s5 = spread(0.0)
+    sums = _zeros()
     for at in range(0, words.shape[1], LANES):
         w = load(words, word + at)
-        s0 = fma(w, load(contexts, rows[0] + at), s0)
-        s1 = fma(w, load(contexts, rows[1] + at), s1)
-        s2 = fma(w, load(contexts, rows[2] + at), s2)
-        s3 = fma(w, load(contexts, rows[3] + at), s3)
-        s4 = fma(w, load(contexts, rows[4] + at), s4)
-        s5 = fma(w, load(contexts, rows[5] + at), s5)
-    scores[i, 0], scores[i, 1], scores[i, 2] = total(s0), total(s1), total(s2)
-    scores[i, 3], scores[i, 4], scores[i, 5] = total(s3), total(s4), total(s5)
+        for j in range(GROUP):
+            sums = tuple_setitem(sums, j, fma(w, load(contexts, rows[j] + at), sums[j]))
+    for j in range(GROUP):
+        scores[i, j] = total(sums[j])
 
 
 @compiled
@@ -175,41 +174,26 @@ def _update(
     width = words.shape[1]
     for at in range(0, width, LANES):
         if (at + LANES) % LINE == 0:  # where a line takes two turns, its prefetches are shared between them
-            prefetch(contexts, ahead[0] + at)
-            prefetch(contexts, ahead[1] + at)
-            prefetch(contexts, ahead[2] + at)
+            for j in range(GROUP // 2):
+                prefetch(contexts, ahead[j] + at)
             prefetch(words, newest[0] + at)
         if at % LINE == 0:
-            prefetch(contexts, ahead[3] + at)
-            prefetch(contexts, ahead[4] + at)
-            prefetch(contexts, ahead[5] + at)
+            for j in range(GROUP // 2, GROUP):
+                prefetch(contexts, ahead[j] + at)
             prefetch(words, newest[1] + at)
-        c0, c1, c2 = load(contexts, rows[0] + at), load(contexts, rows[1] + at), load(contexts, rows[2] + at)
-        c3, c4, c5 = load(contexts, rows[3] + at), load(contexts, rows[4] + at), load(contexts, rows[5] + at)
-        d0 = d1 = d2 = d3 = d4 = d5 = spread(0.0)
+        before = changes = _zeros()
+        for j in range(GROUP):
+            before = tuple_setitem(before, j, load(contexts, rows[j] + at))
         for i in range(size):
             word = inputs[np.uint64(start + i)] * width + at
             old = new = load(words, word)
-            g = spread(gradients[i, 0])
-            new, d0 = fma(g, c0, new), fma(g, old, d0)
-            g = spread(gradients[i, 1])
-            new, d1 = fma(g, c1, new), fma(g, old, d1)
-            g = spread(gradients[i, 2])
-            new, d2 = fma(g, c2, new), fma(g, old, d2)
-            g = spread(gradients[i, 3])
-            new, d3 = fma(g, c3, new), fma(g, old, d3)
-            g = spread(gradients[i, 4])
-            new, d4 = fma(g, c4, new), fma(g, old, d4)
-            g = spread(gradients[i, 5])
-            new, d5 = fma(g, c5, new), fma(g, old, d5)
+            for j in range(GROUP):
+                gradient = spread(gradients[i, j])
+                new = fma(gradient, before[j], new)
+                changes = tuple_setitem(changes, j, fma(gradient, old, changes[j]))
             store(words, word, new)
-        # Each row is read again, since a group may hold it twice.
-        store(contexts, rows[0] + at, plus(load(contexts, rows[0] + at), d0))
-        store(contexts, rows[1] + at, plus(load(contexts, rows[1] + at), d1))
-        store(contexts, rows[2] + at, plus(load(contexts, rows[2] + at), d2))
-        store(contexts, rows[3] + at, plus(load(contexts, rows[3] + at), d3))
-        store(contexts, rows[4] + at, plus(load(contexts, rows[4] + at), d4))
-        store(contexts, rows[5] + at, plus(load(contexts, rows[5] + at), d5))
+        for j in range(GROUP):  # each row is read again, since a group may hold it twice
+            store(contexts, rows[j] + at, plus(load(contexts, rows[j] + at), changes[j]))
 
 
 @compiled

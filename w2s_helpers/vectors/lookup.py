@@ -182,7 +182,6 @@ def derive(
     counts: np.ndarray | None = None,
     *,
     kind: type | None = None,
-    others: Sequence[KeyedVectors] = (),
     **facts: Any,
 ) -> Vectors:
     """Vectors with the rows of `matrix`, which know all that `source` knew of its origin. `source` is untouched.
@@ -190,7 +189,7 @@ def derive(
     `words` are by default the source's, and `counts` are its counts of those words.
     Without a `kind`, they are in the source's space, and keep its class, n-grams, contexts and training settings.
     With one, they are in a new space, and keep only the fields of `Provenance`.
-    `others` are further parents, and `facts` are fields of `Provenance` that change.
+    `facts` are fields of `Provenance` that change.
     """
     source_counts, counted_how = counts_and_source(source)
     if words is None:
@@ -208,12 +207,9 @@ def derive(
     else:
         table, result = result, as_ours(source)
         vars(result).update(vars(table))
-    for name in ("corpus", "words", "recipe"):  # said of several parents only if it is true of each
-        if any(about(other).get(name) != carried.get(name) for other in others):
-            carried.pop(name, None)
     if "phrases" in carried:
         carried["phrases"] = [phrase for phrase in carried["phrases"] if phrase in result.key_to_index]
-    result.about = carried | inherited(source, *others)
+    result.about = carried
     record(result, **{"counts": counted_how} | facts)
     return result
 
@@ -248,4 +244,8 @@ def join_vectors(first: KeyedVectors, *others: KeyedVectors) -> Vectors:
     # If some models are weighted already, their lengths alone are kept, and the result is weighted once.
     weighted = [each for each, model in zip(lengths, models, strict=True) if provenance(model).weighted]
     matrix *= np.mean([each / each.mean() for each in weighted or lengths], axis=0)[:, None]
-    return derive(first, matrix, words, kind=Vectors, others=others, weighted=bool(weighted))
+    joined = derive(first, matrix, words, kind=Vectors, weighted=bool(weighted), **inherited(*models))
+    for name in ("corpus", "words", "recipe"):  # said of the whole only if it is true of each part
+        if any(about(other).get(name) != about(first).get(name) for other in others):
+            joined.about.pop(name, None)
+    return joined

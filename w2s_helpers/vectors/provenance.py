@@ -71,25 +71,24 @@ def phrases_among(words: Iterable[str]) -> list[str]:
 def inherited(*parents: KeyedVectors) -> dict[str, Any]:
     """What vectors cannot unlearn: the furthest track of any parent, WordNet, and the first teacher."""
     lasting = "wordnet", "teacher", "teacher_file", "teacher_revision"
-    facts = {name: fact for parent in parents[::-1] for name, fact in about(parent).items() if name in lasting and fact}
+    facts: dict[str, Any] = {}
+    for parent in reversed(parents):
+        facts |= {name: fact for name, fact in about(parent).items() if name in lasting and fact}
     track = max(map(track_of, parents), key=TRACKS.index)
     return facts if track == TEXT else facts | {"track": track}
 
 
 def track_of(model: Any) -> str:
-    """The track of word vectors, or of anything that is built on them."""
-    tracks = [getattr(model, "track", TEXT), *(provenance(vectors).track for vectors in _vectors_in(model))]
-    return max(tracks, key=TRACKS.index)
+    """The track of word vectors, or of a model that may have a `track` of its own and `vectors`."""
+    return max(getattr(model, "track", TEXT), _of_vectors_in(model).track, key=TRACKS.index)
 
 
 def knows_wordnet(model: Any) -> bool:
-    """Whether any word vectors in the model have seen WordNet."""
-    return any(provenance(vectors).wordnet for vectors in _vectors_in(model))
+    return _of_vectors_in(model).wordnet
 
 
-def _vectors_in(model: Any) -> list[KeyedVectors]:
-    parts = model.get_params(deep=True).values() if hasattr(model, "get_params") else [model]
-    return [part for part in [*parts, getattr(model, "vectors", None)] if isinstance(part, KeyedVectors)]
+def _of_vectors_in(model: Any) -> Provenance:
+    return provenance(model if isinstance(model, KeyedVectors) else getattr(model, "vectors", None))
 
 
 def word_counts(vectors: KeyedVectors) -> np.ndarray:

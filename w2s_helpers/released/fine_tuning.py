@@ -1,1 +1,0 @@
-fine_tuning = logistic_loss = None  # FORWARD

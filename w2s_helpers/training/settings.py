@@ -1,1 +1,0 @@
-from .recipes import SkipGramSettings as SkipGramSettings  # FORWARD
