@@ -53,7 +53,7 @@ def test_an_encoder_goes_where_a_composer_does(shown):
             return np.array([[text.count("a"), text.count("b")] for text in texts], np.float32)
 
     explore.sentences({"letters": Letters()}, "aaabbbb", "a")
-    assert "<td>0.6</td>" in shown[0] and "which is" not in shown[0]
+    assert "<td>0.6</td>" in shown[0] and "a cosine" in shown[0]
 
 
 def test_what_is_no_model_or_no_text_is_refused(wiki):

@@ -32,7 +32,7 @@ from ..vectors.lookup import cosines, dense, is_known, unit
 
 FORMAT = 1
 MOST_PAIRS = 5_000_000
-_LONG_TEXT = 500  # characters; the longer two texts on one subject are, the nearer are their vectors
+_LONG_TEXT = 1000  # characters; the longer two texts on one subject are, the nearer are their vectors
 _FEEDBACK_TEXTS, _FEEDBACK_DEPTH = 3, 1000
 _BLOCK = 4096  # vectors in one array, so that adding copies few
 _TEXTS_AT_ONCE = 100_000
@@ -133,7 +133,7 @@ class Index:
     def duplicates(self, threshold: float = 0.9) -> pd.DataFrame:
         """Every pair of texts whose cosine is at least `threshold`, the nearest first.
 
-        Where one has over 500 characters, their sets of word pairs must also have a cosine of half the `threshold`.
+        Where one has over 1,000 characters, their sets of word pairs must also have a cosine of half the `threshold`.
         Two texts can be this near and still disagree in one word, so read the pairs before you drop any.
         """
         if not isinstance(threshold, Real) or not 0 < threshold <= 1:
