@@ -1,81 +1,161 @@
-"""Count the false alarms of `contrast` on real text, and how often the intervals of `axis` hold the truth.
+"""Count the false alarms and the power of `contrast` on real text, and how well it ranks words that were planted.
 
-The first argument is a table of long texts with the columns year and country, and the second is the number
-of deals. docs/methods.md has the results.
+It also counts how often the intervals of `axis` hold the truth. docs/methods.md has the method and the results.
 """
 
-import sys
+import argparse
+import re
 import warnings
+from collections import Counter
+from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from spacy.lang.en.stop_words import STOP_WORDS
 
 import w2s_helpers as w2s
+from w2s_helpers.analysis.contrast import Comparison
+from w2s_helpers.analysis.groups import Groups
+from w2s_helpers.analysis.uses import Concordance, Matches
 
-DEALS = int(sys.argv[2]) if sys.argv[2:] else 6
 POLES = (
     "he:she him:her his:hers himself:herself man:woman men:women boy:girl boys:girls father:mother son:daughter"
     " brother:sister husband:wife king:queen prince:princess uncle:aunt nephew:niece male:female sons:daughters"
     " brothers:sisters grandfather:grandmother actor:actress gentleman:lady dad:mom grandson:granddaughter"
 )
-Deal = tuple[pd.DataFrame, dict[str, str]]
+WORDS_A_DEAL, DEALS_WITH_A_PLANT = 12, 20
+UNUSED = 9  # the side of rows that a deal leaves out
+
+Random = np.random.Generator
+Design = tuple[str, pd.DataFrame, Callable[[Random], Any], dict[str, str]]
 
 
-def excerpts(table: pd.DataFrame, random: np.random.Generator) -> Deal:
-    """60 excerpts of 200 words against 300 whole texts."""
-    table = table.sample(360, random_state=random).assign(side=np.arange(360) < 60)
-    words = table["text"][table["side"]].str.split()
-    starts = random.integers(0, (words.str.len() - 200).clip(1))
-    table.loc[table["side"], "text"] = [" ".join(text[at : at + 200]) for text, at in zip(words, starts, strict=True)]
-    return table, {}
+def dealt(column: pd.Series, random: Random, *sizes: int) -> np.ndarray:
+    """Each row's side, when so many values of the column go to each."""
+    codes, values = pd.factorize(column)
+    sides = np.repeat([*range(len(sizes)), UNUSED], [*sizes, len(values) - sum(sizes)])
+    return random.permutation(sides)[codes]
 
 
-def sentence_rows(table: pd.DataFrame, random: np.random.Generator) -> Deal:
-    """80 texts stored a sentence to a row, against 80 whole ones."""
-    table = table.sample(160, random_state=random).assign(side=np.arange(160) < 80, number=range(160))
-    rows = table["text"].astype(object).mask(table["side"], table["text"].str.split(r"(?<=[.?!])\s+", regex=True))
-    return table.assign(text=rows).explode("text"), {"units_by": "number"}
+def designs(debates: pd.DataFrame) -> Iterator[Design]:
+    """A name, a table, a way to deal its rows into sides that do not differ, and the arguments of `contrast`."""
+    speeches = w2s.load_table("speeches").drop(columns="party")
+    yield "14 presidents, 7 against 7", speeches, lambda random: dealt(speeches["president"], random, 7, 7), {}
+
+    recent = debates.query("year >= 2010").groupby("country").head(8).reset_index(drop=True)
+    country = recent["country"]
+    yield "12 countries against 12", recent, lambda random: dealt(country, random, 12, 12), {}
+    yield "4 countries against 4", recent, lambda random: dealt(country, random, 4, 4), {}
+    yield "4, 8 and 12 countries", recent, lambda random: dealt(country, random, 4, 8, 12), {}
+
+    def leaning(random: Random) -> np.ndarray:
+        return dealt(country, random, 12, 12) ^ (random.random(len(recent)) < 0.15)
+
+    yield "countries that lean 85% to a side", recent, leaning, {}
+    yield (
+        "countries on both sides",
+        recent,
+        lambda random: dealt(recent.index, random, 64, 128),
+        {"units_by": "country"},
+    )
+
+    sentences = recent.sample(30, random_state=0)
+    sentences = sentences.assign(text=sentences["text"].str.split(r"(?<=[.?!])\s+", regex=True)).explode("text")
+    sentences = sentences[sentences["text"].str.strip() != ""]
+    speech = sentences.index
+    yield "30 speeches, a sentence to a row", sentences.reset_index(drop=True), lambda r: dealt(speech, r, 15, 15), {}
+
+    cut = recent.assign(text=recent["text"].str.split().str[300:600].str.join(" "))
+    both = pd.concat([recent, cut], ignore_index=True)
+
+    def short_against_long(column: pd.Series, *sizes: int) -> Callable[[Random], np.ndarray]:
+        def deal(random: Random) -> np.ndarray:
+            sides = dealt(column, random, *sizes)
+            return np.append(np.where(sides == 0, 0, UNUSED), np.where(sides == 1, 1, UNUSED))
+
+        return deal
+
+    yield "60 excerpts against 132 speeches", both[["text"]], short_against_long(recent.index, 132, 60), {}
+    yield "excerpts of 16 countries against speeches of 8", both, short_against_long(country, 8, 16), {}
+
+    dated = debates.sample(160, random_state=0).eval("decade = year // 10 * 10").reset_index(drop=True)
+    share = 0.1 + 0.8 * dated["decade"].rank(pct=True)
+    yield "one side mostly later", dated, lambda random: 1 * (random.random(160) < share), {"within": "decade"}
 
 
-def countries(table: pd.DataFrame, random: np.random.Generator) -> Deal:
-    """A third of the countries against the rest."""
-    names = random.permutation(table["country"].unique())
-    table = table.sample(160, random_state=random)
-    return table.assign(side=table["country"].isin(names[: len(names) // 3])), {"units_by": "country"}
+def false_alarms_and_power(debates: pd.DataFrame, deals: int) -> None:
+    """The uses are found once for a design. To plant a change, a word takes over the next one's uses on side 1."""
+    for name, table, deal, arguments in designs(debates):
+        concordance = Concordance(table["text"].tolist(), None, 6)
+        common = [word for word in np.argsort(-concordance.counts)[20:200] if concordance.vocabulary[word].isalpha()]
+        found, units = [], Counter[str]()
+        for seed in range(deals):
+            random = np.random.default_rng(seed)
+            sides = deal(random)
+            groups = Groups(table.assign(side=sides), "side", seed=seed, **arguments)
+            comparison = Comparison(groups, concordance)
+            units[groups.unit] += 1
+            among = [group for group, side in enumerate(groups.names) if side != UNUSED]
+            for at in random.choice(len(common) - 1, WORDS_A_DEAL, replace=False):
+                own, other = (concordance.of_word(word).places for word in common[at : at + 2])
+                cases = {"null": own}
+                if seed < DEALS_WITH_A_PLANT:
+                    cases["planted"] = np.union1d(own, other[sides[concordance.text_at[other]] == 1])
+                for case, places in cases.items():
+                    if distance := comparison.distance(Matches.of(places), among)[0]:
+                        found.append((case, seed, distance.verdict(seed).p))
+        tests = pd.DataFrame(found, columns=["case", "deal", "p"]).eval("alarm = p < 0.05")
+        null, planted = tests.query("case == 'null'"), tests.query("case == 'planted'")
+        error = null.groupby("deal")["alarm"].mean().sem()
+        print(
+            f"{name}: false alarms {null['alarm'].mean():.1%} ± {error:.1%} of {len(null):,}, p < .001 for"
+            f" {(null['p'] < 0.001).mean():.2%}, power {planted['alarm'].mean():.0%}; units {dict(units)}",
+            flush=True,
+        )
 
 
-def decades(table: pd.DataFrame, random: np.random.Generator) -> Deal:
-    """One side's share rises from a tenth to nine tenths over the decades, which are held fixed."""
-    table = table.sample(160, random_state=random).eval("decade = year // 10 * 10")
-    share = 0.1 + 0.8 * table["decade"].rank(pct=True)
-    return table.assign(side=random.random(len(table)) < share), {"within": "decade"}
+def planted_ranks(table: pd.DataFrame, seed: int) -> list[int]:
+    """In the later half, ten words each take over the uses of one or two others. How do they rank among the rest?"""
+    random = np.random.default_rng(seed)
+    table = table.assign(is_later=table["year"] > table["year"].median())
+    words = table["text"].str.findall(r"\b[a-z]{4,}\b").explode()
+    counts = pd.crosstab(words.to_numpy(), table["is_later"][words.index].to_numpy())
+    counts = counts[~counts.index.isin(STOP_WORDS) & (counts[False] >= 30)][True]
+    targets = counts[counts.between(30, 400)].sample(10, random_state=random)
+    swaps: dict[str, str] = {}
+    for number, (target, count) in enumerate(targets.items()):
+        donors = 1 + number % 2
+        free = counts.drop([*targets.index, *swaps])
+        swaps |= dict.fromkeys(
+            free[free.between(count / donors, 3 * count / donors)].sample(donors, random_state=random).index, target
+        )
+    changed = table["text"].map(lambda text: re.sub(r"\w+", lambda word: swaps.get(word[0], word[0]), text))
+    ranking = w2s.contrast(table.assign(text=changed.where(table["is_later"], table["text"])), None, "is_later")
+    return (np.flatnonzero(ranking["word"].isin(targets.index)) + 1).tolist()
 
 
-def planted(table: pd.DataFrame, random: np.random.Generator) -> Deal:
-    """As the excerpts, but in them each of the words has taken the place of another."""
-    table, _ = excerpts(table, random)
-    swaps = dict(zip(common, np.roll(common, len(common) // 2), strict=True))
-    changed = table["text"][table["side"]].str.replace(r"\w+", lambda word: swaps.get(word[0], word[0]), regex=True)
-    return table.assign(text=changed.reindex(table.index).fillna(table["text"])), {}
+def coverage_of_axes() -> None:
+    wiki = w2s.load_vectors("wiki")
+    pairs = [tuple(pair.split(":")) for pair in POLES.split()]
+    placed = wiki.index_to_key[1000:1200]
+    truth = w2s.axis(wiki, pairs, placed)["position"]
+    for count in (2, 4, 8):
+        draws = [np.random.default_rng(seed).choice(len(pairs), count, replace=False) for seed in range(100)]
+        tables = [w2s.axis(wiki, [pairs[at] for at in drawn], placed) for drawn in draws]
+        covered = np.mean([truth.between(table["low"], table["high"]) for table in tables])
+        print(f"{count} of {len(pairs)} pairs of poles cover the position that all give for {covered:.1%}")
 
 
-warnings.simplefilter("ignore")
-wiki = w2s.load_vectors("wiki")
-texts = w2s.load_table(sys.argv[1])
-counts = texts["text"].sample(100, random_state=0).str.findall(r"\b[a-z]{3,}\b").explode().value_counts()
-common = counts.index[15:95].tolist()
-
-for design in (excerpts, sentence_rows, countries, decades, planted):
-    deals = (design(texts, np.random.default_rng(seed)) for seed in range(DEALS))
-    found = pd.concat(w2s.contrast(table, common, "side", vectors=wiki, **columns) for table, columns in deals)
-    p = found["p"].dropna()
-    print(f"{design.__doc__} p < .05 for {(p < 0.05).mean():.1%} of {len(p)}", flush=True)
-
-pairs = [(pair.split(":")[0], pair.split(":")[1]) for pair in POLES.split()]
-placed = wiki.index_to_key[1000:1200]
-truth = w2s.axis(wiki, pairs, placed)["position"]
-for count in (2, 4, 8):
-    draws = [np.random.default_rng(seed).choice(len(pairs), count, replace=False) for seed in range(100)]
-    tables = [w2s.axis(wiki, [pairs[at] for at in drawn], placed) for drawn in draws]
-    covered = np.mean([truth.between(table["low"], table["high"]) for table in tables])
-    print(f"{count} of {len(pairs)} pairs of poles cover the position that all give for {covered:.1%}")
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("debates", help="speeches of 24 countries at the UN, with the columns country and year")
+    parser.add_argument("--deals", type=int, default=200)
+    given = parser.parse_args()
+    warnings.simplefilter("ignore")
+    debates = w2s.load_table(given.debates)
+    false_alarms_and_power(debates, given.deals)
+    for seed in (11, 12, 13):
+        print("Ranks in the presidents' speeches:", planted_ranks(w2s.load_table("speeches"), seed))
+        print("Ranks in 300 UN speeches:", planted_ranks(debates.sample(300, random_state=seed), seed))
+    coverage_of_axes()

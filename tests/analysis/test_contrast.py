@@ -1,12 +1,11 @@
 import re
+import warnings
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import w2s_helpers as w2s
-from w2s_helpers.analysis.contrast import Comparison
-from w2s_helpers.analysis.uses import GroupedRows
 from w2s_helpers.machine.errors import InputWarning
 from w2s_helpers.vectors.lookup import derive
 
@@ -32,11 +31,10 @@ def planted(table, where, old="he|she", new="time"):
 
 
 def p_values(table, vectors, **columns):
-    """Of the hundred commonest words, as `contrast` finds them, without the time that it spends on `beyond`."""
-    comparison = Comparison(GroupedRows(table, "side", **columns), vectors, 6, "en_core_web_sm", 0)
-    words = np.argsort(-comparison.concordance.counts)[10:110]
-    usable = [comparison.comparable(comparison.concordance.of_word(word), (0, 1)) for word in words]
-    return [comparison.verdict(matches, 1).p for matches, groups in usable if groups]
+    """Of sixty common words."""
+    words = table["text"].str.findall("[a-z]{2,}").explode().value_counts().index[10:70]
+    with warnings.catch_warnings(action="ignore", category=InputWarning):
+        return w2s.contrast(table, words, "side", vectors=vectors, **columns)["p"].dropna().to_numpy()
 
 
 def excerpts(table, random):
@@ -47,7 +45,7 @@ def excerpts(table, random):
 
 def few_authors(table, random):
     authors = table["number"] * 10 // len(table)  # neighbouring documents are of one genre
-    return table.assign(author=authors, side=random.permutation(10)[authors] < 4), {"units_by": "author"}
+    return table.assign(author=authors, side=random.permutation(10)[authors] < 4), {}
 
 
 def other_mix(table, random):
@@ -56,17 +54,37 @@ def other_mix(table, random):
     return table.assign(kind=kinds, side=random.random(len(table)) < 0.2 + 0.3 * kinds), {"within": "kind"}
 
 
-@pytest.mark.slow
+@pytest.mark.simulation
 @pytest.mark.parametrize("deal", [excerpts, few_authors, other_mix])
 def test_groups_that_are_unalike_in_other_ways_differ_only_by_chance(documents, small, deal):
-    deals = [deal(documents, np.random.default_rng(seed)) for seed in range(5)]
+    deals = [deal(documents, np.random.default_rng(seed)) for seed in range(20)]
     p = np.concatenate([p_values(table, small, **columns) for table, columns in deals])
-    assert len(p) > 250 and 0.015 < (p < 0.05).mean() < 0.09
+    assert len(p) > 800 and 0.015 < (p < 0.05).mean() < 0.07
 
 
-def test_without_within_a_mix_passes_for_a_difference(documents, small):
-    table, _ = other_mix(documents, np.random.default_rng(0))
-    assert np.mean(np.array(p_values(table, small)) < 0.05) > 0.3
+def test_a_habit_of_the_time_or_of_a_few_authors_is_not_a_groups(documents, small):
+    def p_of_time(table, **columns):
+        with warnings.catch_warnings(action="ignore", category=InputWarning):
+            return w2s.contrast(table, ["time"], "side", vectors=small, **columns).iloc[0][["p", "unit"]].tolist()
+
+    random = np.random.default_rng(0)
+    is_old = documents["number"] % 2 == 0
+    table = planted(documents, is_old).assign(old=is_old, side=random.random(len(documents)) < 0.2 + 0.6 * is_old)
+    assert p_of_time(table)[0] < 0.01 and p_of_time(table, within="old")[0] > 0.05
+
+    authors = documents["number"] % 10
+    table = planted(documents, authors < 2).assign(writer=authors.map("w{}".format), side=authors < 5)
+    p, unit = p_of_time(table)
+    assert p > 0.05 and unit == "writer"
+    p, unit = p_of_time(table, units_by=False)
+    assert p < 0.01 and unit == "row"
+
+
+def test_a_word_of_one_group_alone_is_a_finding(documents, small):
+    table = planted(documents, documents["side"] == "small", "time", "zebra")
+    with pytest.warns(InputWarning, match="uses of zebra"):
+        zebra, ordinary = w2s.contrast(table, ["zebra", "one"], "side", vectors=small).to_dict("records")
+    assert zebra["note"].startswith("never used in big") and zebra["frequency q"] < 0.01 < ordinary["frequency q"]
 
 
 @pytest.mark.parametrize("cut", [r"(?<=\.) ", r"(?<=\bthe) "])
@@ -82,7 +100,7 @@ def test_it_makes_no_difference_how_documents_are_cut_into_rows(documents, small
 def test_a_planted_change_is_found_and_can_be_cited(documents, small):
     table = planted(documents, documents["side"] == "small")
     table.loc["doc0", "text"] = None
-    with pytest.warns(InputWarning, match="judge: zebra"), pytest.warns(InputWarning, match="Left out 1 of"):
+    with pytest.warns(InputWarning, match="uses of zebra"), pytest.warns(InputWarning, match="Left out 1 of"):
         found = w2s.contrast(table, ["Time", "zebra"], "Side", vectors=small)
     changed, zebra = found.to_dict("records")
     assert changed["p"] < 1e-4 and changed["low"] > 0 and changed["beyond"] > 0.95
@@ -90,20 +108,26 @@ def test_a_planted_change_is_found_and_can_be_cited(documents, small):
     assert len(set(changed["rows small"])) == 3 and changed["example small"] == changed["examples small"][0]
     for row, sentence in zip(changed["rows small"], changed["examples small"], strict=True):
         assert table.loc[row, "side"] == "small" and "time" in sentence and sentence in table.loc[row, "text"]
-    assert np.isnan(zebra["p"]) and "too rare" in zebra["note"]
+    assert np.isnan(zebra["p"]) and "never used" in zebra["note"]
     assert w2s.plots.contrast(found).axes[0].get_yticklabels()[0].get_text() == "Time"
 
 
-@pytest.mark.slow
+@pytest.mark.simulation
 def test_the_whole_vocabulary_puts_a_planted_change_first_and_drift_is_not_beyond(small):
     table = w2s.load_table("speeches").eval("is_late = year > 1977")
     table = planted(planted(table, table["is_late"], "peace", "calm"), table["is_late"], "taxes", "peace")
-    found = w2s.contrast(table, None, "is_late", vectors=small)
+    found = w2s.contrast(table, None, "is_late", units_by=False, vectors=small)
     assert len(found) > 1000 and "peace" in found["word"][:10].tolist()
     assert not {"the", "of", "which", "and"} & set(found["word"][:50])
     assert found["uses"][:10].median() > found["uses"].quantile(0.25)
     assert (found["q"] < 0.05).mean() > 0.2
     assert (found["beyond"] >= 0.95).mean() < 0.09 and 0.45 < found["beyond"].mean() < 0.55
+
+
+def test_a_ranking_puts_a_planted_word_first(documents, small):
+    table = planted(documents[:40], documents["side"][:40] == "small")
+    found = w2s.contrast(table, None, "side", vectors=small)
+    assert len(found) > 100 and found["word"][0] == "time" and found["low"].is_monotonic_decreasing
 
 
 def test_stems_and_lists_of_forms(documents, small):

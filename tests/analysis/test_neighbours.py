@@ -1,3 +1,4 @@
+import tracemalloc
 import warnings
 from itertools import product
 
@@ -6,7 +7,6 @@ import pandas as pd
 import pytest
 
 import w2s_helpers as w2s
-from w2s_helpers.analysis import profiles
 from w2s_helpers.analysis.neighbours import are_forms
 from w2s_helpers.corpora.pipelines import ENGLISH
 from w2s_helpers.machine.errors import InputWarning
@@ -16,6 +16,31 @@ from w2s_helpers.vectors.kinds import keyed
 @pytest.fixture(scope="module")
 def subwords(topics):
     return w2s.train(topics, w2s.Subword(2, 2, 3), vector_size=8, workers=1)
+
+
+def test_neighbours_are_gensims_and_an_unknown_word_is_named(google):
+    with pytest.warns(InputWarning, match="hosre.*Near spellings: horse"):
+        table = w2s.neighbours(google, ["horse", "hosre"])
+    assert dict(zip(table["neighbour"], table["cosine"], strict=True)) == pytest.approx(
+        dict(google.most_similar("horse", topn=5)), abs=1e-5
+    )
+
+
+def test_neighbours_of_many_words_take_flat_memory():
+    vectors = keyed(
+        list(map(str, range(100_000))), np.random.default_rng(0).normal(size=(100_000, 4)), np.ones(100_000)
+    )
+    tracemalloc.start()
+    w2s.neighbours(vectors, vectors.index_to_key[:1200], 1)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 1200 * 100_000 * 4 / 2
+
+
+def test_counts_and_steadiness_by_hand(vectors_of):
+    first, other = vectors_of([9, 7, 5], a=[1, 0], b=[1, 0.1], c=[0, 1]), vectors_of(a=[1, 0], b=[0, 1], c=[1, 0.1])
+    row = w2s.neighbours(first, "a", 1, counts=True, reruns=[first, first, first, other]).iloc[0]
+    assert row[["neighbour", "word count", "count", "steadiness"]].tolist() == ["b", 9, 7, 0.75]
 
 
 def test_a_word_that_only_looks_like_another_gets_no_neighbours(wiki):
@@ -107,21 +132,25 @@ def gap_verdicts(monkeypatch, studies, advantage):
     kinds = random.integers(0, 3, len(words))
     parts = pd.Series(np.array(["noun", "verb", "adjective"])[kinds], words)
 
-    def marks(models, _, topn):
-        table = profiles._find_neighbours(models, parts, topn).set_index(["model", "word", "neighbour"])
-        return pd.DataFrame(dict.fromkeys(["functional", "same part of speech"], table["same_part"]))
-
-    monkeypatch.setattr(profiles, "_marks", marks)
+    monkeypatch.setattr("w2s_helpers.analysis.neighbours._parts_of_speech", lambda corpus: parts)
+    corpus = w2s.load_corpus(["ein Wort"], pipeline="blank:de")
     verdicts = []
     for _ in range(studies):
         signal = np.eye(3, 12)[kinds] * random.exponential(2, (len(words), 1))
         tables = [strength * signal + random.standard_normal(signal.shape) for strength in (1 + advantage, 1)]
         models = {number: keyed(words, table, np.ones(len(words))) for number, table in enumerate(tables)}
-        verdicts.append(w2s.tables.neighbour_gap(models, None, 0, 1)["verdict"].iloc[0])
+        verdicts.append(w2s.tables.neighbour_gap(models, corpus, 0, 1)["verdict"].iloc[0])
     return pd.Series(verdicts)
 
 
-@pytest.mark.slow
+@pytest.mark.simulation
 def test_a_gap_in_neighbours_is_rarely_found_where_there_is_none(monkeypatch):
     assert (gap_verdicts(monkeypatch, 100, advantage=0) != "tied").mean() <= 0.09
     assert (gap_verdicts(monkeypatch, 10, advantage=0.7) == "better").all()
+
+
+def test_a_profile_has_what_the_language_allows(monkeypatch, subwords):
+    with pytest.warns(InputWarning, match="no dependency parser"):
+        table = w2s.tables.neighbour_profile(subwords, w2s.load_corpus(["ein Wort"], pipeline="blank:de"))
+    assert table.empty and table.columns.tolist() == ["same part of speech"]
+    assert (gap_verdicts(monkeypatch, 1, advantage=0.7) == "better").all()

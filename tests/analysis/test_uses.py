@@ -48,7 +48,7 @@ def test_bad_tables_are_named(wiki, table, message):
         w2s.uses(table, "horse", vectors=wiki)
 
 
-@pytest.mark.slow
+@pytest.mark.simulation
 @pytest.mark.filterwarnings("ignore:.*no known word")
 def test_k_means_finds_sensevals_senses(wiki):
     def purity(table, stem):
