@@ -10,7 +10,7 @@ from gensim.models import KeyedVectors
 from scipy import sparse, stats
 
 from ..machine.errors import InputError, warn, whole_number
-from ..vectors.lookup import is_known, row_products, unit
+from ..vectors.lookup import row_products, unit
 from .groups import FEWEST_UNITS, FEWEST_USES, Cells, Distance, Groups, Verdict
 from .neighbours import highest
 from .uses import Concordance, Matches, forms_of, has_several_forms

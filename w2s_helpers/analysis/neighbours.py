@@ -201,7 +201,8 @@ def _advice(vectors: KeyedVectors, word: str) -> str:
         return f" Its vector would only be a guess from {guessed[word]}, so it is left out."
     word = word.lower()[:100]
     near = difflib.get_close_matches(word, vectors.index_to_key[:100_000], 20, 0.75)
-    near.sort(key=lambda other: sorted(other) != sorted(word))  # swapped letters are the likeliest slip
+    swaps = {word[:at] + word[at + 1] + word[at] + word[at + 2 :] for at in range(len(word) - 1)}
+    near.sort(key=lambda other: other not in swaps)  # two swapped letters are the likeliest typo
     return f" Near spellings: {', '.join(near[:5])}." if near else ""
 
 
