@@ -130,6 +130,7 @@ def markdown(name: str) -> str:
     files = sorted(FIGURES.glob(f"{name}.csv"))
     table = BUILT[name]() if name in BUILT else pd.concat(map(read, files))
     table = table.map(lambda cell: re.sub(r"^-?\d+\.\d{4,}$", lambda number: f"{float(number[0]):.3f}", cell))
+    table = table.map(lambda cell: cell.removesuffix(" *"))  # only some tables have paired tests, so none shows stars
     rows = [list(table.columns), ["---"] * table.shape[1], *table.to_numpy()]
     return "".join("| " + " | ".join(re.sub(r"([|*<])", r"\\\1", cell) for cell in row) + " |\n" for row in rows)
 

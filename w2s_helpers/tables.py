@@ -1,6 +1,7 @@
 """Scores in the shapes that a reader wants: wide tables and plain sentences."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from .corpora.tokens import lower_for
 from .evaluation.benchmark import Benchmark, words_in
 from .evaluation.compare import (
     BASELINE,
+    PAIRED,
     SCORE,
     TRANSDUCTIVE,
     Benchmarks,
@@ -79,29 +81,38 @@ def wide(
 
 def _with_stars(scores: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
     """A star goes only beside a number that its test compared. The test's own are added where they differ."""
-    if not {"verdict", "beats_baseline", "shared_score", "shared", "recipe", "track"} <= set(scores):
-        return scores.assign(star=False)
-
-    def is_one_test(rows: pd.DataFrame) -> bool:
-        return not rows.query("verdict == 'best'").duplicated(["benchmark", "metric", "track"]).any()
-
-    keys = ["benchmark", "metric"] + ([] if is_one_test(scores.query("recipe != @BASELINE")) else columns)
-    parts = [scores.head(0).assign(star=False)]
-    for _, rows in scores.assign(star=False).groupby(keys, dropna=False):
+    scores = scores.assign(star=False)
+    if scores.empty or not {*PAIRED, "recipe", "track"} <= set(scores):
+        return scores
+    parts = []
+    keys = ["benchmark", "metric"] if _is_one_test(scores) else ["benchmark", "metric", *columns]
+    for _, rows in scores.groupby(keys, dropna=False):
         models = rows[rows["recipe"] != BASELINE]
-        if is_one_test(models) and rows["verdict"].isin(["best", "reference"]).any():
+        if _is_one_test(rows) and rows["verdict"].isin(["best", "reference"]).any():
             rivals = rows[rows["score"] >= models["score"].min()]
             if (rivals["score"] - rivals["shared_score"]).abs().max() > _NOTICEABLE:
                 parts.append(rows)
                 name = rows["benchmark"] + ", shared items"
                 rows = rows.assign(benchmark=name, score=rows["shared_score"], scored=rows["shared"], low=np.nan)
-            for _, track in rows.loc[models.index].sort_values("score", ascending=False).groupby("track"):
-                # With no baseline to beat, it must have beaten another model.
-                is_good = track["beats_baseline"].fillna(track["verdict"].eq("worse").any())
-                in_front = (is_good & track["verdict"].isin(["best", "tied"])).astype(bool).cummin()
-                rows.loc[track.index, "star"] = in_front & track["verdict"].eq("best").any()
+            for _, track in rows.loc[models.index].groupby("track"):
+                rows.loc[_starred(track), "star"] = True
         parts.append(rows)
     return pd.concat(parts).sort_index(kind="stable").reset_index(drop=True)
+
+
+def _is_one_test(scores: pd.DataFrame) -> bool:
+    """Rows from several calls of `compare` have several best models, which no test has set against each other."""
+    return not scores.query("verdict == 'best' and recipe != @BASELINE").duplicated([*SCORE[:2], "track"]).any()
+
+
+def _starred(track: pd.DataFrame) -> list[int]:
+    """From the highest score down, until one has not earned a star."""
+    verdicts = track["verdict"].tolist()
+    if "best" not in verdicts:
+        return []
+    is_good = track["beats_baseline"].fillna("worse" in verdicts)  # with no baseline, another model must be beaten
+    earned = is_good & track["verdict"].isin(["best", "tied"])
+    return list(takewhile(earned.get, track["score"].sort_values(ascending=False).index))
 
 
 def _cell(row: Any, shows_composition: bool) -> str:

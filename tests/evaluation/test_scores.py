@@ -34,7 +34,7 @@ def test_weighted_metrics_equal_scipys_on_repeated_items(name):
     y = random.integers(0, 5 if name in ("spearman", "pearson") else 2, 60).astype(float)
     weights = intervals.resamples(np.arange(60))[:20]
     expected = [REFERENCES[name](np.repeat(x, row), np.repeat(y, row)) for row in weights]
-    np.testing.assert_allclose(intervals.METRICS[name][0](x, y, weights), expected, atol=1e-9)
+    np.testing.assert_allclose(intervals.METRICS[name](x, y, weights)[0], expected, atol=1e-9)
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -158,6 +158,14 @@ def test_wordnet_relations(line):
     assert str(wordnet.relation(first, second)) == str(wordnet.relation(second, first)) == expected
 
 
+@pytest.mark.parametrize(
+    ("name", "other"), [("synonyms", None), ("antonyms", "antonym"), ("cohyponyms", "co-hyponym"), ("phrases", None)]
+)
+def test_the_tables_that_were_drawn_from_wordnet_agree_with_it(name, other):
+    for row in w2s.load_benchmark(f"wordnet-{name}").items[::7].itertuples():
+        assert wordnet.relation(row.first.replace(" ", "_"), row.second) == ("synonym" if row.gold else other)
+
+
 @pytest.mark.parametrize("name", ["wordnet-synonyms", "wordnet-phrases", "wordnet-categories", "wordsim353"])
 def test_built_in_benchmarks_tell_good_vectors_from_the_baseline(google, name):
     assert w2s.compare({"google": google}, name)["verdict"].tolist()[:2] == ["best", "worse"]
@@ -168,7 +176,7 @@ def test_lees_interval_is_that_of_drawing_its_fifty_documents(wiki):
     first, second = np.triu_indices(50, 1)
     draws = np.random.default_rng(0).multinomial(50, np.full(50, 1 / 50), 1000)
     weights = (draws[:, first] * draws[:, second]).astype(np.uint8)
-    scores = intervals.correlation(outcome.predicted, outcome.gold, weights, ranked=True)
+    scores, _ = intervals.correlation(outcome.predicted, outcome.gold, weights, ranked=True)
     row = w2s.evaluate(wiki, "lee").iloc[0]
     assert [row["low"], row["high"]] == pytest.approx(np.quantile(scores, [0.025, 0.975]), abs=0.025)
 

@@ -18,10 +18,9 @@ from ..corpora.tokens import is_word, tokens_of
 from ..detectors.simple import WordOverlap
 from ..machine.display import table_html
 from ..machine.errors import InputError, warn
-from ..vectors.frequency import zipf_counts
 from ..vectors.kinds import keyed
 from ..vectors.lookup import WINDOW, contributions, cosines, embed, is_known, nearness, unit
-from ..vectors.provenance import provenance
+from ..vectors.provenance import provenance, zipf_counts
 from .intervals import Outcome, credit
 from .models import as_encoder, fitted, is_fitted, learned_pairs, learned_texts, similarity, tf_idf_baselines
 

@@ -18,11 +18,9 @@ from gensim.test.utils import datapath
 
 from ..corpora.load import CorpusLike, load_corpus
 from ..corpora.pipelines import language
-from ..machine import cache
 from ..machine.downloads import fetch, nltk_corpus
-from ..machine.errors import InputError, MissingDataError, choose, unknown, whole_number
+from ..machine.errors import InputError, MissingDataError, choose, whole_number
 from ..vectors.lookup import WINDOW
-from . import wordnet
 from .benchmark import Benchmark, Choices, LabelledPairs, RatedInContext, RatedPairs, SameSense
 from .models import DATA, digests, pair_digests
 from .own_benchmarks import read_benchmark, read_judgments
@@ -33,6 +31,7 @@ BenchmarkLike = str | os.PathLike | Benchmark
 
 CATALOGUE = tomllib.loads((DATA / "benchmarks.toml").read_text(encoding="utf-8"))
 _KINDS = {kind.__name__: kind for kind in (RatedPairs, LabelledPairs, Choices, Categories)}
+_NUMBERS = {"gold": float, "question": int, "query": int, "document": int}
 _PAIR = ["first", "second", "gold"]
 
 
@@ -105,8 +104,10 @@ def is_file(benchmark: Any) -> bool:
 
 def _call(read: Callable[..., Benchmark], source: Any, options: dict[str, Any]) -> Benchmark:
     known = list(inspect.signature(read).parameters)[1:]
-    for option in options.keys() - known:
-        raise unknown("option", option, known) if known else InputError(f"The benchmark {source} takes no options.")
+    if options and not known:
+        raise InputError(f"The benchmark {source} takes no options.")
+    for option in options:
+        choose("option", option, dict.fromkeys(known))
     return read(source, **options)
 
 
@@ -117,13 +118,13 @@ def _table(name: str, file: str = "") -> pd.DataFrame:
     path = {"": fetch, "gensim": datapath, "here": DATA.joinpath}[place](file)
     lines = Path(path).read_text(encoding="utf-8-sig").split("\n")[entry.get("skip", 0) :]
     lines = [line for line in lines if line.strip() and not line.startswith("#")]
-    split = {"\t": lambda line: line.split("\t"), " ": str.split}.get(entry.get("separator", "\t"))
-    rows = map(split, lines) if split else csv.reader(lines)
+    separator = entry.get("separator", "\t")
+    rows = csv.reader(lines) if separator == "," else (line.split(separator or None) for line in lines)
     cells = ([pattern.format(*row).strip() for pattern in entry["columns"].values()] for row in rows)
     table = pd.DataFrame(filter(all, cells), columns=list(entry["columns"]))
     if "remove" in entry:
         table = table.replace(entry["remove"], "", regex=True)
-    return table.astype({"gold": float}) if "gold" in table else table
+    return table.astype({column: _NUMBERS.get(column, str) for column in table})
 
 
 def _plain(name: str) -> Benchmark:
@@ -131,9 +132,7 @@ def _plain(name: str) -> Benchmark:
     fields = {"level": entry["level"]} if "level" in entry else {}
     if "train" in entry:
         fields["train"] = _table(name, entry["train"])
-    is_generated = name in wordnet.TABLES  # loading WordNet takes seconds, so these are built once
-    items = cache.table(cache.key(name), name, wordnet.TABLES[name]) if is_generated else _table(name)
-    return _KINDS[entry.get("kind", "RatedPairs")](name, items, **fields)
+    return _KINDS[entry.get("kind", "RatedPairs")](name, _table(name), **fields)
 
 
 def _simlex(name: str) -> Benchmark:
@@ -250,7 +249,7 @@ def _cranfield(name: str) -> Benchmark:
         records = re.split(r"(?m)^\.I .*$", fetch(f"cranfield/{file}").read_text(encoding="utf-8"))
         return pd.Series([" ".join(record.partition("\n.W\n")[2].split()) for record in records])[1:]
 
-    judged = _table(name).astype({"query": int, "document": int}).query("gold > 0")
+    judged = _table(name).query("gold > 0")
     items = judged.assign(query=judged["query"].map(texts("cran.qry")), gold=5 - judged["gold"])
     return Retrieval(name, items, texts("cran.all.1400"))
 

@@ -82,7 +82,8 @@ def compare(
             else:
                 answers[name] = task.outcomes(model)
                 origins[name] = origin(name, model, task.is_transductive(model))
-        for name, model in task.baselines().items() if baselines else ():
+        rivals = task.baselines() if baselines else {}
+        for name, model in rivals.items():
             if name not in answers:
                 answers[name] = model if isinstance(model, dict) else task.outcomes(model)
                 origins[name] = baseline(name, task.is_transductive(model))

@@ -16,7 +16,7 @@ import numpy as np
 from scipy import special
 from scipy.stats import rankdata
 
-from ..machine.jit import compiled
+from ..machine.jobs import compiled
 from ..vectors.provenance import TEXT, TRACKS
 
 RESAMPLES = 1000
@@ -63,40 +63,49 @@ def _draw(draws: np.ndarray, random: np.random.Generator) -> None:
             row[int(random.random() * len(row))] += 1
 
 
-# A metric takes predictions, gold values and `weights`, whose rows say how often each resample drew each item. It gives
-# a score for each row, NaN where that is not defined. Its influence is what each item adds to it, to first order.
-
-
 def _ratio(above: Any, below: Any) -> np.ndarray:
     return above / np.where(below > 1e-12, below, np.nan)
-
-
-def accuracy(predicted: np.ndarray, gold: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    return _ratio(_sums(_marks(predicted, gold), weights), weights.sum(axis=1))
-
-
-def _marks(predicted: np.ndarray, gold: np.ndarray) -> np.ndarray:
-    """1 for the right label and 0 for another. Against a gold of 1, a prediction may be a part of the full marks."""
-    return (1 - np.abs(predicted - gold)).clip(0)
-
-
-def f1(predicted: np.ndarray, gold: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    return _ratio(2 * _sums(predicted * gold, weights), _sums(predicted + gold, weights))
 
 
 def _sums(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
     return np.einsum("ri,i->r", weights, values.astype(float))
 
 
-def auc(predicted: np.ndarray, gold: np.ndarray, weights: np.ndarray) -> np.ndarray:
+# A metric takes predictions, gold values and `weights`, whose rows say how often each resample drew each item. It gives
+# a score for each row, NaN where that is not defined, and each item's influence: what it adds to the score.
+Measured = tuple[np.ndarray, np.ndarray]
+
+
+def accuracy(predicted: np.ndarray, gold: np.ndarray, weights: np.ndarray) -> Measured:
+    """Against a gold of 1, a prediction may be a part of the full marks."""
+    marks = (1 - np.abs(predicted - gold)).clip(0)
+    return _ratio(_sums(marks, weights), weights.sum(axis=1)), (marks - marks.mean()) / len(marks)
+
+
+def f1(predicted: np.ndarray, gold: np.ndarray, weights: np.ndarray) -> Measured:
+    hits, tries = 2 * predicted * gold, predicted + gold
+    scores = _ratio(_sums(hits, weights), _sums(tries, weights))
+    return scores, _ratio(hits - tries * scores[0], tries.sum())
+
+
+def auc(predicted: np.ndarray, gold: np.ndarray, weights: np.ndarray) -> Measured:
     """The Mann-Whitney statistic, from the covariance of the ranks with the labels."""
     covariance, _, spread = _moments(*_levels(predicted), *_levels(gold), weights, True, False).T
-    return 0.5 + _ratio(covariance, spread * weights.sum(axis=1))
+    # DeLong's influence: from the share of the other class that each item is on the right side of.
+    ranks, influence = rankdata(predicted), np.zeros(len(gold))
+    for own, sign in ((gold == 1, 1), (gold == 0, -1)):
+        if own.any() and not own.all():
+            others_below = (ranks[own] - rankdata(predicted[own])) / (~own).sum()
+            influence[own] = sign * (others_below - others_below.mean()) / own.sum()
+    return 0.5 + _ratio(covariance, spread * weights.sum(axis=1)), influence
 
 
-def correlation(predicted: np.ndarray, gold: np.ndarray, weights: np.ndarray, ranked: bool) -> np.ndarray:
+def correlation(predicted: np.ndarray, gold: np.ndarray, weights: np.ndarray, ranked: bool = False) -> Measured:
     covariance, first, second = _moments(*_levels(predicted), *_levels(gold), weights, ranked, ranked).T
-    return _ratio(covariance, np.sqrt(first * second))
+    if ranked:  # the influence holds the ranks fixed, which is near enough for the ratios that it is used in
+        predicted, gold = rankdata(predicted), rankdata(gold)
+    x, y = (_ratio(values - values.mean(), values.std()) for values in (predicted, gold))
+    return _ratio(covariance, np.sqrt(first * second)), (x * y - np.mean(x * y) * (x**2 + y**2) / 2) / len(x)
 
 
 def _levels(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -144,46 +153,14 @@ def _centred(levels: np.ndarray, counts: np.ndarray, ranked: bool) -> tuple[np.n
     return values, squares
 
 
-def _accuracy_influence(predicted: np.ndarray, gold: np.ndarray) -> np.ndarray:
-    marks = _marks(predicted, gold)
-    return (marks - marks.mean()) / len(marks)
-
-
-def _f1_influence(predicted: np.ndarray, gold: np.ndarray) -> np.ndarray:
-    hits, tries = 2 * predicted * gold, predicted + gold
-    return _ratio(hits - tries * _ratio(hits.sum(), tries.sum()), tries.sum())
-
-
-def _pearson_influence(predicted: np.ndarray, gold: np.ndarray) -> np.ndarray:
-    x, y = (_ratio(values - values.mean(), values.std()) for values in (predicted, gold))
-    return (x * y - np.mean(x * y) * (x**2 + y**2) / 2) / len(x)
-
-
-def _spearman_influence(predicted: np.ndarray, gold: np.ndarray) -> np.ndarray:
-    """With the ranks held fixed, which is near enough for the ratios that it is used in."""
-    return _pearson_influence(rankdata(predicted), rankdata(gold))
-
-
-def _auc_influence(predicted: np.ndarray, gold: np.ndarray) -> np.ndarray:
-    """DeLong's: from the share of the other class that each item is on the right side of."""
-    ranks = rankdata(predicted)
-    influence = np.zeros(len(gold))
-    for label, sign in ((1, 1), (0, -1)):
-        own = gold == label
-        if own.any() and not own.all():
-            others_below = (ranks[own] - rankdata(predicted[own])) / (~own).sum()
-            influence[own] = sign * (others_below - others_below.mean()) / own.sum()
-    return influence
-
-
-METRICS: dict[str, tuple[Callable[..., np.ndarray], Callable[..., np.ndarray]]] = {
-    "spearman": (functools.partial(correlation, ranked=True), _spearman_influence),
-    "pearson": (functools.partial(correlation, ranked=False), _pearson_influence),
-    "accuracy": (accuracy, _accuracy_influence),
-    "f1": (f1, _f1_influence),
-    "auc": (auc, _auc_influence),
-    "purity": (accuracy, _accuracy_influence),  # a cluster's commonest category is the prediction for its words
-    "ndcg@10": (accuracy, _accuracy_influence),  # each query's is its credit
+METRICS: dict[str, Callable[..., Measured]] = {
+    "spearman": functools.partial(correlation, ranked=True),
+    "pearson": correlation,
+    "accuracy": accuracy,
+    "f1": f1,
+    "auc": auc,
+    "purity": accuracy,  # a cluster's commonest category is the prediction for its words
+    "ndcg@10": accuracy,  # each query's is its credit
 }
 CORRELATIONS = "spearman", "pearson"
 
@@ -216,14 +193,12 @@ def estimate(metric: str, outcome: Outcome, items: np.ndarray) -> Estimate:
     members = np.zeros((len(firsts), 2), np.uint64) if outcome.members is None else outcome.members[items][firsts]
     if items.sum() < (_FEWEST_FOR_A_CORRELATION if metric in CORRELATIONS else 1):
         return Estimate(np.full(1 + RESAMPLES, np.nan), np.zeros(len(firsts)), members)
-    predicted, gold = outcome.predicted[items], outcome.gold[items]
-    score, influence_of = METRICS[metric]
-    influence = np.bincount(unit_of, np.nan_to_num(influence_of(predicted, gold)))
-    draws = score(predicted, gold, resamples(unit_of))
+    predicted = outcome.predicted[items]
+    draws, influence = METRICS[metric](predicted, outcome.gold[items], resamples(unit_of))
     if outcome.luck:  # each model has its own, unless their answers are the same
         noise = np.random.default_rng(zlib.crc32(predicted.tobytes())).standard_normal(RESAMPLES)
         draws[1:] += np.sqrt(outcome.luck) * noise
-    return Estimate(draws, influence, members, metric == "spearman")
+    return Estimate(draws, np.bincount(unit_of, np.nan_to_num(influence)), members, metric == "spearman")
 
 
 def shared_items(outcomes: Sequence[Outcome]) -> np.ndarray:
@@ -392,9 +367,14 @@ def paired_tests(
             if name in tracks and reference not in rivals:
                 found = "other track"
             if tracks.get(name, first_track) == track:
-                lead = gap_interval(scores[name] - scores[_highest(baselines)]) if baselines else None
-                results[name] = [scores[name].value, *gap, found, lead and enough and verdict(*lead) == "better"]
+                results[name] = [scores[name].value, *gap, found, _beats(scores[name], baselines, enough)]
     return {name: results[name] for name in scores}
+
+
+def _beats(score: Estimate, baselines: Mapping[Any, Estimate], enough: bool) -> bool | None:
+    if not baselines:
+        return None
+    return enough and verdict(*gap_interval(score - baselines[_highest(baselines)])) == "better"
 
 
 def _gaps_to_the_best(scores: Mapping[Any, Estimate], best: Hashable) -> dict[Any, list[float]]:

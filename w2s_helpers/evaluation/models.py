@@ -20,8 +20,8 @@ from sklearn.feature_extraction.text import HashingVectorizer, TfidfTransformer
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.utils.validation import check_is_fitted
 
+from ..composition.base import PairModel
 from ..composition.composer import Composer, composition
-from ..composition.pair_model import PairModel
 from ..corpora.pipelines import ENGLISH, language
 from ..corpora.tokens import is_word, lower_for, tokens_of
 from ..machine.errors import InputError, name_of, user_code

@@ -15,10 +15,10 @@ from ..contexts.dependency import Dependency, marked_as
 from ..corpora.corpus import Corpus
 from ..corpora.parsing import parse_of
 from ..machine import cache
-from ..machine.progress import progress
-from ..vectors.frequency import zipf_counts
+from ..machine.jobs import progress
 from ..vectors.kinds import keyed
 from ..vectors.lookup import cosines, dense, embed, is_known, rows_of, unit
+from ..vectors.provenance import zipf_counts
 from .benchmark import Benchmark, members_of
 from .intervals import Outcome, credit
 from .wordnet import lemma
