@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .analysis.neighbours import shared_contexts, side_by_side
-from .analysis.profiles import neighbour_gap, neighbour_overlap, neighbour_profile
+from .analysis.neighbours import neighbour_gap, neighbour_overlap, neighbour_profile, shared_contexts, side_by_side
 from .contexts.roles import role_accuracy
 from .corpora.corpus import Corpus
 from .corpora.tokens import lower_for
@@ -65,7 +64,7 @@ def wide(
     if "track" in scores and scores["track"].nunique() > 1:
         if "recipe" in scores:
             scores.loc[scores["recipe"] == BASELINE, "track"] = "baselines"
-        scores = scores.sort_values("track", key=lambda track: track.map([*TRACKS, "baselines"].index), kind="stable")
+        scores = scores.sort_values("track", key=pd.Index([*TRACKS, "baselines"]).get_indexer, kind="stable")
         if "track" not in rows + columns:
             (columns if "model" in columns else rows).insert(0, "track")
     for name in telling_apart(scores.drop(columns="star"), rows + columns):

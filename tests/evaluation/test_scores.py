@@ -69,8 +69,8 @@ def test_the_exact_spelling_wins_and_unknown_words_are_counted(vectors_of):
 
 @pytest.mark.slow
 def test_no_coverage_gives_no_score_and_no_crash(vectors_of):
-    for name in ("simlex999", "rte", "google-analogies", "wordnet-categories", "wordnet-synonyms"):
-        rows = w2s.compare({"nothing": vectors_of(zzzz=[1, 0])}, name).query("model == 'nothing'")
+    for name in ("simlex999", "rte", "google-analogies", "wordnet-categories", "wordnet-phrases"):
+        rows = w2s.evaluate(vectors_of(zzzz=[1, 0]), name)
         assert rows["score"].isna().all() and not rows["scored"].any()
 
 

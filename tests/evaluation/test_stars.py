@@ -97,8 +97,8 @@ def test_a_tie_with_a_chosen_reference_is_no_star():
     assert not starred(wide(scores)["task"])
 
 
-def test_nothing_to_score_gives_empty_tables(google, brown):
+def test_nothing_to_score_gives_empty_tables(google, topics):
     nothing = w2s.compare({"m": google}, [])
     assert nothing.empty and list(nothing) == list(scored({"a": GOLD}))
-    assert wide(nothing).empty and w2s.tables.summary(nothing) == [] and w2s.tables.coverage(brown, [], [1]).empty
+    assert wide(nothing).empty and w2s.tables.summary(nothing) == [] and w2s.tables.coverage(topics, [], [1]).empty
     assert w2s.tables.versus(google, google, []) == "untested against"

@@ -51,7 +51,7 @@ class Benchmark(ABC):
     def is_transductive(self, model: Any) -> bool:
         """Whether the model is fitted on texts that it is tested on, though not on their answers."""
         read = learned_texts(model).intersection(self.texts().to_numpy().ravel())
-        return bool(read and read.difference(np.ravel(getattr(self, "train", None))))
+        return bool(read and read.difference(np.ravel(getattr(self, "train", []))))
 
     def texts(self) -> pd.DataFrame:
         """The columns of `items` that a model reads."""
