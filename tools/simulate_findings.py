@@ -155,7 +155,7 @@ if __name__ == "__main__":
     warnings.simplefilter("ignore")
     debates = w2s.load_table(given.debates)
     false_alarms_and_power(debates, given.deals)
-    for seed in (11, 12, 13):
+    for seed in (11, 12):
         print("Ranks in the presidents' speeches:", planted_ranks(w2s.load_table("speeches"), seed))
         print("Ranks in 300 UN speeches:", planted_ranks(debates.sample(300, random_state=seed), seed))
     coverage_of_axes()

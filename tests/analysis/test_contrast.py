@@ -69,13 +69,15 @@ def test_a_habit_of_the_time_or_of_a_few_authors_is_not_a_groups(documents, smal
 
     random = np.random.default_rng(0)
     is_old = documents["number"] % 2 == 0
-    table = planted(documents, is_old, "their|its|new").assign(
+    table = planted(documents, is_old, "time", "nuclear missile time").assign(
         old=is_old, side=random.random(len(documents)) < 0.2 + 0.6 * is_old
     )
     assert p_of_time(table)[0] < 0.01 and p_of_time(table, within="old")[0] > 0.05
 
     authors = documents["number"] % 10
-    table = planted(documents, authors < 2, "their|its|new").assign(writer=authors.map("w{}".format), side=authors < 5)
+    table = planted(documents, authors < 2, "time", "nuclear missile time").assign(
+        writer=authors.map("w{}".format), side=authors < 5
+    )
     p, unit = p_of_time(table)
     assert p > 0.05 and unit == "writer"
     p, unit = p_of_time(table, units_by=False)
@@ -127,7 +129,7 @@ def test_the_whole_vocabulary_puts_a_planted_change_first_and_drift_is_not_beyon
 
 
 def test_a_ranking_puts_a_planted_word_first(documents, small):
-    table = planted(documents[:40], documents["side"][:40] == "small", "mr|mrs")
+    table = planted(documents[:40], documents["side"][:40] == "small", "time", "nuclear missile time")
     found = w2s.contrast(table, None, "side", vectors=small)
     assert len(found) > 100 and found["word"][0] == "time" and found["low"].is_monotonic_decreasing
 

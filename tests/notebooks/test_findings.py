@@ -66,7 +66,7 @@ def test_own_text_finds_the_authors_and_speaks_of_every_probe(run_appendix, stor
     found = pd.read_csv(out / "tables/contrast.csv", index_col="word")
     assert found["p"].notna().tolist() == [True, False, False] and found["units"].max() == 12
     answer = answer_in(out)
-    assert "1 of the 3 probes" in answer and "Each reporter counts" in answer
+    assert "use 1 of the 3 probes" in answer and "Each reporter counts" in answer
     assert re.search("'wheat': The groups differ in how often", answer) and "'zebra': The texts never use it" in answer
     assert re.search("Too rare for a vector.*'zebra', 'zzz'", answer)
     assert {"production", "producers"} <= set(pd.read_csv(out / "tables/axis.csv")["word"])

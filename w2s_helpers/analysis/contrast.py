@@ -185,13 +185,19 @@ class Comparison:
         return np.flatnonzero((self._counts[:, groups] >= FEWEST_USES).all(axis=1) & self.concordance.is_plain)
 
     def _counted(self, word: str, every: Matches, compared: tuple[int, ...]) -> Row:
-        names = self.groups.names
-        counts = np.bincount(self._groups_of(every), minlength=len(names))
-        reasons = np.select([counts == 0, counts < FEWEST_USES], ["never used", "too rare"], "used by too few units")
-        notes = [f"{reasons[group]} in {name}" for group, name in enumerate(names) if group not in compared]
-        units = np.unique(self.groups.unit_of[self.concordance.text_at[every.places]])
-        row = {"word": word, "uses": counts.sum(), "documents": len(units), "note": "; ".join(notes)}
-        return row | {f"uses {name}": count for name, count in zip(names, counts, strict=True)}
+        groups, units = self._groups_of(every), self.groups.unit_of[self.concordance.text_at[every.places]]
+        row: Row = {"word": word, "uses": len(units), "documents": len(np.unique(units))}
+        notes = []
+        for group, name in enumerate(self.groups.names):
+            own = units[groups == group]
+            row[f"uses {name}"] = len(own)
+            if len(own) < FEWEST_USES:
+                notes.append(f"too rare in {name}" if len(own) else f"never used in {name}")
+            elif len(np.unique(own)) < FEWEST_UNITS:
+                notes.append(f"used by too few units in {name}")
+        if not notes and len(compared) < len(self.groups.names):
+            notes.append("too rare where the groups can be compared")
+        return row | {"note": "; ".join(notes)}
 
     def _frequency_p(self, every: Matches) -> float:
         """The same test, of each cell's share of words that are this one. It needs no uses in a group to judge it."""
