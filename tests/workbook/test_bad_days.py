@@ -65,8 +65,9 @@ def test_a_failed_run_in_an_odd_place_says_so_and_an_edited_copy_is_safe(tmp_pat
     (other := tmp_path / "jupyter/kernels/python3").mkdir(parents=True)
     (other / "kernel.json").write_text(json.dumps({"argv": ["false"], "display_name": "x", "language": "python"}))
     monkeypatch.setenv("JUPYTER_PATH", str(tmp_path / "jupyter"))
-    source = notebook(tmp_path / "own.ipynb", 'import w2s_helpers as w2s\nrun = w2s.start("own", globals())', "1 / 0")
-    arguments = ["run", source, "--out", str(out := tmp_path / "run{1}")]
+    start = 'import w2s_helpers as w2s\nrun = w2s.start("own", globals(), ask=list[str])'
+    source = notebook(tmp_path / "own.ipynb", start, 'assert run.ask == ["Twice, why?"]', "1 / 0")
+    arguments = ["run", source, "-p", "ask", "Twice, why?", "--out", str(out := tmp_path / "run{1}")]
     assert cli.main(arguments) == 1
     assert "ZeroDivisionError" in capsys.readouterr().err and "did not finish" in (out / "report.html").read_text()
     with outputs.claimed(out):

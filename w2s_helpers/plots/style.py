@@ -27,7 +27,7 @@ _MODELS |= {"FastText2": "#44AA99", "FastText5": "#117733", "PPMI-SVD": "#E69F00
 _MODELS |= {"wiki": "#999933", "wiki-bow5": "#0072B2", "wiki-deps": "#D55E00", "googlenews-sample": "#000000"}
 MEASURES = {"spearman": "Spearman's ρ", "pearson": "Pearson's r", "f1": "F1", "auc": "AUC", "ndcg@10": "nDCG@10"}
 LOOK = sns.axes_style("whitegrid", {"grid.color": "#e8e8e8"}) | {
-    "axes.prop_cycle": mpl.rcsetup.cycler(color=OTHERS),
+    "axes.prop_cycle": f"cycler(color={OTHERS})",
     "axes.spines.right": False,
     "axes.spines.top": False,
     "axes.titlesize": 10,
@@ -95,7 +95,7 @@ def styled(plot: Callable[..., Figure]) -> Callable[..., Figure]:
     return with_style
 
 
-def legend(ax: Any, loc: str = "outside right center", **options: Any) -> None:
+def legend(ax: Any, loc: Any = "outside right center", **options: Any) -> None:
     """For all that was given a name. Left to itself, matplotlib leaves out a name that begins with _."""
     drawn = {str(each.get_label()): each for each in [*ax.get_children(), *ax.containers] if not isinstance(each, Axis)}
     named = {name: each for name, each in drawn.items() if not re.fullmatch(r"_(child|container)\d+|_nolegend_|", name)}

@@ -29,7 +29,7 @@ Scores = tuple[float, float, str]  # the student's, the rival's, and a remark
 
 def feedback(answer: Any, expected: str | Function, hint: str, run: Any) -> str:
     """What to tell the student. Whatever their answer is or does, this does not raise."""
-    exercise = {"hint": hint} if callable(expected) else choose("exercise", expected, EXERCISES)
+    exercise: dict[str, Any] = {"hint": hint} if callable(expected) else choose("exercise", expected, EXERCISES)
     hint = f" Hint: {exercise['hint']}" if exercise["hint"] else ""
     if "rival" in exercise:
         return _on_function(answer, exercise, SCORERS[str(expected)], run)

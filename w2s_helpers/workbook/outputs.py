@@ -109,7 +109,7 @@ def spelled(cell: Any) -> str:
 
 def _latex(cell: Any) -> str:
     escapes = {sign: rf"\text{name}{{}}" for sign, name in _LATEX.items()} | {sign: "\\" + sign for sign in "&%$#_{}"}
-    text = spelled(cell).translate(str.maketrans(escapes))
+    text = "".join(escapes.get(sign, sign) for sign in spelled(cell))
     return "{}" + text if text.startswith(("[", "*")) else text  # or the end of the row above takes them as options
 
 

@@ -241,7 +241,7 @@ class Run:
         self, models: Mapping[str, KeyedVectors], *methods: str, fitted: bool = False
     ) -> dict[tuple[str, str], Composer]:
         """A `Composer` for each of the `models` and `methods`, under both names. `fitted` fits them on the corpus."""
-        pipeline = self.given.get("pipeline")
+        pipeline: Any = self.given.get("pipeline")
 
         def composers_for(method: str) -> dict[str, Composer]:
             needs_another_parser = method == "structured" and not self.english
