@@ -288,7 +288,8 @@ class _Passages:
             self.blocks[-1:] = [rows[at : at + _BLOCK].copy() for at in range(0, rows.shape[0], _BLOCK)]
         for batch in batches:
             self.bm25.add(batch)
-        self.wordings.add(by_text)
+        for at in range(0, len(texts), _TEXTS_AT_ONCE):
+            self.wordings.add(by_text[at : at + _TEXTS_AT_ONCE])
         self.texts = np.append(self.texts, passages)
         self.has_vector = np.append(self.has_vector, has_vector)
         self.starts = np.append(self.starts, self.starts[-1] + np.cumsum(list(map(len, by_text))))
