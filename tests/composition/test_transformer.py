@@ -85,6 +85,20 @@ def test_a_reranker_is_refused(tmp_path, name):
         w2s.load_encoder(folder)
 
 
+@needs_library
+def test_an_onnx_file_that_pools_by_itself_never_gets_a_mean_instead(tmp_path):
+    import onnx
+
+    folder = shutil.copytree(STORED / "transformer-v1-onnx", tmp_path / "pooled")
+    (folder / "modules.json").unlink()
+    model = onnx.load(file := folder / "onnx/model_quantized.onnx")
+    model.graph.node.append(onnx.helper.make_node("ReduceMax", ["last_hidden_state"], ["sentence_embedding"]))
+    model.graph.output.append(onnx.helper.make_tensor_value_info("sentence_embedding", onnx.TensorProto.FLOAT, None))
+    onnx.save(model, file)
+    with pytest.raises(w2s.InputError, match="a way of its own"):
+        w2s.load_encoder(folder)
+
+
 def test_a_folders_own_code_is_never_run(folder):
     (folder / "mine.py").write_text(f"open({str(folder / 'ran')!r}, 'w')")
     (folder / "modules.json").write_text(json.dumps([{"idx": 0, "name": "0", "path": "", "type": "mine.Module"}]))

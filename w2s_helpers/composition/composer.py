@@ -215,8 +215,8 @@ class Composer(TextModel):
     def set_params(self, **parameters: Any) -> Self:
         """What was learned under the old parameters is forgotten."""
         if parameters:
-            vars(self).pop("learned_", None)
-            vars(self).pop("learned_texts_", None)
+            self.__dict__.pop("learned_", None)
+            self.__dict__.pop("learned_texts_", None)
         return super().set_params(**parameters)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:

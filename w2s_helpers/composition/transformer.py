@@ -146,18 +146,19 @@ def _files_in(folder: Path) -> list[str]:
     return sorted(name for name in names if not name.startswith(".") and name != "origin.json")
 
 
-def _library(name: str = "sentence_transformers") -> Any:
+def _require_library(name: str) -> None:
     if not find_spec("sentence_transformers"):
         raise MissingDataError(
-            "A transformer cannot be had without sentence-transformers. With make, add TRANSFORMERS=yes; otherwise"
-            " `conda install -c conda-forge sentence-transformers pytorch-cpu` installs its CPU build."
+            f"The transformer {name} cannot be had without sentence-transformers. With make, add TRANSFORMERS=yes;"
+            " otherwise `conda install -c conda-forge sentence-transformers pytorch-cpu` installs its CPU build."
         )
-    return import_module(name)
 
 
 def _from_hub(name: str) -> _Model:
     """The hub is asked once, which fails at once and with the cause, where a download would try again and again."""
-    hub = _library("huggingface_hub")
+    _require_library(name)
+    import huggingface_hub as hub
+
     cause = "this run is offline"
     for repository in [name] if "/" in name else [f"sentence-transformers/{name}", name]:
         try:
@@ -185,10 +186,15 @@ def _open(source: str, folder: Path | None, files: list[str], commit: str | None
         config = _checked_config(source, folder, files)
         if not weights:
             raise ValueError("it has neither model.safetensors nor onnx/model.onnx")
+        _require_library(source)
+        from sentence_transformers import SentenceTransformer
+
         options = _for_onnx(weights) if weights.endswith(".onnx") else {}
         if folder and options:
             folder = shutil.copytree(folder, Path(scratch.name, "model"), copy_function=shutil.copyfile)
-        network = _library().SentenceTransformer(str(folder or source), local_files_only=bool(folder), **options)
+        network = SentenceTransformer(str(folder or source), local_files_only=bool(folder), **options)
+        if options and "modules.json" not in files and "sentence_embedding" in network[0].auto_model.output_names:
+            raise ValueError("it pools its tokens in a way of its own, and has no modules.json that says how")
         network.encode(["a"], show_progress_bar=False)
     except MissingDataError:
         raise
@@ -204,7 +210,7 @@ def _checked_config(source: str, folder: Path | None, files: list[str]) -> dict[
     """All settings are fetched here, since the library takes one that it failed to fetch for one that is absent."""
     settings = {}
     for name in filter(files.__contains__, _SETTINGS):
-        path = folder / name if folder else _library("huggingface_hub").hf_hub_download(source, name)
+        path = folder / name if folder else import_module("huggingface_hub").hf_hub_download(source, name)
         settings[name] = json.loads(Path(path).read_bytes())
     config = settings.get("config.json", {})
     if any(kind.endswith("ForSequenceClassification") for kind in config.get("architectures") or ()):
@@ -215,9 +221,11 @@ def _checked_config(source: str, folder: Path | None, files: list[str]) -> dict[
 
 
 def _for_onnx(file: str) -> dict[str, Any]:
-    if find_spec("sentence_transformers") and not find_spec("optimum"):
+    if not find_spec("optimum"):
         raise MissingDataError('A transformer that is an ONNX file needs `pip install "sentence-transformers[onnx]"`.')
-    session = _library("onnxruntime").SessionOptions()
+    import onnxruntime
+
+    session = onnxruntime.SessionOptions()
     session.intra_op_num_threads = cores()
     settings = {"file_name": file, "provider": "CPUExecutionProvider", "session_options": session}
     return {"backend": "onnx", "device": "cpu", "model_kwargs": settings}

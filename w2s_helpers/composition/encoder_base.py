@@ -1,1 +1,0 @@
-from .base import SentenceEncoder as SentenceEncoder  # FORWARD
