@@ -1,2 +1,0 @@
-from .base import PairModel as PairModel  # FORWARD
-from .base import paired as paired  # FORWARD
