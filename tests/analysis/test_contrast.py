@@ -131,7 +131,14 @@ def test_the_whole_vocabulary_puts_a_planted_change_first_and_drift_is_not_beyon
 def test_a_ranking_puts_a_planted_word_first(documents, small):
     table = planted(documents[:40], documents["side"][:40] == "small", "time", "nuclear missile time")
     found = w2s.contrast(table, None, "side", vectors=small)
-    assert len(found) > 100 and found["word"][0] == "time" and found["low"].is_monotonic_decreasing
+    assert len(found) > 100 and found["word"][0] == "time" and found.eval("low - style").is_monotonic_decreasing
+
+
+def test_a_stock_word_in_every_sentence_does_not_bury_a_change(documents, small):
+    is_small = documents["side"][:60] == "small"
+    table = planted(planted(documents[:60], is_small, "the|of|and", r"\1 gentlemen"), is_small, "time", "nuclear time")
+    found = w2s.contrast(table, None, "side", vectors=small).set_index("word")
+    assert found.index[0] == "time" and found["style"]["the"] > 0.5 * found["difference"]["the"]
 
 
 def test_stems_and_lists_of_forms(documents, small):

@@ -18,7 +18,6 @@ from .uses import Concordance, Matches, forms_of, has_several_forms
 _PEERS, _FEWEST_PEERS = 100, 20  # words as common
 _MOST_ILLUSTRATED = 500  # words of a ranking
 _NEIGHBOURS, _EXAMPLES, _FORMS_SHOWN = 6, 3, 20
-_PHRASE_SHARE = 0.2  # of a word's uses: a neighbour that stands beside so many counts for half
 _WORDS_FOR_A_STYLE = 1000
 
 Row = dict[str, Any]
@@ -41,7 +40,7 @@ def contrast(
     Args:
         table: A table with a column `text`, as `load_table` gives.
         words: Words, phrases, stems such as "tax*", or lists of forms to count as one word. With None, every word
-            that is common enough in all the groups, in falling order of `low`.
+            that is common enough in all the groups, in falling order of `low` less `style`.
         by: The column that names the groups.
         units_by: The column whose values are independent of each other, such as authors or documents; or False for
             each row. By default the coarsest column whose rows went into the groups together.
@@ -57,6 +56,7 @@ def contrast(
             of words. `frequency q`, for named words, is the same for whether the groups use the word equally often.
         `beyond`, `drift`: the share of words about as common that differ less, and their median difference. With
             enough text nearly every word has a small `q`, and only `beyond` says whether one stands out.
+        `style`, in a ranking: the part of the difference that comes with the texts' general style and topics.
         For each group: its `uses`, the words `near` them, and `examples` with their `rows` in the table. For three
             or more ordered groups, a named word's `path`, which is its difference from the first.
         `forms`: what a stem or a list found. `note`: the groups that were left out, and why.
@@ -75,7 +75,7 @@ def contrast(
         per_group += ["path", "low", "high", "drift"]
     columns = ["word", "uses", "documents", *Verdict._fields, "q", "beyond", "drift"]
     columns += [f"{what} {name}" for what in per_group for name in groups.names]
-    columns += [name for name in ("frequency q", "forms") if any(name in row for row in found)]
+    columns += [name for name in ("style", "frequency q", "forms") if any(name in row for row in found)]
     result = pd.DataFrame(found, columns=[*columns, "unit", "note"]).assign(unit=groups.unit)
     tested = result["p"].notna()
     result["q"] = result["p"]
@@ -114,12 +114,11 @@ class Comparison:
     def _means(self, matches: Matches, owners: np.ndarray) -> np.ndarray:
         """The mean vector of the uses that share an owner. Owners are numbered from 0 with no gaps."""
         company = self.concordance.company(matches, owners, owners.max() + 1)
-        # A set phrase that comes or goes, as "twenty-first" does, would otherwise outweigh a change of meaning.
-        shares = np.bincount(company.indices, company.data)[company.indices] / len(owners)
-        company.data *= _PHRASE_SHARE / (_PHRASE_SHARE + shares)
         return company @ self._table / np.bincount(owners)[:, None]
 
-    def distance(self, matches: Matches, among: Iterable[int]) -> tuple[Distance | None, Matches, tuple[int, ...]]:
+    def distance(
+        self, matches: Matches, among: Iterable[int], less_style: bool = False
+    ) -> tuple[Distance | None, Matches, tuple[int, ...]]:
         """The distance between those of the groups that use the word enough, the uses that count, and those groups."""
         counts = np.bincount(self._cell_at[matches.places], minlength=len(self._cell_sizes))
         kept = self.groups.comparable(counts, list(among))
@@ -128,10 +127,10 @@ class Comparison:
         matches = matches.only(np.isin(self._cell_at[matches.places], kept))
         means, counts = self._means(matches, np.searchsorted(kept, self._cell_at[matches.places])), counts[kept]
         mean = counts @ means / counts.sum()
-        # Style takes every word's company with it. As far as this word follows it, that is no news of the word.
-        styles = self._styles[kept] - counts @ self._styles[kept] / counts.sum()
-        slope = counts @ row_products(means, styles) / max(counts @ row_products(styles, styles), 1e-30)
-        means -= np.clip(slope, 0, 1) * styles
+        if less_style:  # as far as this word's company follows the cells' styles
+            styles = self._styles[kept] - counts @ self._styles[kept] / counts.sum()
+            slope = counts @ row_products(means, styles) / max(counts @ row_products(styles, styles), 1e-30)
+            means -= np.clip(slope, 0, 1) * styles
         # "The" goes with everything, so its mean use is next to nothing, and any difference would look large beside it.
         means /= max(np.linalg.norm(mean), self._least_length)
         cells = Cells(*(numbers[kept] for numbers in self.groups.cells))
@@ -154,7 +153,11 @@ class Comparison:
         return row
 
     def ranking(self) -> list[Row]:
-        """By the low end of the interval, since the largest estimates are those of rare words that were lucky."""
+        """By the low end of the interval, less what style explains.
+
+        The largest estimates are those of rare words that were lucky. The surest are those of words such as "if" and
+        "well", which register whatever happens to the whole text.
+        """
         names, cells = self.groups.names, self.groups.cells
         groups = tuple(
             group
@@ -170,8 +173,10 @@ class Comparison:
             if distance and compared == groups:
                 self._differences[word, groups] = distance.estimate
                 row = self._counted(self.concordance.vocabulary[word], every, groups)
+                own = self.distance(every, groups, less_style=True)[0] or distance
+                row["style"] = distance.estimate - own.estimate
                 ranked.append((row | distance.verdict(self._seed)._asdict(), matches))
-        ranked.sort(key=lambda pair: -pair[0]["low"])
+        ranked.sort(key=lambda pair: pair[0]["style"] - pair[0]["low"])
         for rank, (row, matches) in enumerate(ranked):
             row |= self._among_peers(matches, groups, row["difference"])
             if rank < _MOST_ILLUSTRATED:
