@@ -367,7 +367,11 @@ def test_a_phrase_runs_across_passages_but_not_across_texts():
 
 
 def test_foreign_rows_are_counted():
-    texts = ["The kettle leaks at the base.", "La mesa tiene una pata rota y nadie contesta.", "Los libros son para una amiga."]
+    texts = [
+        "The kettle leaks at the base.",
+        "La mesa tiene una pata rota y nadie contesta.",
+        "Los libros son para una amiga.",
+    ]
     with pytest.warns(InputWarning, match="2 of 12 texts"):
         w2s.Index(w2s.load_encoder(), texts[:1] * 10 + texts[1:])
 

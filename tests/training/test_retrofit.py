@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import w2s_helpers as w2s
-from w2s_helpers.evaluation.pair_tasks import RatedPairs
+from w2s_helpers.evaluation.benchmark import RatedPairs
 from w2s_helpers.machine.errors import InputWarning
 from w2s_helpers.training import retrofit
 from w2s_helpers.vectors.lookup import subset, unit

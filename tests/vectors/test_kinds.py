@@ -1,16 +1,17 @@
+import copy
 import warnings
 import zipfile
 
 import numpy as np
 import pytest
 from gensim.models import FastText, KeyedVectors
-from gensim.models.fasttext import save_facebook_model
+from gensim.models.fasttext import FastTextKeyedVectors, save_facebook_model
 
 import w2s_helpers as w2s
 from w2s_helpers.machine.errors import InputWarning
 from w2s_helpers.vectors import saving
 from w2s_helpers.vectors.kinds import keyed
-from w2s_helpers.vectors.lookup import dense, rarity, subset
+from w2s_helpers.vectors.lookup import dense, embed, rarity, subset
 from w2s_helpers.vectors.provenance import word_counts
 from w2s_helpers.vectors.unseen_words import LookalikeVectors
 
@@ -23,6 +24,14 @@ def counts(topics):
 @pytest.fixture(scope="module")
 def subwords(topics):
     return w2s.train(topics, w2s.Subword(2, 2, 3), vector_size=8, workers=1)
+
+
+def test_fasttext_composes_in_lower_case_only_if_it_records_that(every_kind):
+    new, stored = every_kind["a.bin"], copy.deepcopy(every_kind["a.bin"])
+    del stored.about["lowercase"]  # as within a Composer that an earlier release saved
+    np.testing.assert_array_equal(*embed(new, ["Zq77", "zq77"]))
+    np.testing.assert_array_equal(embed(stored, ["Zq77"])[0], FastTextKeyedVectors.get_vector(new, "Zq77"))
+    assert not np.allclose(*embed(stored, ["Zq77", "zq77"]))
 
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")
@@ -172,6 +181,14 @@ def every_kind(topics, counts, subwords, tmp_path_factory):
         "retrofitted": w2s.retrofit(KeyedVectors.load(str(folder / "a.kv")), synonyms={"a1": "b1"}),
         **{name: w2s.load_vectors(folder / name) for name in ("a.txt", "a.kv", "a.bin")},
     }
+
+
+def test_fasttext_composes_in_lower_case_only_if_it_records_that(every_kind):
+    new, stored = every_kind["a.bin"], copy.deepcopy(every_kind["a.bin"])
+    del stored.about["lowercase"]  # as within a Composer that an earlier release saved
+    np.testing.assert_array_equal(*embed(new, ["Zq77", "zq77"]))
+    np.testing.assert_array_equal(embed(stored, ["Zq77"])[0], FastTextKeyedVectors.get_vector(new, "Zq77"))
+    assert not np.allclose(*embed(stored, ["Zq77", "zq77"]))
 
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")

@@ -18,16 +18,14 @@ from ..corpora.load import load_corpus
 from ..corpora.parsing import docs_of, parse_of
 from ..evaluation.benchmark import members_of
 from ..evaluation.compare import gap_table
-from ..evaluation.intervals import Estimate
-from ..evaluation.metrics import resamples
+from ..evaluation.intervals import Estimate, resamples
 from ..evaluation.wordnet import RELATIONS, relation
 from ..machine import cache
 from ..machine.downloads import wordnet
 from ..machine.errors import InputError, MissingDataError, brief, choose, warn, whole_number
-from ..vectors.frequency import counts_and_source
 from ..vectors.kinds import SparseVectors
 from ..vectors.lookup import NGRAMS, dense, embed, guesses, is_known, listed_words, row_products, rows_of, unit
-from ..vectors.provenance import COUNTED, knows_wordnet, provenance
+from ..vectors.provenance import COUNTED, counts_and_source, knows_wordnet, provenance
 from ..vectors.unseen_words import LookalikeVectors
 
 Models = Mapping[str, KeyedVectors]
@@ -149,7 +147,7 @@ def _cosines(vectors: KeyedVectors, words: list[str], guess: bool) -> Iterator[t
     for start in range(0, len(words), step):
         queries = unit(embed(vectors, words[start : start + step], guess=guess))
         products = dense(queries @ vectors.vectors.T)
-        for at in np.flatnonzero(is_known(queries)):
+        for at in np.flatnonzero(is_known(queries)).tolist():
             cosines = np.divide(products[at], lengths, out=np.full_like(lengths, -np.inf), where=lengths > 0)
             if own_rows[start + at] >= 0:
                 cosines[own_rows[start + at]] = -np.inf

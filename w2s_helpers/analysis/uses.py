@@ -11,8 +11,7 @@ from gensim.models import KeyedVectors
 from pandas.api.types import is_scalar
 from scipy import sparse
 
-from ..corpora.splitting import sentence_starts, split
-from ..corpora.tokens import is_word, lower_for, pieces, tokens_of
+from ..corpora.tokens import is_word, lower_for, pieces, sentence_starts, split, tokens_of
 from ..machine.errors import InputError, choose, warn, whole_number
 from ..reading.prose import without_markup
 from ..vectors.loading import load_vectors

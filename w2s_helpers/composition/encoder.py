@@ -25,6 +25,7 @@ from joblib import Parallel, delayed
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
+from ..corpora.language import warn_if_foreign
 from ..corpora.tokens import is_word, pieces
 from ..machine import saving
 from ..machine.errors import InputError, brief
@@ -34,7 +35,7 @@ from ..vectors import saving as archive
 from ..vectors.lookup import listed_words, unit
 from . import composer
 from .base import SentenceEncoder, read_about
-from .texts import check_language
+from .texts import common_words
 from .transformer import Transformer
 
 SHIPPED = PROJECT / "data" / "encoder"
@@ -241,7 +242,8 @@ class BuiltInEncoder(SentenceEncoder):
 
     def _encode(self, texts: list[str]) -> np.ndarray:
         vectors, network, _ = self._model
-        check_language(texts, vectors, "the built-in encoder")
+        if common := common_words(vectors):
+            warn_if_foreign(texts, "the built-in encoder", common=common)
         result = np.zeros((len(texts), 2 * vectors.vector_size), np.float32)
         unfinished = np.zeros((3, 1, vectors.vector_size), np.float32)  # the sums of a text that goes on
 

@@ -91,9 +91,10 @@ def _in_other_words(text: str, familiar: frozenset[str], language: str) -> bool:
     likeliest = max(_all_stop_words(), key=lambda listed: len(listed.intersection(words)))
     theirs = [word for word in words if word in likeliest]
     signs = {word for word in theirs if len(word) > 1} - stop_words(language)
-    if signs and language == "en":  # which has no accents
-        signs |= {word for word in words if not word.replace("’", "").isascii()} - familiar
-    return len(signs) > 1 and not signs <= familiar and max(len(theirs), len(signs)) > len(ours)
+    if signs and language == "en":  # which has no accents but in names
+        signs |= {word for word in written if word.islower() and not word.replace("’", "").isascii()} - familiar
+    fewest = 3 if text.isupper() else 2  # in capitals, names cannot be told from words
+    return len(signs) >= fewest and not signs <= familiar and max(len(theirs), len(signs)) > len(ours)
 
 
 @functools.cache
@@ -119,9 +120,3 @@ def _stop_word_files() -> dict[str, Path]:
 def _common_english() -> frozenset[str]:
     counts = Counter(token.rpartition("/")[0] for token in nltk_corpus("brown").raw().lower().split())
     return frozenset(word for word, count in counts.items() if count >= 10)
-
-
-def is_english(shards: tuple) -> bool:  # FORWARD
-    from .corpus import Corpus  # FORWARD
-
-    return Corpus("", 0, shards, Path(), False).is_english  # FORWARD

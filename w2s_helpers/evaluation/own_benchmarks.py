@@ -17,8 +17,7 @@ from ..machine.errors import InputError, brief, choose, unknown, warn
 from ..reading.notes import Notes, parse_rows
 from ..reading.opening import Options
 from ..reading.tables import Row, Table, is_number, numeric_columns, read_table, value_of
-from .benchmark import Benchmark
-from .pair_tasks import LabelledPairs, RatedPairs
+from .benchmark import Benchmark, LabelledPairs, RatedPairs
 from .text_tasks import Retrieval
 from .word_tasks import Analogies
 

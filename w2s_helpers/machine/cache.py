@@ -26,7 +26,7 @@ FORMATS = {"corpora": 2, "parses": 1, "roles": 1, "recordings": 2, "vectors": 2,
 _NEARLY_FULL = 1_000_000  # bytes
 
 
-def key(*parts: Any, revision: int = 0) -> str:  # FORWARD: revision
+def key(*parts: Any) -> str:
     """A short hash of anything that JSON can hold."""
     return hashlib.sha256(json.dumps(parts, sort_keys=True, default=_plain).encode()).hexdigest()[:32]
 

@@ -114,6 +114,3 @@ def user_code(kind: str, step: Any, given: object) -> Iterator[None]:
         raise InputError(
             f"The {kind} {name_of(step)} failed on {brief(given)}{line}: {type(error).__name__}: {error}"
         ) from error
-
-
-blaming = user_code  # FORWARD

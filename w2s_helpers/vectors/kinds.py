@@ -34,7 +34,7 @@ def per_vocabulary(compute: Callable[[KeyedVectors], T]) -> Callable[[KeyedVecto
 
 
 @per_vocabulary
-def _is_lower_case(vectors: KeyedVectors) -> bool:
+def is_lower_case(vectors: KeyedVectors) -> bool:
     return provenance(vectors).lowercase or all(word == word.lower() for word in map(str, vectors.index_to_key))
 
 
@@ -47,7 +47,7 @@ class Vectors(KeyedVectors):
         if not isinstance(key, str) or key in self.key_to_index:
             return key
         lowered = lower_for(provenance(self).pipeline)(key)
-        return lowered if lowered in self.key_to_index or _is_lower_case(self) else key
+        return lowered if lowered in self.key_to_index or is_lower_case(self) else key
 
     def get_index(self, key: Any, default: int | None = None) -> int:
         """All of gensim's methods find their words here, but for the next."""

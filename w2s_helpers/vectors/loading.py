@@ -32,7 +32,7 @@ from ..machine.paths import SHIPPED
 from ..reading.notes import Notes
 from ..reading.opening import Member, Options, members, readable
 from . import saving
-from .kinds import FastTextVectors, SparseVectors, SubwordVectors, Vectors, as_ours, keyed
+from .kinds import FastTextVectors, SparseVectors, SubwordVectors, Vectors, as_ours, is_lower_case, keyed
 from .lookup import can_spell, derive, subset
 from .provenance import BY_BROWN, about, brown_counts, estimated_counts, record
 from .unseen_words import LookalikeVectors
@@ -171,7 +171,7 @@ def _from_gensim(theirs: Any) -> Vectors:
     """With their counts, or estimated ones. A fastText model without n-grams cannot spell, so it becomes plain."""
     vectors = as_ours(theirs)
     lacks_ngrams = isinstance(vectors, FastTextVectors) and not (can_spell(vectors) and vectors.max_n)
-    return derive(vectors, vectors.vectors, kind=Vectors if lacks_ngrams else None)
+    return derive(vectors, vectors.vectors, kind=Vectors if lacks_ngrams else None, lowercase=is_lower_case(vectors))
 
 
 class _Inert:

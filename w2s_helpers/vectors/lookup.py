@@ -103,7 +103,9 @@ def can_spell(vectors: KeyedVectors) -> bool:
 
 def _spelled(vectors: KeyedVectors, word: str) -> np.ndarray | None:
     if isinstance(vectors, FastTextKeyedVectors):
-        return vectors.get_vector(word.encode(errors="ignore").decode())  # half an emoji has no bytes to hash
+        word = word.encode(errors="ignore").decode()  # half an emoji has no bytes to hash
+        # By what the vectors record, so that a saved Composer spells as it did.
+        return FastTextKeyedVectors.get_vector(vectors, word.lower() if provenance(vectors).lowercase else word)
     return vectors.spell(word)
 
 

@@ -126,7 +126,7 @@ def _looks_ordered(words: list[str]) -> bool:
     """Not alphabetical, and with short words first, as common words are in every language."""
     rising = float(np.mean([a <= b or a.lower() <= b.lower() for a, b in pairwise(words)]))
     lengths = np.array(list(map(len, words)))
-    return 0.1 < rising < 0.9 and (len(words) < 500 or lengths[:100].mean() < 0.85 * lengths.mean())
+    return 0.1 < rising < 0.9 and (len(words) < 500 or bool(lengths[:100].mean() < 0.85 * lengths.mean()))
 
 
 def zipf_counts(words: int) -> np.ndarray:

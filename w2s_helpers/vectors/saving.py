@@ -199,7 +199,7 @@ def load(folder: Path | zipfile.Path) -> Vectors:
     if (folder / "buckets.json").exists():
         table, buckets = vectors, array("buckets.npy")
         vectors = FastTextVectors(table.vector_size, bucket=len(buckets), **names("buckets.json"))
-        vars(vectors).update(vars(table), vectors_ngrams=buckets)
+        vectors.__dict__.update(vars(table), vectors_ngrams=buckets)
     vectors.about = facts
     return vectors
 

@@ -1,1 +1,0 @@
-from .parsing import lemmas_of as lemmas_of  # FORWARD

@@ -1,1 +1,0 @@
-from .load import load_table as load_table  # FORWARD

@@ -1,1 +1,0 @@
-from .intervals import resamples  # noqa: F401  # FORWARD

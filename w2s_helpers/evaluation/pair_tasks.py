@@ -1,1 +1,0 @@
-from .benchmark import Choices, LabelledPairs, RatedInContext, RatedPairs  # noqa: F401  # FORWARD

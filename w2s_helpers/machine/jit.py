@@ -1,1 +1,0 @@
-from .jobs import compiled as compiled  # FORWARD

@@ -1,1 +1,0 @@
-from .opening import Options as Options  # FORWARD

@@ -1,1 +1,0 @@
-from .counting import weigh as weigh  # FORWARD
