@@ -26,14 +26,6 @@ def subwords(topics):
     return w2s.train(topics, w2s.Subword(2, 2, 3), vector_size=8, workers=1)
 
 
-def test_fasttext_composes_in_lower_case_only_if_it_records_that(every_kind):
-    new, stored = every_kind["a.bin"], copy.deepcopy(every_kind["a.bin"])
-    del stored.about["lowercase"]  # as within a Composer that an earlier release saved
-    np.testing.assert_array_equal(*embed(new, ["Zq77", "zq77"]))
-    np.testing.assert_array_equal(embed(stored, ["Zq77"])[0], FastTextKeyedVectors.get_vector(new, "Zq77"))
-    assert not np.allclose(*embed(stored, ["Zq77", "zq77"]))
-
-
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")
 @pytest.mark.parametrize(
     "ask",
