@@ -22,6 +22,8 @@ from .machine.jobs import is_interactive
 from .plots.style import png
 from .vectors.lookup import guesses, listed_words
 
+__all__ = ["analogy", "sentences", "words"]
+
 _LONGEST_INPUT = 1000  # characters
 # The still gives way to a live widget. A widget whose kernel has gone is only an error's text, and gives way to it.
 _ONE_OR_THE_OTHER = """<style>

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .analysis.neighbours import neighbour_gap, neighbour_overlap, neighbour_profile, shared_contexts, side_by_side
+from .analysis.neighbours import shared_contexts, side_by_side
+from .analysis.profiles import neighbour_gap, neighbour_overlap, neighbour_profile
 from .contexts.roles import role_accuracy
 from .corpora.corpus import Corpus
 from .corpora.tokens import lower_for
