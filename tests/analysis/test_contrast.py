@@ -74,7 +74,7 @@ def test_a_habit_of_the_time_or_of_a_few_authors_is_not_a_groups(documents, smal
     )
     assert p_of_time(table)[0] < 0.01 and p_of_time(table, within="old")[0] > 0.05
 
-    authors = documents["number"] % 10
+    authors = pd.Series(random.integers(10, size=len(documents)), documents.index)
     table = planted(documents, authors < 2, "time", "nuclear missile time").assign(
         writer=authors.map("w{}".format), side=authors < 5
     )
@@ -136,9 +136,11 @@ def test_a_ranking_puts_a_planted_word_first(documents, small):
 
 def test_a_stock_word_in_every_sentence_does_not_bury_a_change(documents, small):
     is_small = documents["side"][:60] == "small"
-    table = planted(planted(documents[:60], is_small, "the|of|and", r"\1 gentlemen"), is_small, "time", "nuclear time")
+    table = planted(
+        planted(documents[:60], is_small, r"(\w+ ){7}\w+", r"\1 gentlemen"), is_small, "time", "nuclear time"
+    )
     found = w2s.contrast(table, None, "side", vectors=small).set_index("word")
-    assert found.index[0] == "time" and found["style"]["the"] > 0.5 * found["difference"]["the"]
+    assert found.index[0] == "time" and found["style"].median() > 0.5 * found["difference"].median() > 0
 
 
 def test_stems_and_lists_of_forms(documents, small):

@@ -6,6 +6,7 @@ from itertools import combinations, permutations, product
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.preprocessing import normalize
 
 from w2s_helpers.analysis.groups import Cells, Distance, Groups
 from w2s_helpers.machine.errors import InputWarning
@@ -131,7 +132,7 @@ SPREADS = 1 / np.sqrt(np.arange(1, 41))  # a few dimensions hold most of the noi
 
 
 def simulated(random, sizes, lengths=(5, 5), style=0.0, crossed=False, strata=1, shift=0.0):
-    """`style` is how much a unit's own habits add. The first group is `shift` from the others, and older."""
+    """`style` is how much a unit's own habits add. Any two groups are `shift` apart, and the first is older."""
     groups = np.repeat(range(len(sizes)), sizes)
     units = np.concatenate([np.arange(size) for size in sizes]) if crossed else np.arange(len(groups))
     counts = random.geometric(1 / np.array(lengths)[groups])
@@ -140,7 +141,8 @@ def simulated(random, sizes, lengths=(5, 5), style=0.0, crossed=False, strata=1,
     means = random.normal(size=(len(groups), 40)) / np.sqrt(counts)[:, None]
     means += style * random.normal(size=(len(groups), 40))[units]
     means = means * SPREADS + random.normal(size=(strata, 40))[periods]
-    means[groups == 0] += shift * SPREADS / np.linalg.norm(SPREADS)
+    directions = normalize(SPREADS * (np.arange(40) % len(sizes) == np.arange(len(sizes))[:, None]))
+    means += shift / np.sqrt(2) * directions[groups]
     return Distance(Cells(units, groups, periods), means, counts)
 
 
@@ -173,7 +175,7 @@ def test_groups_that_are_alike_give_one_false_alarm_in_twenty(name):
 @pytest.mark.parametrize(("name", "shift"), list(product(DESIGNS, [0.7, 2])))
 def test_the_interval_covers_a_true_distance(name, shift):
     table = verdicts(100, shift=shift, **DESIGNS[name])
-    truth = 2 * shift**2 / len(DESIGNS[name]["sizes"])
+    truth = shift**2
     assert ((table["low"] <= truth) & (truth <= table["high"])).mean() > 0.91
     assert table["difference"].mean() == pytest.approx(truth, abs=3 * table["difference"].sem())
     assert shift < 2 or (table["p"] < 0.05).mean() > 0.8
