@@ -25,6 +25,7 @@ POLES = (
     " brothers:sisters grandfather:grandmother actor:actress gentleman:lady dad:mom grandson:granddaughter"
 )
 WORDS_A_DEAL, DEALS_WITH_A_PLANT = 12, 20
+SENTENCE_END = r"(?<=[.?!])\s+"
 UNUSED = 9  # the side of rows that a deal leaves out
 
 Random = np.random.Generator
@@ -61,12 +62,16 @@ def designs(debates: pd.DataFrame) -> Iterator[Design]:
     )
 
     sentences = recent.sample(30, random_state=0)
-    sentences = sentences.assign(text=sentences["text"].str.split(r"(?<=[.?!])\s+", regex=True)).explode("text")
+    sentences = sentences.assign(text=sentences["text"].str.split(SENTENCE_END, regex=True)).explode("text")
     sentences = sentences[sentences["text"].str.strip() != ""]
     speech = sentences.index
     yield "30 speeches, a sentence to a row", sentences.reset_index(drop=True), lambda r: dealt(speech, r, 15, 15), {}
 
-    cut = recent.assign(text=recent["text"].str.split().str[300:600].str.join(" "))
+    def excerpt(text: str, random: Random) -> str:
+        """Every sentence has the same chance to be in it, since the opening of a speech is unlike the rest."""
+        return " ".join(random.permutation(re.split(SENTENCE_END, text))[:12])
+
+    cut = recent.assign(text=recent["text"].apply(excerpt, random=np.random.default_rng(0)))
     both = pd.concat([recent, cut], ignore_index=True)
 
     def short_against_long(column: pd.Series, *sizes: int) -> Callable[[Random], np.ndarray]:
