@@ -132,7 +132,7 @@ def gap_verdicts(monkeypatch, studies, advantage):
     kinds = random.integers(0, 3, len(words))
     parts = pd.Series(np.array(["noun", "verb", "adjective"])[kinds], words)
 
-    monkeypatch.setattr("w2s_helpers.analysis.neighbours._parts_of_speech", lambda corpus: parts)
+    monkeypatch.setattr("w2s_helpers.analysis.profiles._parts_of_speech", lambda corpus: parts)
     corpus = w2s.load_corpus(["ein Wort"], pipeline="blank:de")
     verdicts = []
     for _ in range(studies):

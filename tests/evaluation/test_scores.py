@@ -7,7 +7,7 @@ from sklearn import metrics as sklearn
 
 import w2s_helpers as w2s
 from w2s_helpers import detectors
-from w2s_helpers.evaluation import intervals, wordnet
+from w2s_helpers.evaluation import metrics, wordnet
 from w2s_helpers.evaluation.benchmark import LabelledPairs, RatedPairs, best_threshold
 from w2s_helpers.evaluation.catalogue import CATALOGUE
 from w2s_helpers.evaluation.word_tasks import Analogies, Categories, Preferences
@@ -32,9 +32,9 @@ def test_weighted_metrics_equal_scipys_on_repeated_items(name):
     random = np.random.default_rng(0)
     x = random.integers(0, 2 if name in ("accuracy", "f1") else 9, 60).astype(float)
     y = random.integers(0, 5 if name in ("spearman", "pearson") else 2, 60).astype(float)
-    weights = intervals.resamples(np.arange(60))[:20]
+    weights = metrics.resamples(np.arange(60))[:20]
     expected = [REFERENCES[name](np.repeat(x, row), np.repeat(y, row)) for row in weights]
-    np.testing.assert_allclose(intervals.METRICS[name](x, y, weights)[0], expected, atol=1e-9)
+    np.testing.assert_allclose(metrics.METRICS[name](x, y, weights)[0], expected, atol=1e-9)
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -176,7 +176,7 @@ def test_lees_interval_is_that_of_drawing_its_fifty_documents(wiki):
     first, second = np.triu_indices(50, 1)
     draws = np.random.default_rng(0).multinomial(50, np.full(50, 1 / 50), 1000)
     weights = (draws[:, first] * draws[:, second]).astype(np.uint8)
-    scores, _ = intervals.correlation(outcome.predicted, outcome.gold, weights, ranked=True)
+    scores, _ = metrics.spearman(outcome.predicted, outcome.gold, weights)
     row = w2s.evaluate(wiki, "lee").iloc[0]
     assert [row["low"], row["high"]] == pytest.approx(np.quantile(scores, [0.025, 0.975]), abs=0.025)
 
