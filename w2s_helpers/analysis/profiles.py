@@ -32,6 +32,7 @@ _SAME_PART, _CHANCE = "same part of speech", "random words"
 def neighbour_profile(models: Models, corpus: Corpus, topn: int = 10) -> pd.DataFrame:
     """Each model's shares of neighbours: by WordNet relation, functional, and with the word's part of speech.
 
+    Functional are synonyms, antonyms, hypernyms and co-hyponyms.
     The words are 500 common ones of `corpus`, which is parsed. WordNet's columns are for English only, and a pipeline
     with no parser gives no rows. The last row is for random words.
     """
@@ -46,7 +47,7 @@ def neighbour_profile(models: Models, corpus: Corpus, topn: int = 10) -> pd.Data
 def neighbour_gap(models: Models, corpus: Corpus, first: str, second: str, topn: int = 10) -> pd.DataFrame:
     """By how much the model named `first` exceeds `second` in its shares of `neighbour_profile`, with 95% intervals."""
     marks = _marks(models, corpus, topn, [first, second]).filter(["functional", _SAME_PART]).astype(float)
-    signs = np.repeat([1, -1], len(marks) // 2)
+    signs = np.repeat([1, -1], len(marks) // 2)  # each model has half of the rows, hence the twos below
     pairs = marks.index.to_frame()
     gaps = {}
     for kind, marked in marks.items():
@@ -102,9 +103,10 @@ def _profiled_pairs(models: Models, parts: pd.Series, topn: int, names: list[str
     found = {}
     for name in names:
         vectors = choose("model", name, {_CHANCE: None, **models})
-        matrix = unit(
-            random.standard_normal((len(pool), 8)) if vectors is None else embed(vectors, pool.index.tolist())
-        )
+        if vectors is None:  # random vectors have random neighbours
+            matrix = unit(random.standard_normal((len(pool), 8)))
+        else:
+            matrix = unit(embed(vectors, pool.index.tolist()))
         cosines = dense(matrix[probes] @ matrix.T)
         cosines[np.arange(len(probes)), probes] = -np.inf
         words = pool.iloc[probes.repeat(topn)]

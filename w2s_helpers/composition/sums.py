@@ -57,6 +57,7 @@ def means(texts: Texts, setup: Setup) -> Matrix:
 
 
 def _weighted_means(texts: Texts, setup: Setup) -> np.ndarray:
+    """Each word weighs a / (a + its share of all text), which is `rarity` in vectors/lookup.py."""
     words = setup.look_up(texts)
     if provenance(setup.vectors).weighted:  # distilled vectors have their weights in their lengths already
         return summed(texts, words, average=True)
@@ -68,7 +69,7 @@ def fit_sif(texts: Texts, setup: Setup) -> Learned:
     rows = _weighted_means(texts, setup)
     if is_known(rows).sum() < 2:  # one sentence shares its direction with nothing, and removing it would leave nothing
         return {"common": np.zeros(rows.shape[1], np.float32)}
-    return {"common": np.linalg.eigh(rows.T @ rows).eigenvectors[:, -1]}
+    return {"common": np.linalg.eigh(rows.T @ rows).eigenvectors[:, -1]}  # as svd(rows).Vh[0], but quicker
 
 
 def sif(texts: Texts, setup: Setup) -> np.ndarray:
@@ -86,7 +87,7 @@ def fit_whitening(texts: Texts, setup: Setup) -> Learned:
     Dividing by the whole spread would make the faintest directions, which are mostly noise, as loud as the rest.
     """
     rows = _weighted_means(texts, setup)
-    energies, directions = np.linalg.eigh(rows.T @ rows)
+    energies, directions = np.linalg.eigh(rows.T @ rows)  # an energy is the square of a spread
     relative = energies / (energies.mean() or 1) + _FAINTEST
     return {"whitening": (directions * relative**-0.25) @ directions.T}
 

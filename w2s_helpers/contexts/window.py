@@ -27,16 +27,19 @@ class Window(Context):
         object.__setattr__(self, "window", int(self.window))  # NumPy's integers have another repr
 
     def links(self, shard: Shard) -> Links:
-        words = np.flatnonzero(shard.is_word()).astype(np.int32)
-        sentences = shard.sentence_numbers()[words]
-        near = {gap: sentences[gap:] == sentences[:-gap] for gap in range(1, self.window + 1)}
-        # Furthest to the left first, so that one word's contexts come in reading order.
-        sides = [(words[gap:][near[gap]], words[:-gap][near[gap]]) for gap in reversed(near)]
-        sides += [(left, right) for right, left in reversed(sides)]
-        positions, others = (np.concatenate(column) for column in zip(*sides, strict=True))
-        return Links(positions, shard.tokens()[others], np.zeros_like(positions), [""])
+        places = np.flatnonzero(shard.is_word()).astype(np.int32)
+        sentences = shard.sentence_numbers()[places]
+        pairs = []  # of places: a word's, and its context's
+        for gap in range(self.window, 0, -1):  # furthest to the left first, so that contexts come in reading order
+            same_sentence = sentences[gap:] == sentences[:-gap]
+            pairs.append((places[gap:][same_sentence], places[:-gap][same_sentence]))
+        pairs += [(left, right) for right, left in reversed(pairs)]
+        positions, others = (np.concatenate(column) for column in zip(*pairs, strict=True))
+        # A window has one relation, with no name.
+        return Links(positions, shard.tokens()[others], relations=np.zeros_like(positions), suffixes=[""])
 
     def _built_in(self) -> Context:
+        """A subclass that keeps these links is a plain window, and so may take the kernel's quick path."""
         return Window(self.window) if type(self).links is Window.links else self
 
 

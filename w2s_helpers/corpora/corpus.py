@@ -1,4 +1,4 @@
-"""A corpus: a list of shards on disk, and one numbering of all their types."""
+"""A corpus: a list of shards on disk, and one numbering of all their types, which are the distinct tokens."""
 
 import copy
 import functools
@@ -41,7 +41,7 @@ class Corpus:
         if words >= self.words:
             return self
         shuffled = sorted(self.shards, key=lambda shard: cache.key(seed, shard.key))
-        # Whole shards spare parsing the rest. Where they differ in genre, each gives the same share instead.
+        # If whole shards are taken, fewer must be parsed. Where they differ in genre, each gives a share instead.
         shards, total = (_equal_shares if self.by_genre else _whole_shards)(shuffled, words)
         return replace(self, words=total, shards=tuple(shards))
 

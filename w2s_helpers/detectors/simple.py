@@ -36,7 +36,10 @@ class WordOverlap(PairModel):
 
 
 class Alignment(PairModel):
-    """Match the words of two sentences one to one by their `vectors`, and average how good the matches are."""
+    """Match the words of two sentences one to one by their `vectors`, and average how good the matches are.
+
+    Rare words weigh more, and the sentence that is matched worse gives the score.
+    """
 
     def __init__(self, vectors: KeyedVectors) -> None:
         if not isinstance(vectors, KeyedVectors):
@@ -45,7 +48,7 @@ class Alignment(PairModel):
 
     def similarity(self, first: Sequence[str], second: Sequence[str]) -> np.ndarray:
         """Of each text in `first` with the one at its place in `second`, or NaN where one has no words."""
-        return np.array([_coverage(*pair) for pair in self._cosines(text_pairs(first, second))])
+        return np.array([_match_score(*pair) for pair in self._cosines(text_pairs(first, second))])
 
     def matrix(self, first: str, second: str) -> pd.DataFrame:
         """How well each word of the sentence `first` matches each word of the sentence `second`."""
@@ -68,8 +71,8 @@ class SentenceTransformer(Transformer):
     """A modern reference: the cosine under `load_encoder(name)`, by default of all-MiniLM-L6-v2."""
 
 
-def _coverage(cosines: np.ndarray, first: np.ndarray, second: np.ndarray) -> float:
-    """A paraphrase must say all that the other sentence says, so the side that is covered worse decides."""
+def _match_score(cosines: np.ndarray, first: np.ndarray, second: np.ndarray) -> float:
+    """`first` and `second` are weights. A paraphrase says all that the other says, so the worse side decides."""
     if not cosines.size:
         return np.nan
     rows, columns = linear_sum_assignment(cosines, maximize=True)

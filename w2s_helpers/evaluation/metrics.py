@@ -13,7 +13,10 @@ RESAMPLES = 1000
 
 
 def resamples(units: np.ndarray) -> np.ndarray:
-    """Row 0 is the data as they are. Items of one unit, such as the ratings of one pair, are drawn together."""
+    """How often each resample, in a row, drew each item, in a column. Row 0 is the data as they are.
+
+    Items of one unit, such as the ratings of one pair, are drawn together.
+    """
     distinct, unit_of = np.unique(units, return_inverse=True)
     draws = _draws(len(distinct))
     return draws if np.array_equal(unit_of, np.arange(len(units))) else draws.take(unit_of, axis=1)
@@ -54,6 +57,7 @@ def accuracy(predicted: np.ndarray, gold: np.ndarray, weights: np.ndarray) -> Me
 
 
 def f1(predicted: np.ndarray, gold: np.ndarray, weights: np.ndarray) -> Measured:
+    """Twice the right yeses, over the yeses that were said plus those that were due."""
     hits, tries = 2 * predicted * gold, predicted + gold
     scores = _ratio(_sums(hits, weights), _sums(tries, weights))
     return scores, _ratio(hits - tries * scores[0], tries.sum())
@@ -81,7 +85,8 @@ def pearson(predicted: np.ndarray, gold: np.ndarray, weights: np.ndarray, ranked
     if ranked:  # the influence holds the ranks fixed, which is near enough for the ratios that it is used in
         predicted, gold = rankdata(predicted), rankdata(gold)
     x, y = (_ratio(values - values.mean(), values.std()) for values in (predicted, gold))
-    return _ratio(covariance, np.sqrt(first * second)), (x * y - np.mean(x * y) * (x**2 + y**2) / 2) / len(x)
+    influence = (x * y - np.mean(x * y) * (x**2 + y**2) / 2) / len(x)
+    return _ratio(covariance, np.sqrt(first * second)), influence
 
 
 def _levels(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

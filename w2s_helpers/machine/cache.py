@@ -79,6 +79,7 @@ def _sizes(folder: Path) -> dict[str, int]:
 
 
 def _is_whole(folder: Path) -> bool:
+    """Whether every file that the entry lists is there, at its full size."""
     try:
         return read_json(folder / "entry.json")["files"].items() <= _sizes(folder).items()
     except (OSError, KeyError, InputError):

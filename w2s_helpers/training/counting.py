@@ -70,9 +70,10 @@ def weigh(counts: Matrix, weighting: str | Callable, smoothing: float = 1, shift
 
 @np.errstate(invalid="ignore")  # a table of zeros has no shares
 def _pmi(table: sparse.csr_array, smoothing: float, shift: float) -> np.ndarray:
+    """log(count / expected) for each stored cell, where expected is the word's total times the context's share."""
     of_word = table.sum(axis=1, dtype=float)
     of_context = table.sum(axis=0, dtype=float) ** smoothing
-    expected = np.repeat(of_word.astype(np.float32), np.diff(table.indptr))
+    expected = np.repeat(of_word.astype(np.float32), np.diff(table.indptr))  # once for each cell of its row
     expected *= (shift * of_context / of_context.sum()).astype(np.float32)[table.indices]
     return np.log(np.divide(table.data, expected, out=expected), out=expected)
 
@@ -122,7 +123,7 @@ def train_counts(vocabulary: Vocabulary, context: PreparedContext, settings: Cou
     """The rows of the weighted table, reduced or as they are."""
     if settings.center and not settings.reduction:
         raise InputError("center needs a reduction: subtracting the mean would fill every zero.")
-    is_weighed = isinstance(settings.weighting, Table)
+    is_weighed = isinstance(settings.weighting, Table)  # a user's function has been run already, in model.py
     table, contexts, is_paired = settings.weighting if is_weighed else weighted_table(vocabulary, context, settings)
     if settings.reduction:
         return of_paired_words(vocabulary, _reduce(table, settings), is_paired)
@@ -166,7 +167,7 @@ def train_glove(vocabulary: Vocabulary, context: PreparedContext, settings: Glov
     require_memory(2 * sum(table.shape) * size, "GloVe")
     # Words, then contexts. The last column holds the biases.
     rows = (random.random((sum(table.shape), size + 1), np.float32) - 0.5) / size
-    squares = np.ones_like(rows)
+    squares = np.ones_like(rows)  # AdaGrad's sums of squared gradients
     words = table.coords[0]
     contexts = table.coords[1] + len(vocabulary)
     weights = np.minimum(1, table.data / settings.x_max) ** 0.75

@@ -1,4 +1,9 @@
-"""The inner loop of learning by negative sampling, for every kind of context.
+"""The inner loop of learning by negative sampling, for every kind of context. It is written for the processor.
+
+It computes what chapter 3 does, for each word vector w and each context vector c, with a truth of 1 or 0:
+
+    step = rate * (truth - sigmoid(w @ c))      # _score, and then _differentiate
+    w, c = w + step * c, c + step * w           # _update
 
 A step takes a few words, one or two contexts that are true of some of them, and negatives that they all share. Its
 scores and gradients are then small matrix products, whose operands stay in registers and the first-level cache.

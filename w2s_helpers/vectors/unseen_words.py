@@ -64,16 +64,17 @@ class LookalikeVectors(SpellingVectors):
         pipeline = provenance(self).pipeline
         lowered = list(map(lower_for(pipeline), words))
         whole = [self._whole_words(word) for word in lowered]
-        doubtful = [
-            word if not rows and word.isalpha() and _SHORTEST <= len(word) <= _LONGEST else ""
-            for word, rows in zip(lowered, whole, strict=True)
+        to_guess = [  # an empty string is passed over
+            word if not parts and word.isalpha() and _SHORTEST <= len(word) <= _LONGEST else ""
+            for word, parts in zip(lowered, whole, strict=True)
         ]
         counts = np.asarray(word_counts(self), np.int64)
-        rows, weights, odds, is_misspelt = readings(*code_points(doubtful), *_spellings(self), counts)
-        odds[[len(rows) > 1 for rows in whole]] = counts.sum()  # hyphens leave no doubt where the parts are
+        rows, weights, odds, is_misspelt = readings(*code_points(to_guess), *_spellings(self), counts)
+        odds[[len(parts) > 1 for parts in whole]] = counts.sum()  # hyphens leave no doubt where the parts are
 
+        # The guesses and the whole words go into one list, in the order of the words that they stand in for.
         owners, places = np.nonzero(rows >= 0)
-        whole_rows = np.array([row for rows in whole for row in rows], np.int64)
+        whole_rows = np.array([row for parts in whole for row in parts], np.int64)
         all_owners = np.append(owners, np.repeat(np.arange(len(words)), np.fromiter(map(len, whole), int)))
         order = np.argsort(all_owners, kind="stable")
         found = StandIns(

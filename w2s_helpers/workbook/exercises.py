@@ -78,9 +78,13 @@ def _number(answer: Any) -> float:
     return math.nan
 
 
-def _on_function(function: Any, exercise: dict[str, Any], score: Callable[[Function, Any], Scores], run: Any) -> str:
+def _only_returns_none(function: Any) -> bool:
     code, empty = getattr(function, "__code__", None), (lambda: None).__code__
-    if function is None or (code and (code.co_code, code.co_consts) == (empty.co_code, empty.co_consts)):
+    return code is not None and (code.co_code, code.co_consts) == (empty.co_code, empty.co_consts)
+
+
+def _on_function(function: Any, exercise: dict[str, Any], score: Callable[[Function, Any], Scores], run: Any) -> str:
+    if function is None or _only_returns_none(function):
         return "Not tried yet: write the function, and have it return its result in place of None."
     if not callable(function):
         return "Not yet: give the function itself, by its name and without brackets."
@@ -171,7 +175,8 @@ def _spell(spell: Function, _: Any) -> Scores:
         raise InputError(f"It should return one vector of {vectors.vector_size} numbers each time.")
     guesses = unit(np.nan_to_num(np.array(rows, np.float32)))
     truth, mean = unit(vectors[hidden]), unit(vectors[list(known)].mean(axis=0, keepdims=True))
-    return (guesses * truth).sum(axis=1).mean(), max((truth @ mean.T).mean(), 0.1), ""
+    rival = max((truth @ mean.T).mean(), 0.1)  # the chapter's bar, unless one guess for every word does better
+    return (guesses * truth).sum(axis=1).mean(), rival, ""
 
 
 def _similarity(similarity: Function, _: Any) -> Scores:
@@ -179,7 +184,8 @@ def _similarity(similarity: Function, _: Any) -> Scores:
     words = task.items[["first", "second"]].map(str.lower)
     known = words.map(lambda word: all(word in part for part in parts)).all(axis=1)
     task = type(task)(task.name, task.items.assign(**words)[known].reset_index(drop=True))
-    return max((_contest(_OfPairs(similarity), part, task) for part in parts), key=lambda scores: scores[1])
+    contests = [_contest(_OfPairs(similarity), part, task) for part in parts]
+    return max(contests, key=lambda scores: scores[1])  # that with the stronger rival
 
 
 def _composition(composition: Function, _: Any) -> Scores:
