@@ -29,7 +29,7 @@ SENTENCE_END = r"(?<=[.?!])\s+"
 UNUSED = 9  # the side of rows that a deal leaves out
 
 Random = np.random.Generator
-Design = tuple[str, pd.DataFrame, Callable[[Random], Any], dict[str, str]]
+Design = tuple[str, list[pd.DataFrame], Callable[[Random], Any], dict[str, str]]
 
 
 def dealt(column: pd.Series, random: Random, *sizes: int) -> np.ndarray:
@@ -40,23 +40,23 @@ def dealt(column: pd.Series, random: Random, *sizes: int) -> np.ndarray:
 
 
 def designs(debates: pd.DataFrame) -> Iterator[Design]:
-    """A name, a table, a way to deal its rows into sides that do not differ, and the arguments of `contrast`."""
+    """A name, versions of a table, a way to deal its rows into sides that are alike, and `contrast`'s arguments."""
     speeches = w2s.load_table("speeches").drop(columns="party")
-    yield "14 presidents, 7 against 7", speeches, lambda random: dealt(speeches["president"], random, 7, 7), {}
+    yield "14 presidents, 7 against 7", [speeches], lambda random: dealt(speeches["president"], random, 7, 7), {}
 
     recent = debates.query("year >= 2010").groupby("country").head(8).reset_index(drop=True)
     country = recent["country"]
-    yield "12 countries against 12", recent, lambda random: dealt(country, random, 12, 12), {}
-    yield "4 countries against 4", recent, lambda random: dealt(country, random, 4, 4), {}
-    yield "4, 8 and 12 countries", recent, lambda random: dealt(country, random, 4, 8, 12), {}
+    yield "12 countries against 12", [recent], lambda random: dealt(country, random, 12, 12), {}
+    yield "4 countries against 4", [recent], lambda random: dealt(country, random, 4, 4), {}
+    yield "4, 8 and 12 countries", [recent], lambda random: dealt(country, random, 4, 8, 12), {}
 
     def leaning(random: Random) -> np.ndarray:
         return dealt(country, random, 12, 12) ^ (random.random(len(recent)) < 0.15)
 
-    yield "countries that lean 85% to a side", recent, leaning, {}
+    yield "countries that lean 85% to a side", [recent], leaning, {}
     yield (
         "countries on both sides",
-        recent,
+        [recent],
         lambda random: dealt(recent.index, random, 64, 128),
         {"units_by": "country"},
     )
@@ -65,14 +65,16 @@ def designs(debates: pd.DataFrame) -> Iterator[Design]:
     sentences = sentences.assign(text=sentences["text"].str.split(SENTENCE_END, regex=True)).explode("text")
     sentences = sentences[sentences["text"].str.strip() != ""]
     speech = sentences.index
-    yield "30 speeches, a sentence to a row", sentences.reset_index(drop=True), lambda r: dealt(speech, r, 15, 15), {}
+    yield "30 speeches, a sentence to a row", [sentences.reset_index(drop=True)], lambda r: dealt(speech, r, 15, 15), {}
 
     def excerpt(text: str, random: Random) -> str:
         """Every sentence has the same chance to be in it, since the opening of a speech is unlike the rest."""
         return " ".join(random.permutation(re.split(SENTENCE_END, text))[:12])
 
-    cut = recent.assign(text=recent["text"].apply(excerpt, random=np.random.default_rng(0)))
-    both = pd.concat([recent, cut], ignore_index=True)
+    # Any one draw of the excerpts differs a little from the speeches, and would bring that luck to every deal.
+    random = np.random.default_rng(0)
+    cuts = [recent.assign(text=recent["text"].apply(excerpt, random=random)) for _ in range(10)]
+    both = [pd.concat([recent, cut], ignore_index=True) for cut in cuts]
 
     def short_against_long(column: pd.Series, *sizes: int) -> Callable[[Random], np.ndarray]:
         def deal(random: Random) -> np.ndarray:
@@ -81,21 +83,29 @@ def designs(debates: pd.DataFrame) -> Iterator[Design]:
 
         return deal
 
-    yield "60 excerpts against 132 speeches", both[["text"]], short_against_long(recent.index, 132, 60), {}
+    yield (
+        "60 excerpts against 132 speeches",
+        [table[["text"]] for table in both],
+        short_against_long(recent.index, 132, 60),
+        {},
+    )
     yield "excerpts of 16 countries against speeches of 8", both, short_against_long(country, 8, 16), {}
 
     dated = debates.sample(160, random_state=0).eval("decade = year // 10 * 10").reset_index(drop=True)
     share = 0.1 + 0.8 * dated["decade"].rank(pct=True)
-    yield "one side mostly later", dated, lambda random: 1 * (random.random(160) < share), {"within": "decade"}
+    yield "one side mostly later", [dated], lambda random: 1 * (random.random(160) < share), {"within": "decade"}
 
 
 def false_alarms_and_power(debates: pd.DataFrame, deals: int) -> None:
     """The uses are found once for a design. To plant a change, a word takes over the next one's uses on side 1."""
-    for name, table, deal, arguments in designs(debates):
-        concordance = Concordance(table["text"].tolist(), None, 6)
-        common = [word for word in np.argsort(-concordance.counts)[20:200] if concordance.vocabulary[word].isalpha()]
+    for name, tables, deal, arguments in designs(debates):
         found, units = [], Counter[str]()
+        concordances = [Concordance(table["text"].tolist(), None, 6) for table in tables]
         for seed in range(deals):
+            table, concordance = tables[seed % len(tables)], concordances[seed % len(tables)]
+            common = [
+                word for word in np.argsort(-concordance.counts)[20:200] if concordance.vocabulary[word].isalpha()
+            ]
             random = np.random.default_rng(seed)
             sides = deal(random)
             groups = Groups(table.assign(side=sides), "side", seed=seed, **arguments)

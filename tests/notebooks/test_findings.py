@@ -68,7 +68,7 @@ def test_own_text_finds_the_authors_and_speaks_of_every_probe(run_appendix, stor
     answer = answer_in(out)
     assert "use 1 of the 3 probes" in answer and "Each reporter counts" in answer
     assert re.search("'wheat': The groups differ in how often", answer) and "'zebra': The texts never use it" in answer
-    assert re.search("Too rare for a vector.*'zebra', 'zzz'", answer)
+    assert re.search("Too rare for a vector.*'zebra'.*'zzz'", answer)
     assert {"production", "producers"} <= set(pd.read_csv(out / "tables/axis.csv")["word"])
 
     source = w2s.load_table(stories, "story")
