@@ -382,3 +382,25 @@ def test_long_texts_are_duplicates_only_if_they_share_their_wording():
     index = w2s.Index(w2s.load_encoder(), map(" ".join, [*speeches, edited]))
     assert (np.triu(cosine_similarity(index.vectors), 1) > 0.8).sum() > 5
     assert index.duplicates(0.8)[["first_row", "second_row"]].to_numpy().tolist() == [[3, 12]]
+
+
+def test_a_name_that_the_vectors_lack_is_found_word_for_word(animals):
+    texts = ["dog", "tax for Okonkwo", "rain"]
+    assert w2s.search(w2s.Composer(animals), "okonkwo", texts)["text_row"].tolist() == [1]
+
+
+def test_words_that_differ_in_a_vowel_sign_are_not_the_same_word(animals):
+    texts = ["dog कम", "tax काम।", "rain कमी", "dog कामना"]
+    assert w2s.search(w2s.Composer(animals, guess=False), "काम", texts)["text_row"].tolist() == [1]
+
+
+def test_an_index_of_one_encoder_replaces_one_of_two(animals, tmp_path):
+    w2s.Index((animals, animals), ["dog"]).save(tmp_path)
+    w2s.load_index(tmp_path)
+    w2s.Index(animals, ["tax", "dog"]).save(tmp_path)
+    assert w2s.load_index(tmp_path).search("puppy", 1)["text"].item() == "dog"
+
+
+def test_a_folder_without_an_index_is_called_that(tmp_path):
+    with pytest.raises(w2s.InputError, match="is not a saved index"):
+        w2s.load_index(tmp_path / "nowhere")

@@ -89,7 +89,8 @@ class Index:
         `exact`, from 0 to 1, is the share of the ranking that goes to shared words, by BM25 on stems. The rest goes to
             the cosine with the query and with its first few hits, and the mix is the column `score`. By default it is
             0.5 for an encoder from `load_encoder`, or else 0. In a mix, texts that hold the query word for word come
-            first. So do those that hold a code in it, such as an order's number, unless you give `exact=0`.
+            first. Unless you give `exact=0`, so do those that hold a code in it, such as an order's number, and those
+            that hold a query of which the encoder knows no word.
         `passage_words` cuts the texts into passages of at most so many words. A text then ranks by its best `passage`.
         """
         topn = min(whole_number("topn", topn), len(self))
@@ -114,7 +115,9 @@ class Index:
             for row, (query, cosine, words) in enumerate(zip(batch, nearness, by_words, strict=True), start):
                 scores, phrases = cosine, set(CODE.findall(query) if finds_codes else ())
                 if exact:
-                    scores, phrases = passages.mixed(cosine, words, exact), phrases | {query}
+                    scores = passages.mixed(cosine, words, exact)
+                if exact or (finds_codes and not has_vector[row]):
+                    phrases.add(query)
                 best, scores = passages.best(scores, phrases, topn, has_vector[row])
                 hits.append((np.full(len(best), row), np.arange(len(best)) + 1, best, cosine[best], scores))
 
@@ -201,15 +204,15 @@ def load_index(folder: str | os.PathLike[str]) -> Index:
     index = object.__new__(Index)
     with saving.reading(folder) as whole:
         try:
-            about = cache.read_json(whole / "index.json")
+            about = json.loads((whole / "index.json").read_bytes())
             if about["format"] > FORMAT:
                 raise InputError(f"{folder} was written by a newer release of the workbook.")
-            rows = cache.read_json(whole / "texts.json")
+            rows = json.loads((whole / "texts.json").read_bytes())
             names = [tuple(name) if isinstance(name, list) else name for name in rows["names"]]
             index.texts = pd.Series(rows["texts"], pd.Index(names), object)
             index.passage_words, index._learns = about["passage_words"], about["learns"]
             index.encoder = _saved_encoder(whole / "encoder")
-            has_two = (whole / "query-encoder").exists()
+            has_two = any(whole.glob("query-encoder/*.json"))  # the folder may be left from an earlier index
             index._query_encoder = _saved_encoder(whole / "query-encoder") if has_two else None
             files = sorted(whole.glob("vectors-*"))
             blocks = [np.load(file) if file.suffix == ".npy" else sparse.load_npz(file) for file in files]

@@ -1,6 +1,7 @@
 """Search by the words themselves: Okapi BM25 on stems, and phrases word for word."""
 
 import re
+import unicodedata
 
 import numpy as np
 from scipy import sparse
@@ -16,7 +17,9 @@ _STEMMERS = dict(entry.split(":") for entry in _LANGUAGES.split())
 
 # Chinese and Japanese have no spaces, so each of their characters is a word, as an emoji is. C# and C++ keep the signs.
 _SINGLE = "\u3040-\u30ff\u3400-\u9fff\u2600-\u27bf\U0001f300-\U0001faff"
-WORD = re.compile(rf"[^\W_{_SINGLE}]+(?:[#+]+(?!\w))?|[{_SINGLE}]")
+# The vowel signs of Hindi or Arabic are part of a word, though they are no letters to `re`.
+_MARKS = "".join(mark for mark in map(chr, range(0x300, 0x2000)) if unicodedata.category(mark).startswith("M"))
+WORD = re.compile(rf"[^\W_{_SINGLE}]+(?:[{_MARKS}][^\W_{_SINGLE}]*)*(?:[#+]+(?!\w))?|[{_SINGLE}]")
 # Words that name one thing, such as A320, INV-2291, 80417 or C#. A year or an amount such as 10kg is none.
 CODE = re.compile(r"(?<![\w-])(?:(?=[\w-]{3})[a-z][a-z-]*\d|(?=(?:[a-z-]*\d){5})|\w+[#+])[\w#+-]*", re.I | re.A)
 
