@@ -192,3 +192,24 @@ def test_files_that_give_no_text_are_left_out_of_a_folder(saved, read, tmp_path)
     saved("all/d.txt", "Owls hunt")
     sentences, notes = read(tmp_path / "all")
     assert sentences == ["Owls hunt"] and "no text (3)" in notes and "a.pdf" in notes
+
+
+@pytest.mark.parametrize(
+    ("head", "text", "encoding"),
+    [
+        ('<meta charset="iso-8859-1">', "Crème", "utf-8"),
+        ('<meta charset="utf-16">', "Cream", "utf-8"),
+        ('<!-- <meta charset="koi8-r"> --><meta charset="windows-1252">', "Crème", "cp1252"),
+        ('<meta charset="iso-2022-jp">', "最初", "iso2022_jp"),
+    ],
+)
+def test_a_stale_declaration_does_not_garble_a_page(saved, head, text, encoding):
+    assert w2s.load_table(saved("a.html", f"{head}<p>{text}".encode(encoding)))["text"].tolist() == [text]
+
+
+def test_words_hidden_text_is_left_out(tmp_path):
+    runs = {"Owls ": "", "never ": "<vanish/>", "hunt.": '<vanish val="0"/>'}
+    body = "".join(f"<r><rPr>{style}</rPr><t>{text}</t></r>" for text, style in runs.items())
+    with zipfile.ZipFile(tmp_path / "a.docx", "w") as archive:
+        archive.writestr("word/document.xml", f"<document><body><p>{body}</p></body></document>")
+    assert w2s.load_table(tmp_path / "a.docx")["text"].tolist() == ["Owls hunt."]

@@ -135,3 +135,15 @@ def test_project_gutenbergs_books_are_read_without_their_licence(saved, read, na
 def test_subtitles_keep_what_only_looks_like_a_tag(saved):
     cues = '1\n0:00:01,5 --> 0:00:02\n{\\an8}<font color="red">2 < 5</font> but <c.loud>7 > 5</c>\n'
     assert w2s.load_table(saved("a.srt", cues))["text"].tolist() == ["2 < 5 but 7 > 5"]
+
+
+@pytest.mark.parametrize("broken", ["COVID-\n19", "20-\nyear", "1990-\n1995"])
+def test_a_hyphen_next_to_a_number_stays_and_gains_no_space(saved, broken):
+    page = PAGE.replace("well-\nknown", broken)
+    assert broken.replace("\n", "") in w2s.load_table(saved("a.txt", page))["text"][0].split()
+
+
+def test_the_mark_of_a_books_start_may_take_two_lines(saved, read):
+    start = "***START OF THE PROJECT GUTENBERG EBOOK THE OWLS OF THE\nNORTHERN WOODS***"
+    book = f"Title: Owls\n\n{start}\n\nOwls hunt.\n\n***END OF THE PROJECT GUTENBERG EBOOK\nOWLS***\n"
+    assert read(saved("a.txt", book))[0] == ["Owls hunt"]

@@ -7,6 +7,7 @@ import re
 import zipfile
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from html.entities import html5
 from typing import Any
 
@@ -39,7 +40,7 @@ _LINE_OF_LABELS = r"(?im)^(\[\[(?!file:|image:)\w+:[^\s\[\]][^\[\]]*\]\] *)+$"
 
 
 def word(member: Member, options: Options, notes: Notes) -> Iterator[str]:
-    """With tables and footnotes, and with tracked changes accepted. Comments and page headers are no prose."""
+    """With tables and footnotes, and with tracked changes accepted. Comments, headers and hidden text are no prose."""
     with member.whole("a Word file without a password", MOST_MARKUP) as data:
         archive = zipfile.ZipFile(io.BytesIO(data))
         parts = [name for name in archive.namelist() if re.fullmatch(r"word/(document\d*|(foot|end)notes)\.xml", name)]
@@ -51,6 +52,9 @@ def _word_pieces(root: Any) -> Iterator[str]:
     # A paragraph whose own mark was deleted runs on into the next.
     run_on = {mark.getparent().getparent().getparent() for mark in root.iterfind(".//{*}pPr/{*}rPr/{*}del")}
     etree.strip_elements(root, *_WORD_UNSEEN)
+    for hidden in root.findall(".//{*}r/{*}rPr/{*}vanish"):
+        if not {"0", "false", "off"} & set(hidden.values()):
+            hidden.getparent().getparent().clear()
     for box in root.findall(".//{*}txbxContent"):  # it is anchored in the middle of some other sentence
         next(box.iterancestors("{*}p")).addnext(box)
     for paragraph in root.iter("{*}p"):
@@ -63,16 +67,11 @@ def _word_pieces(root: Any) -> Iterator[str]:
 
 def html(member: Member, options: Options, notes: Notes) -> Iterator[str]:
     """What a browser shows, without the menus and the footer."""
-    import webencodings
     from selectolax.lexbor import LexborHTMLParser
 
     with member.whole("HTML") as data:
         member.require_size(len(data), MOST_MARKUP)
-        declared = _CHARSET.search(member.beginning)
-        charset = webencodings.lookup(declared[1] if declared else "") or webencodings.UTF8
-        if charset.name == "shift_jis":  # browsers take it for Windows' larger set, and the library does not
-            charset = webencodings.Encoding("cp932", codecs.lookup("cp932"))
-        markup = data.decode(options.encoding) if options.encoding else webencodings.decode(data, charset, "strict")[0]
+        markup = data.decode(options.encoding) if options.encoding else _decoded_page(member, data)
         page = LexborHTMLParser(_XHTML_EMPTY.sub("", markup), scripting=True)
         for node in reversed(page.css(f"body :is({_HTML_UNSEEN})")):
             node.decompose()
@@ -86,6 +85,21 @@ def html(member: Member, options: Options, notes: Notes) -> Iterator[str]:
             node.replace_with(node.text().replace("\n", _BREAK))
         text = page.body.text() if page.body else ""
     return _paragraphs(member, text.replace("\ufeff", ""), options, notes)
+
+
+def _decoded_page(member: Member, data: bytes) -> str:
+    """A page that a program saved as UTF-8 often declares what it was before, and other text is hardly ever UTF-8."""
+    import webencodings
+
+    if b"\x1b" not in data:  # ISO-2022-JP is ASCII with escapes
+        with suppress(UnicodeError):
+            return data.decode("utf-8-sig")
+    declared = _CHARSET.search(re.sub(r"(?s)<!--.*?-->", "", member.beginning))
+    charset = webencodings.lookup(declared[1] if declared else "") or webencodings.UTF8
+    if charset.name == "shift_jis":  # browsers take it for Windows' larger set, and the library does not
+        charset = webencodings.Encoding("cp932", codecs.lookup("cp932"))
+    with readable(member.name, charset.name):
+        return webencodings.decode(data, charset, "strict")[0]
 
 
 def tei(member: Member, options: Options, notes: Notes) -> Iterator[str]:

@@ -31,6 +31,7 @@ _BOOK_END = re.compile(r"(?i)\s*(\*{3} ?)?END OF (THE |THIS )?PROJECT GUTENBERG"
 _END_INSIDE = re.compile(r"\w[.!?]\W{0,2} \W?(\w)")
 _UP_TO_LAST_SENTENCE_END = re.compile(r"(?s).*[^\W\d_]{4}[.!?] (?=[^\W\d_])")
 _BROKEN_WORD = re.compile(r"(?<![^\W\d_])([^\W\d_]+)([-‐¬\xad])$")
+_LAST_HYPHEN = re.compile(r"\w[-‐¬\xad]")
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 
 _JOINED = "Joined lines that were wrapped at a fixed width ({count}). tidy=False keeps them apart."
@@ -92,13 +93,15 @@ def without_gutenberg_licence(lines: Iterable[str], notes: Notes) -> Iterator[st
         yield from chain(top, lines)
         return
     is_inside = False
-    for line in chain(top, lines):
+    for before, line in pairwise(chain([""], top, lines)):
         is_inside = is_inside and not _BOOK_END.match(line)
-        if is_inside and not _BOOK_START.match(line):
+        # A long title takes the mark onto a second line.
+        is_start = bool(_BOOK_START.match(line) or (line.rstrip().endswith("***") and _BOOK_START.match(before)))
+        if is_inside and not is_start:
             yield line
         else:
             notes.add("Left out Project Gutenberg's header and licence ({count} lines). tidy=False keeps them.")
-            is_inside = bool(_BOOK_START.match(line))
+            is_inside = is_start
 
 
 def cut_point(text: str) -> int:
@@ -189,7 +192,7 @@ def _wrapped_width(block: list[str]) -> int:
 def _with_whole_words(block: list[str], notes: Notes) -> list[str]:
     breaks = list(pairwise(map(str.strip, block)))
     notes.add(_JOINED, sum(map(all, breaks)))
-    joins = [bool(following[:1].isalpha() and _BROKEN_WORD.search(line)) for line, following in breaks]
+    joins = [bool(following[:1].isalnum() and _LAST_HYPHEN.match(line[-2:])) for line, following in breaks]
     return _joined(block, joins, notes)
 
 
@@ -223,8 +226,8 @@ def _joined(block: list[str], joins: list[bool], notes: Notes) -> list[str]:
         after = line.lstrip()
         start = _BROKEN_WORD.search(before[-100:])
         end = _WORD.match(after)
-        if not (start and end):
-            lines[-1] = f"{before} {after}"
+        if not (start and end):  # next to a number, as in "COVID-19" or "20-year", a hyphen always belongs
+            lines[-1] = before + after if _LAST_HYPHEN.match(before[-2:]) else f"{before} {after}"
         elif start[2] in "-‐" and _is_compound(start[1], end[0], words):
             lines[-1] = before + after
         else:
