@@ -44,6 +44,9 @@ def designs(debates: pd.DataFrame) -> Iterator[Design]:
     speeches = w2s.load_table("speeches").drop(columns="party")
     yield "14 presidents, 7 against 7", [speeches], lambda random: dealt(speeches["president"], random, 7, 7), {}
 
+    timed = speeches.eval("decade = year // 10 * 10")
+    yield "the same, by decade", [timed], lambda random: dealt(timed["president"], random, 7, 7), {"within": "decade"}
+
     recent = debates.query("year >= 2010").groupby("country").head(8).reset_index(drop=True)
     country = recent["country"]
     yield "12 countries against 12", [recent], lambda random: dealt(country, random, 12, 12), {}

@@ -86,6 +86,10 @@ def test_the_scale_that_the_groups_were_cut_from_is_no_unit(scale):
     assert unit_of(pd.DataFrame({"scale": np.array(scale)[steps], "side": steps > 1})) == ("row", 200)
 
 
+def test_an_author_in_the_index_is_found():
+    assert unit_of(speeches().set_index(["who", "when"])) == ("who", 12)
+
+
 def test_units_by_overrides_what_the_table_shows():
     assert unit_of(speeches(), units_by=False) == ("row", 96)
     assert unit_of(speeches(), units_by="when") == ("when", 8)
@@ -179,6 +183,16 @@ def test_the_interval_covers_a_true_distance(name, shift):
     assert ((table["low"] <= truth) & (truth <= table["high"])).mean() > 0.91
     assert table["difference"].mean() == pytest.approx(truth, abs=3 * table["difference"].sem())
     assert shift < 2 or (table["p"] < 0.05).mean() > 0.8
+
+
+def test_few_units_that_span_strata_give_a_sane_answer():
+    units = np.array([0, 1, 1, 2, 3, 4, 4, 5, 6, 6, 7, 8, 8, 9, 9, 10, 11, 11, 12])
+    groups = np.array([0, 1, 0, 0, 1, 1, 0, 0, 1, 0, 1, 0, 1])[units]
+    strata = np.repeat(range(7), [2, 4, 3, 3, 2, 3, 2])
+    random = np.random.default_rng(0)
+    means, counts = random.normal(size=(19, 40)) / 10 + groups[:, None], random.integers(1, 50, 19)
+    found = Distance(Cells(units, groups, strata), means, counts).verdict()
+    assert found.difference == pytest.approx(40, rel=0.1) and found.low < 40 < found.high < 400
 
 
 def test_uses_that_are_all_the_same_do_not_differ():

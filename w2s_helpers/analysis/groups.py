@@ -70,7 +70,8 @@ class Groups:
     def _find_units(self, columns: pd.DataFrame) -> None:
         """From the finest column to the coarsest, take each that went into the groups whole, or nearly so."""
         coded = {str(name): _codes(column) for name, column in columns.items()}
-        coded["label of the index"] = pd.factorize(columns.index)[0]
+        for level, name in enumerate(columns.index.names):
+            coded[str(name or "label of the index")] = pd.factorize(columns.index.get_level_values(level))[0]
         # A document that is stored in many rows may have no column of its own, but only an author and a year.
         in_runs = {name: codes for name, codes in coded.items() if _is_in_runs(codes)}
         together = _combined(np.zeros_like(self.unit_of), *in_runs.values())
@@ -235,7 +236,7 @@ class Distance:
             own = products * same_unit
             if np.abs(own).max() <= limit:
                 break
-            products = products - self._centred(self._centred(own).T)
+            products = products - self._centred(self._centred(own).T).T
         return products * ~same_unit
 
     def verdict(self, seed: int = 0) -> Verdict:
@@ -283,7 +284,7 @@ class Distance:
         found = max(self.estimate, 0)
         pulls = np.bincount(self._units, (self._coefficients * (self._products - found * self._pattern)).sum(axis=1))
         freedom = max((pulls @ pulls) ** 2 / max((pulls**4).sum(), 1e-300), 2)
-        growth = 4 * pulls @ pulls * special.stdtrit(freedom, 0.975) ** 2 / max(found, chance)
+        growth = 4 * pulls @ pulls * special.stdtrit(freedom, 0.975) ** 2 / max(found, chance, 1e-300)
         margin = math.sqrt(growth**2 / 4 + growth * found + chance**2)
         low = found + growth / 2 - margin if found > chance else self.estimate - chance
         return float(low), float(found + growth / 2 + margin)
