@@ -12,8 +12,9 @@ from IPython.display import HTML, display
 from . import plots
 from .analysis.neighbours import Models, named_models, neighbour_rows, shared_contexts, unknown_words
 from .composition.base import PairModel
+from .corpora.tokens import words_of
 from .detectors.paraphrase import Paraphrase
-from .detectors.simple import Alignment, words_of
+from .detectors.simple import Alignment
 from .evaluation.models import fitted
 from .evaluation.word_tasks import FORMULAS, Analogies
 from .machine.display import note_html, table_html, text_html

@@ -145,9 +145,9 @@ def test_ill_is_a_contraction_only_before_a_verb(typed, read):
 
 
 def test_another_emoji_says_something_else_but_an_added_one_does_not():
-    pairs = [("👍", "👎"), ("😊", "😢"), ("✅", "❌"), ("👍", "👍🏽"), ("🎉", "")]
+    pairs = [("👍", "👎"), ("😊", "😢"), ("✅", "❌"), (":)", ":-("), ("👍", "👍🏽"), ("🎉", "")]
     first, second = ([f"The new kettle came today {emoji}" for emoji in side] for side in zip(*pairs, strict=True))
-    assert (detectors.Paraphrase().similarity(first, second) > 0.5).tolist() == [False, False, False, True, True]
+    assert (detectors.Paraphrase().similarity(first, second) > 0.5).tolist() == [False] * 4 + [True] * 2
 
 
 def test_long_texts_are_paraphrases_only_if_they_share_their_wording():

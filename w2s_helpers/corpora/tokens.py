@@ -98,6 +98,12 @@ def tokens_of(text: str, pipeline: str) -> tuple[str, ...]:
     return tuple(token.text for piece in pieces(text) for token in pipelines.tokenizer(pipeline).tokenizer(piece))
 
 
+@functools.lru_cache(maxsize=100_000)
+def words_of(text: str, pipeline: str = pipelines.ENGLISH) -> tuple[str, ...]:
+    """Those of its tokens that are words, in lower case."""
+    return tuple(map(lower_for(pipeline), filter(is_word, tokens_of(text, pipeline))))
+
+
 def untokenised(name: str, tokens: list[str]) -> Iterator[str]:
     """Notes on what a text holds that has not become words."""
     unusual = [token for token in tokens if not token.isascii()]

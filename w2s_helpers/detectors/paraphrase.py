@@ -1,6 +1,7 @@
 """A detector that is ready to use: boosted trees over 143 measures. tools/train_paraphrase.py makes its weights."""
 
 import functools
+import re
 import unicodedata
 import warnings
 from collections.abc import Callable, Sequence
@@ -18,7 +19,7 @@ from ..corpora.language import warn_if_foreign
 from ..corpora.parsing import parse_sentences
 from ..corpora.pipelines import ENGLISH
 from ..corpora.shard import Sentence
-from ..corpora.tokens import is_word, likely_spaces
+from ..corpora.tokens import is_word, likely_spaces, words_of
 from ..machine.errors import InputError, InputWarning, brief, warn
 from ..machine.paths import DETECTOR
 from ..vectors.loading import load_vectors
@@ -27,12 +28,13 @@ from ..vectors.provenance import DICTIONARY, TEACHER
 from .claims import Claim, matchings
 from .edits import Edit, edits
 from .lexicon import Dictionary, Knowledge, in_the_same_units, spelled_out
-from .simple import overlap, require_short, shares, text_pairs, words_of
+from .simple import overlap, require_short, shares, text_pairs
 
 FORMAT = 2
 # The trees are plain arrays, so that their file holds no pickle. A leaf leads to itself.
 NODE = np.dtype([("measure", "i2"), ("threshold", "f8"), ("left", "i4"), ("right", "i4"), ("value", "f4")])
 _PAIRS_AT_ONCE = 2000
+_SMILEY, _FACES = re.compile(r"(?<!\S):-?([()])(?!\w)"), {")": "🙂", "(": "🙁"}
 _PARAGRAPH = 200  # words
 _EVEN_ODDS, _STEEPNESS = 0.2, 4  # for long texts: the share of their trigrams at which the verdict turns, and how fast
 
@@ -130,6 +132,8 @@ def _readable(pair: tuple[str, str]) -> tuple[str, str]:
     An emoji that is only added changes the tone and not the claim, so it stays a sign.
     """
     first, second = (text.lower() if text.isupper() else text for text in pair)
+    if _SMILEY.search(first) and _SMILEY.search(second):
+        first, second = (_SMILEY.sub(lambda face: _FACES[face[1]], text) for text in (first, second))
     a, b = ({sign for sign in text if unicodedata.category(sign) == "So"} for text in pair)
     names = {ord(sign): f" {unicodedata.name(sign).lower()} " for sign in a ^ b if a - b and b - a}
     return first.translate(names), second.translate(names)
@@ -174,10 +178,14 @@ def walk(rows: np.ndarray, nodes: np.ndarray, roots: np.ndarray) -> tuple[np.nda
         at = following
 
 
-@functools.lru_cache(maxsize=8)  # the two variants are often asked about the same pairs
-def _parse_in_memory(texts: tuple[tuple[str, ...], ...]) -> list[Sentence]:
+def _parse_in_memory(texts: Sequence[Sequence[str]]) -> list[Sentence]:
     """Not through the cache, which would keep a copy of the user's text."""
     return list(parse_sentences(((list(tokens), likely_spaces(tokens)) for tokens in texts), ENGLISH))
+
+
+@functools.lru_cache(maxsize=8)  # the two variants are often asked about the same pairs
+def _claims(texts: tuple[tuple[str, ...], ...], dictionary: Dictionary, parse: Callable) -> list[Claim]:
+    return [Claim(sentence, dictionary) for sentence in parse(texts)]
 
 
 def evidence(
@@ -190,7 +198,7 @@ def evidence(
     tokens = [(spelled_out(first), spelled_out(second)) for first, second in pairs]
     tokens = [(first, in_the_same_units(first, second)) for first, second in tokens]
     texts = tuple(dict.fromkeys(map(tuple, chain(*tokens))))
-    claim_of = {text: Claim(sentence, knowledge.dictionary) for text, sentence in zip(texts, parse(texts), strict=True)}
+    claim_of = dict(zip(texts, _claims(texts, knowledge.dictionary, parse), strict=True))
     claims = [(claim_of[tuple(first)], claim_of[tuple(second)]) for first, second in tokens]
     words = list({word.text for claim in claim_of.values() for word in claim.words})
     weights = dict(zip(words, rarity(knowledge.wiki, words).tolist(), strict=True))

@@ -12,7 +12,7 @@ from scipy.optimize import linear_sum_assignment
 from ..composition.base import PairModel, paired
 from ..composition.transformer import Transformer
 from ..corpora.pipelines import ENGLISH
-from ..corpora.tokens import is_word, lower_for, tokens_of
+from ..corpora.tokens import tokens_of, words_of
 from ..machine.errors import InputError
 from ..vectors.kinds import Matrix
 from ..vectors.lookup import dense, embed, rarity, rows_of, unit
@@ -53,7 +53,7 @@ class Alignment(PairModel):
     def matrix(self, first: str, second: str) -> pd.DataFrame:
         """How well each word of the sentence `first` matches each word of the sentence `second`."""
         (pair,) = text_pairs([first], [second])
-        return pd.DataFrame(next(self._cosines([pair]))[0], *map(words_of, pair))
+        return pd.DataFrame(next(self._cosines([pair]))[0], *(list(words_of(text)) for text in pair))
 
     def _cosines(self, pairs: list[tuple[str, str]]) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
         """For each pair, the cosines of its words, and each side's weights. A word matches itself even if unknown."""
@@ -126,11 +126,6 @@ def _as_text(text: str | Sequence[str]) -> str:
     """A list of words is joined. Half an emoji, which no table can hold, is dropped."""
     joined = text if isinstance(text, str) else " ".join(map(str, text))
     return joined.encode(errors="ignore").decode()
-
-
-def words_of(text: str, pipeline: str = ENGLISH) -> list[str]:
-    """Its words in lower case, without punctuation."""
-    return list(map(lower_for(pipeline), filter(is_word, tokens_of(text, pipeline))))
 
 
 def require_short(texts: Iterable[Sized]) -> None:

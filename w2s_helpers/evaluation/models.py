@@ -23,7 +23,7 @@ from sklearn.utils.validation import check_is_fitted
 from ..composition.base import PairModel
 from ..composition.composer import Composer, composition
 from ..corpora.pipelines import ENGLISH, language
-from ..corpora.tokens import is_word, lower_for, tokens_of
+from ..corpora.tokens import words_of
 from ..machine.errors import InputError, name_of, user_code
 from ..vectors.kinds import Matrix
 from ..vectors.lookup import cosines
@@ -110,14 +110,10 @@ class Bilingual(PairModel):
         return cosines(*self.rows(first, second))
 
 
-def lower_words(text: str, pipeline: str) -> list[str]:
-    return list(map(lower_for(pipeline), filter(is_word, tokens_of(text, pipeline))))
-
-
 def tf_idf_baselines(pipeline: str = ENGLISH) -> dict[str, Pipeline]:
     """Terms are hashed, so one that the training text lacks counts as rare and does not vanish."""
     counter = functools.partial(HashingVectorizer, alternate_sign=False, norm=None)
-    words = counter(analyzer=functools.partial(lower_words, pipeline=pipeline))
+    words = counter(analyzer=functools.partial(words_of, pipeline=pipeline))
     characters = counter(analyzer="char_wb", ngram_range=(3, 4))  # chosen on STS dev
     return {
         "tf-idf": make_pipeline(words, TfidfTransformer()),
