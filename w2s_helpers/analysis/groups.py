@@ -135,7 +135,7 @@ class Groups:
         return (groups * count + places % count)[self.unit_of]
 
     def comparable(self, counts: np.ndarray, among: Sequence[int]) -> np.ndarray:
-        """Given a word's uses in each cell: the cells of groups that use it enough, in strata that they share."""
+        """Given a word's uses in each cell: the cells of groups that use it enough in strata that they share."""
         _, groups, strata = self.cells
         kept = (counts > 0) & np.isin(groups, among)
         while True:
@@ -147,7 +147,8 @@ class Groups:
                 if counts[own].sum() < FEWEST_USES or len(set(self.cells.units[own])) < FEWEST_UNITS:
                     shared &= ~own
             if (shared == kept).all():
-                return np.flatnonzero(kept)
+                # A stratum of one group adds nothing to the distance, but a random deal would have mixed it.
+                return np.flatnonzero((counts > 0) & np.isin(groups, groups[kept]))
             kept = shared
 
 
