@@ -34,7 +34,7 @@ FORMAT = 2
 # The trees are plain arrays, so that their file holds no pickle. A leaf leads to itself.
 NODE = np.dtype([("measure", "i2"), ("threshold", "f8"), ("left", "i4"), ("right", "i4"), ("value", "f4")])
 _PAIRS_AT_ONCE = 2000
-_SMILEY, _FACES = re.compile(r"(?<!\S):-?([()])(?!\w)"), {")": "🙂", "(": "🙁"}
+_SMILEY, _FACES = re.compile(r"(?<!\S):-?([()])(?!\w)"), {")": "😊", "(": "😢"}
 _PARAGRAPH = 200  # words
 _EVEN_ODDS, _STEEPNESS = 0.2, 4  # for long texts: the share of their trigrams at which the verdict turns, and how fast
 
