@@ -134,7 +134,7 @@ def _readable(pair: tuple[str, str]) -> tuple[str, str]:
     first, second = (text.lower() if text.isupper() else text for text in pair)
     if _SMILEY.search(first) and _SMILEY.search(second):
         first, second = (_SMILEY.sub(lambda face: _FACES[face[1]], text) for text in (first, second))
-    a, b = ({sign for sign in text if unicodedata.category(sign) == "So"} for text in pair)
+    a, b = ({sign for sign in text if unicodedata.category(sign) == "So"} for text in (first, second))
     names = {ord(sign): f" {unicodedata.name(sign).lower()} " for sign in a ^ b if a - b and b - a}
     return first.translate(names), second.translate(names)
 
