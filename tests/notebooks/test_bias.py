@@ -96,6 +96,7 @@ def test_it_bears_out_its_prose_and_finds_a_bias_planted_in_ones_own_text(any_da
     pd.DataFrame({"body": lines}).to_csv(tmp_path / "posts.csv")
     word_lists = json.dumps([", ".join([*Y, "mispelt"]), *map(" ".join, (X, A, B))])
     own = ["-p", "corpus", tmp_path / "posts.csv", "-p", "column", "body", "-p", "word_lists", word_lists]
+    own += ["-p", "recipe", "small"]  # the five passes of the demo leave the vectors of so little text collapsed
 
     notebook = copy.deepcopy(NOTEBOOK)
     for exercise, answer in pairwise(notebook.cells):

@@ -73,6 +73,9 @@ def test_own_text_finds_the_authors_and_speaks_of_every_probe(run_appendix, stor
 
     source = w2s.load_table(stories, "story")
     examples = pd.read_csv(out / "tables/examples.csv")
+    grain = source["text"][source["desk"] == "grain"]
+    rate = 1e6 * found["uses grain"]["wheat"] / len(" ".join(grain).split())
+    assert f"({rate:,.0f} per million words)" in answer
     assert len(examples) == 6 and examples["reporter"].tolist() == source["reporter"][examples["row"]].tolist()
     for sentence, text in zip(examples["sentence"], source["text"][examples["row"]], strict=True):
         assert set(re.findall(r"[a-z]{5,}", sentence)) <= set(re.findall(r"[a-z]{5,}", text))
@@ -112,4 +115,5 @@ def test_senses_bears_out_its_lesson_and_finds_the_change_in_a_users_word(comman
     }
     answer = answer_in(tmp_path / "out")
     assert "The use of 'price/prices' has changed" in answer and answer.count("For example") == 3
+    assert answer.count("per million words") == 3
     assert "first period: 1." in answer and "none both passes" in answer  # the dates were dealt at random

@@ -52,7 +52,7 @@ def test_new_texts_are_searched_labelled_and_checked_against_earlier_ones(run_ap
     book.save(tmp_path / "june.xlsx")
 
     given = {"file": tmp_path / "june.xlsx", "column": "message", "by": "kind", "earlier": tmp_path / "out"}
-    given |= {"search_for": "hx4410, please", "clusters": 4, "threshold": threshold}
+    given |= {"search_for": "hx4410, zeppelin", "clusters": 4, "threshold": threshold}
     out = run_appendix("sentences_at_work", *(part for pair in given.items() for part in ("-p", *pair)))
 
     sheet = openpyxl.load_workbook(out / "tables/rows.xlsx", data_only=True).active
@@ -80,6 +80,8 @@ def test_new_texts_are_searched_labelled_and_checked_against_earlier_ones(run_ap
     cells = nbformat.read(out / "notebooks/sentences_at_work.ipynb", 4).cells
     page = "".join(each.get("data", {}).get("text/html", "") for cell in cells for each in cell.get("outputs", []))
     assert 'title="=1+1, &quot;late&quot; &amp; &lt;3' in page and "& <3" not in page
+    answer = (out / "report.html").read_text("utf-8")
+    assert "No text has “zeppelin”, so" in answer and "of the 95 texts, old and new" in answer
     assert (out / "figures/map.png").exists()
 
 
