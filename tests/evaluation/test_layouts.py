@@ -91,3 +91,10 @@ def test_no_development_pair_is_in_a_test_set(real_data):
     )
     for name in ("men-dev", "simverb-dev", "stsb-dev", "msrp-train", "paws-dev"):
         assert not pairs(name) & tested
+
+
+def test_no_bag_of_words_can_pass_the_varied_swaps():
+    swaps = w2s.load_benchmark("varied-swaps")
+    assert swaps.items.groupby("question")["gold"].agg(list).tolist() == [[1, 0]] * 300
+    assert w2s.evaluate(w2s.detectors.WordOverlap(), swaps)["score"].item() < 0.05
+    assert w2s.load_benchmark("varied-pairs").items["gold"].value_counts().tolist() == [100, 100]

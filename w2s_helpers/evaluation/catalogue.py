@@ -241,6 +241,13 @@ def _role_swaps(name: str) -> Benchmark:
     return Choices(name, generated(0), "sentence", generated(1))
 
 
+def _varied_swaps(name: str) -> Benchmark:
+    """Is a sentence nearer to its rewording (gold 1) than to itself with two things exchanged (gold 0)?"""
+    rows = _table(name).reset_index(names="question")
+    options = pd.concat([rows.assign(second=rows["rewording"], gold=1.0), rows.assign(second=rows["swap"], gold=0.0)])
+    return Choices(name, options.sort_index(kind="stable")[["question", *_PAIR, "part"]], "sentence")
+
+
 def _cranfield(name: str) -> Benchmark:
     """Grades run from 1, the best, to 4, and give gains from 4 down to 1. A grade of -1 is of no interest."""
 
@@ -287,5 +294,6 @@ _READERS: dict[str, Callable[..., Benchmark]] = {
     "sp10k": _sp10k,
     "stsb_across": _stsb_across,
     "tatoeba": _tatoeba,
+    "varied_swaps": _varied_swaps,
     "wic": _wic,
 }
