@@ -5,10 +5,11 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 import pytest
+import scipy.stats
 import spacy
 
 import w2s_helpers as w2s
-from w2s_helpers.corpora import shard
+from w2s_helpers.corpora import load, sampling, shard
 from w2s_helpers.corpora.load import parse_texts
 
 
@@ -128,3 +129,59 @@ def test_emoji_are_mentioned_also_when_the_corpus_comes_from_the_cache():
     for _ in range(2):
         with pytest.warns(UserWarning, match="Emoji such as 😀"):
             w2s.load_corpus(["so glad 😀"])
+
+
+@pytest.fixture
+def large_folder(tmp_path, monkeypatch):
+    """A function that writes files of so many lines, at a scale where a hundred lines are a large file."""
+    for module in (shard, load):
+        monkeypatch.setattr(module, "SHARD_CHARACTERS", 400)
+    for module in (sampling, load):
+        monkeypatch.setattr(module, "PART_BYTES", 400)
+        monkeypatch.setattr(module, "POOL_BYTES", 5000)
+    monkeypatch.setenv("W2S_WORKERS", "1")
+
+    def write(lengths, word="of"):
+        (tmp_path / "texts").mkdir()
+        for file, length in enumerate(lengths):
+            lines = (f"file{file} line{line} {word} text\n" for line in range(length))
+            (tmp_path / f"texts/{file:03}.txt").write_text("".join(lines))
+        return tmp_path / "texts"
+
+    return write
+
+
+@pytest.mark.filterwarnings("ignore:This sample")
+@pytest.mark.parametrize(
+    ("lengths", "word"),
+    [([100] * 10, "of"), ([4] * 250, "of"), ([1000], "of"), ([600, 0, *[10] * 40], "of"), ([25] * 10, "long" * 12)],
+    ids=["large files", "small files", "one file", "unequal files", "long words"],
+)
+def test_a_sample_is_the_same_whether_or_not_the_rest_was_read(large_folder, empty_cache, lengths, word):
+    folder = large_folder(lengths, word)
+    small, large, other = (w2s.load_corpus(folder, words, seed=seed) for words, seed in [(200, 0), (900, 0), (200, 1)])
+    assert 200 <= small.words < 204
+    assert list(large.sentences())[:50] == list(small.sentences()) != list(other.sentences())
+
+    whole = w2s.load_corpus(folder)
+    in_order = [[f"file{file}", f"line{line}"] for file, length in enumerate(lengths) for line in range(length)]
+    assert [words[:2] for words in whole.sentences()] == in_order
+    for again in (whole.sample(200), large.sample(200), w2s.load_corpus(folder, 200)):
+        assert again.fingerprint == small.fingerprint
+        assert list(again.counts().items()) == list(small.counts().items())
+
+
+def test_a_small_sample_opens_a_few_files_and_says_so(large_folder, empty_cache, monkeypatch):
+    folder, opened, read = large_folder([100] * 10), [], load.texts_by_file
+    monkeypatch.setattr(load, "texts_by_file", lambda *given: opened.append(given[1]) or read(*given))
+    with pytest.warns(UserWarning, match="only a few of its large files"):
+        sample = w2s.load_corpus(folder, 600)
+    assert len(opened) == 3
+    assert len({words[0] for words in sample.sentences()}) > 1
+
+
+@pytest.mark.filterwarnings("ignore:This sample")
+def test_over_many_seeds_every_file_and_every_place_in_it_is_drawn_alike(large_folder):
+    whole = w2s.load_corpus(large_folder([100] * 10))
+    firsts = [sampling.shuffled(whole.shards, whole.part_sizes, seed)[0] for seed in range(1000)]
+    assert scipy.stats.chisquare([firsts.count(each) for each in whole.shards]).pvalue > 0.001

@@ -1,4 +1,4 @@
-"""The corpora and the tables of texts that have names: those that come with NLTK, and three that are downloaded."""
+"""The corpora and the tables of texts that have names: those that come with NLTK, and four that are downloaded."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -8,7 +8,9 @@ import pandas as pd
 
 from ..machine import cache
 from ..machine.downloads import fetch, gensim_data, nltk_corpus
+from ..machine.errors import MissingDataError
 from ..machine.jobs import progress
+from ..machine.paths import data_folders
 from ..reading.prose import without_markup
 from .shard import Passage, Sentence, Source
 
@@ -93,10 +95,18 @@ def _headlines() -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["text", "article", "topic"]).drop_duplicates("text", ignore_index=True)
 
 
+def _study_text() -> Path:
+    for folder in data_folders():
+        if (folder / "wikipedia-100m").is_dir():
+            return folder / "wikipedia-100m"
+    raise MissingDataError("wikipedia-100m is not here: run `make corpus` in the workbook's repository.")
+
+
 NAMED: dict[str, Callable[[], Source | Path]] = {
     "brown": lambda: Source("brown", cache.key("nltk", "brown"), _brown),
     "nltk-prose": lambda: Source("nltk-prose", cache.key("nltk", "nltk-prose"), _prose, by_genre=True),
     "comtrans": lambda: Source("comtrans", cache.key("nltk", "comtrans"), _comtrans),
+    "wikipedia-100m": _study_text,
     "wikicorpus": lambda: fetch("wikicorpus/raw.en.tgz"),
     "wikitext-103": lambda: fetch("wikitext/wikitext-103-raw-v1.zip"),
     "text8": lambda: gensim_data("text8"),

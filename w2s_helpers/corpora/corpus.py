@@ -17,9 +17,11 @@ from ..machine import cache, jobs
 from ..machine.display import facts_html
 from ..machine.errors import InputError, warn, whole_number
 from . import pipelines
+from .builtin import NAMED
 from .language import foreign_rows
 from .parsing import brings_parse, lemmas_of, parse_shards
-from .shard import Shard, Source, batches, numbered, tokenise
+from .sampling import Draw, all_batches, drawn_batches, equal_shares, few_files, shuffled, whole_shards
+from .shard import Shard, Source, numbered, tokenise
 from .tokens import lower_for, untokenised
 
 MOST_TYPES = 50_000_000
@@ -34,16 +36,26 @@ class Corpus:
     shards: tuple[Shard, ...]
     folder: Path  # in the cache, with the numbering of the types
     by_genre: bool  # whether its shards differ in kind
+    part_sizes: tuple[int, ...] = ()  # of its source, if that is in files
 
     def sample(self, words: int, seed: int = 0) -> "Corpus":
         """About `words` words, in whole sentences. With one `seed`, each sample contains every smaller one."""
         words, seed = sample_size_and_seed(words, seed)
         if words >= self.words:
             return self
-        shuffled = sorted(self.shards, key=lambda shard: cache.key(seed, shard.key))
+        in_order = shuffled(self.shards, self.part_sizes, seed)
         # If whole shards are taken, fewer must be parsed. Where they differ in genre, each gives a share instead.
-        shards, total = (_equal_shares if self.by_genre else _whole_shards)(shuffled, words)
-        return replace(self, words=total, shards=tuple(shards))
+        shards, total = (equal_shares if self.by_genre else whole_shards)(in_order, words)
+        sample = replace(self, words=total, shards=tuple(shards))
+        if not self.part_sizes:
+            return sample
+        if self.name not in NAMED and (note := few_files(shards, self.part_sizes, seed)):
+            warn(f"This sample of {self.name} {note}")
+        # It numbers its own types, so that it gives the same vectors whether or not the rest has been tokenised.
+        key = cache.key("sample", [shard.folder.name for shard in shards])
+        whole = [shard.whole() for shard in shards]
+        folder = cache.entry("corpora", key, self.name, lambda folder: _write(folder, self.name, whole, []))
+        return replace(sample, folder=folder)
 
     def sentences(self, lowercase: bool = False) -> Iterator[list[str]]:
         """The words of each sentence, without punctuation."""
@@ -136,31 +148,6 @@ def sample_size_and_seed(words: Any, seed: Any) -> tuple[int, int]:
     return whole_number("words", words), int(seed)
 
 
-def _whole_shards(shards: list[Shard], words: int) -> tuple[list[Shard], int]:
-    taken = []
-    total = 0
-    for shard in shards:
-        so_far = total + np.cumsum(shard.sentence_lengths())
-        last = min(int(np.searchsorted(so_far, words)), len(so_far) - 1)
-        taken.append(shard.first(last + 1))
-        total = int(so_far[last])
-        if total >= words:
-            break
-    return taken, total
-
-
-def _equal_shares(shards: list[Shard], words: int) -> tuple[list[Shard], int]:
-    """Sentences are taken in the order of how far into its whole shard each one begins."""
-    lengths = [shard.sentence_lengths() for shard in shards]
-    owners = np.repeat(np.arange(len(shards)), list(map(len, lengths)))
-    depths = np.concatenate([shard.bounds()[:-1] / shard.whole().length for shard in shards])
-    order = np.argsort(depths, kind="stable")
-    so_far = np.cumsum(np.concatenate(lengths)[order])
-    last = int(np.searchsorted(so_far, words))
-    counts = np.bincount(owners[order[: last + 1]]).tolist()
-    return [shard.first(count) for shard, count in zip(shards, counts, strict=False) if count], int(so_far[last])
-
-
 class Spellings:
     """The types of all shards under one numbering, so that lower-casing is only a mapping of numbers."""
 
@@ -192,35 +179,41 @@ def _spellings(folder: Path, lower: Callable[[str], str] | None) -> Spellings:
     return Spellings(folder).respelled(lower) if lower else Spellings(folder)
 
 
-def build(source: Source, pipeline: str, quietly: bool = False) -> Corpus:
-    """Tokenise a source, unless the cache has it."""
+def build(source: Source, pipeline: str, quietly: bool = False, draw: Draw | None = None) -> Corpus:
+    """Tokenise a source, or only the shards that a `draw` takes, unless the cache has those or all of them."""
     key = cache.key("corpus", source.fingerprint, pipelines.rules(pipeline))
-    folder = cache.entry("corpora", key, source.name, lambda folder: _write(folder, source, pipeline))
+    if cache.find("corpora", key):
+        draw = None
+
+    def tokenised() -> list[Shard]:
+        job = functools.partial(tokenise, pipeline=pipeline, label=source.name)
+        return jobs.run(job, drawn_batches(source, pipeline, draw) if draw else all_batches(source), "Tokenising")
+
+    def write(folder: Path) -> None:
+        shards = tokenised()
+        _write(folder, source.name, shards, [*source.notes])
+
+    folder = cache.entry("corpora", cache.key(key, draw) if draw else key, source.name, write)
     about = cache.read_json(folder / "corpus.json")
     shards = [
-        Shard(row["key"], found, pipeline, row["tokens"])
+        Shard(row["key"], found, pipeline, row["tokens"], row.get("part", 0))
         for row in about["shards"]
         if (found := cache.find("corpora", row["entry"]))
     ]
     if len(shards) < len(about["shards"]):  # some were deleted
-        shards = _tokenised(source, pipeline)
+        shards = tokenised()
         if [shard.key for shard in shards] != [row["key"] for row in about["shards"]]:
             raise InputError("Part of this corpus is gone from the cache: run `w2s cache clear corpora` to rebuild it.")
     if not quietly:
         warn(*about["notes"])
-    return Corpus(source.name, about["words"], tuple(shards), folder, source.by_genre)
+    sizes = tuple(part.size for part in source.parts)
+    return Corpus(source.name, about["words"], tuple(shards), folder, source.by_genre, sizes)
 
 
-def _tokenised(source: Source, pipeline: str) -> list[Shard]:
-    job = functools.partial(tokenise, pipeline=pipeline, label=source.name)
-    return jobs.run(job, batches(source.read()), "Tokenising")
-
-
-def _write(folder: Path, source: Source, pipeline: str) -> None:
-    shards = _tokenised(source, pipeline)
+def _write(folder: Path, name: str, shards: list[Shard], notes: list[str]) -> None:
     words = sum(shard.is_word().sum() for shard in shards)
     if not words:
-        raise InputError(f"The corpus {source.name} holds no words.")
+        raise InputError(" ".join([f"The corpus {name} holds no words.", *notes]))
     types: dict[str, int] = {}
     numbers = []
     rows = []
@@ -228,11 +221,12 @@ def _write(folder: Path, source: Source, pipeline: str) -> None:
     for shard in shards:
         numbers.append(numbered(shard.types(), types))
         if len(types) > MOST_TYPES:
-            raise InputError(f"{source.name} has over {MOST_TYPES:,} different tokens, so it is hardly text.")
+            raise InputError(f"{name} has over {MOST_TYPES:,} different tokens, so it is hardly text.")
         span = start, start + len(numbers[-1])
-        rows.append({"key": shard.key, "entry": cache.key_of(shard.folder), "tokens": shard.length, "types": span})
+        entry = cache.key_of(shard.folder)
+        rows.append({"key": shard.key, "entry": entry, "tokens": shard.length, "types": span, "part": shard.part})
         start = span[1]
-    notes = [*source.notes, *untokenised(source.name, _some_tokens(shards))]
+    notes = [*notes, *untokenised(name, _some_tokens(shards))]
     np.save(folder / "numbers.npy", np.concatenate(numbers))
     cache.write_json(folder / "types.json", list(types))
     cache.write_json(folder / "corpus.json", {"words": words, "shards": rows, "notes": notes})

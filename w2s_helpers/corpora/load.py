@@ -1,6 +1,8 @@
 """Load the texts that a user names: as a corpus, or with their columns as a table."""
 
 import ast
+import functools
+import math
 import os
 import re
 import sys
@@ -25,12 +27,14 @@ from .corpus import Corpus, build, sample_size_and_seed
 from .parsing import parse_of, parse_sentences, parse_shards
 from .phrases import listed_phrases, with_phrases
 from .pipelines import ENGLISH
-from .shard import Passage, Sentence, Source, for_key
+from .sampling import PART_BYTES, POOL_BYTES, Draw
+from .shard import SHARD_CHARACTERS, Part, Passage, Sentence, Source, for_key
 from .tokens import likely_spaces
 
 CorpusLike = Corpus | str | os.PathLike[str] | Iterable[str] | Iterable[Sequence[str]]
 
 _FEW_TOKENS = 1000
+_LONG_WORD = 8  # characters, with its space
 _COPIES = 5  # how many times the size of its cells it takes to make a table
 # No leading zero or plus sign, as postcodes and telephone numbers have, and too few digits to be an identifier.
 _QUANTITY = re.compile(r"-?((0|[1-9]\d{0,14})(\.\d+)?|\.\d+)([eE][-+]\d+)?")
@@ -68,12 +72,27 @@ def load_corpus(
     options = Options(encoding, column, format, header, sheet, tidy)
     sample = None if words is None else sample_size_and_seed(words, seed)
     phrases = listed_phrases(phrases)
-    corpus = source if isinstance(source, Corpus) else build(_source(source, options), pipeline or ENGLISH)
+    corpus = source if isinstance(source, Corpus) else _enough_for(sample, source, options, pipeline or ENGLISH)
     if corpus is source and pipeline not in (None, corpus.pipeline):
         raise InputError(f"{corpus} was split by {corpus.pipeline}: for the pipeline {pipeline}, load its text again.")
     if sample:
         corpus = corpus.sample(*sample)
     return corpus if phrases is False else with_phrases(corpus, phrases)
+
+
+def _enough_for(sample: tuple[int, int] | None, given: Any, options: Options, pipeline: str) -> Corpus:
+    """The whole corpus, or if the sample is a small share of some files, only the shards that it may take."""
+    source = _source(given, options)
+    words, seed = sample or (0, 0)
+    characters = words * _LONG_WORD
+    while 0 < characters < min(sum(part.size for part in source.parts), room() / _COPIES):
+        draw = Draw(math.ceil(characters / SHARD_CHARACTERS) + 1, seed)
+        corpus = build(source, pipeline, quietly=True, draw=draw)
+        if corpus.words > words:
+            return build(source, pipeline, draw=draw)
+        source = _source(given, options)  # its notes would count everything twice
+        characters *= 3
+    return build(source, pipeline)
 
 
 def require_corpus(source: str | os.PathLike[str], names: Collection = NAMED) -> None:
@@ -113,9 +132,9 @@ def _from_path(path: Path, options: Options) -> Source:
         inputs = cache.Inputs(files)
     notes = Notes()
 
-    def read() -> Iterator[Passage]:
+    def read(some: list[Path] = files) -> Iterator[Passage]:
         found = False
-        for _, text in _texts(path, files, options, notes):
+        for _, text in _texts(path, some, options, notes):
             if isinstance(text, Tree):
                 passages: list[Passage] = [Sentence(text.forms, text.heads, text.labels, text.tags, lemmas=text.lemmas)]
             elif isinstance(text, Record):
@@ -124,13 +143,28 @@ def _from_path(path: Path, options: Options) -> Source:
                 passages = _line_passages(text)
             found = found or any(passages)
             yield from passages
-        if not found:
+        if not found and some == files:
             raise InputError(" ".join([f"{path} holds no words.", *notes]))
         inputs.require_unchanged()
 
     # Names count as well as contents, because they choose the reader.
     fingerprint = cache.key("files", [file.name for file in files], inputs.digests, repr(options))
-    return Source(path.resolve().name, fingerprint, read, notes=notes)
+    parts = [Part(size, functools.partial(read, some)) for size, some in _in_parts(files)]
+    if len(parts) > 1:
+        fingerprint = cache.key(fingerprint, len(parts))
+    return Source(path.resolve().name, fingerprint, read, notes=notes, parts=parts)
+
+
+def _in_parts(files: list[Path]) -> Iterator[tuple[int, list[Path]]]:
+    """Files in a row, with their bytes. A folder that is quickly read stays in one piece."""
+    sizes = [file.stat().st_size for file in files]
+    least = PART_BYTES if sum(sizes) > POOL_BYTES else math.inf
+    start = filled = 0
+    for end, size in enumerate(sizes, 1):
+        if (filled := filled + size) >= least and end < len(files):
+            yield filled, files[start:end]
+            start, filled = end, 0
+    yield filled, files[start:]
 
 
 def _texts(path: Path, files: list[Path], options: Options, notes: Notes) -> Iterator[tuple[str, Text]]:

@@ -33,6 +33,7 @@ class Shard:
     folder: Path
     pipeline: str
     length: int  # tokens in use: fewer than are stored when a sample ends here
+    part: int = 0  # of its source
 
     def array(self, name: str) -> np.ndarray:
         return cache.read_array(self.folder / f"{name}.npy")
@@ -119,6 +120,13 @@ class Sentence(NamedTuple):
 Passage = str | Sentence  # no sentence runs from one passage into the next
 
 
+class Part(NamedTuple):
+    """A file, or some small ones in a row, that can be read without the others. No shard runs across two parts."""
+
+    size: int  # bytes on disk
+    read: Callable[[], Iterable[Passage]]
+
+
 class Source(NamedTuple):
     """A text that has not been read yet."""
 
@@ -127,6 +135,7 @@ class Source(NamedTuple):
     read: Callable[[], Iterable[Passage]]
     notes: Iterable[str] = ()  # what the user should know of the reading; complete once `read` is exhausted
     by_genre: bool = False  # its shards differ in kind, so a sample takes from all of them
+    parts: Sequence[Part] = ()  # if it is in files; together they give what `read` does
 
 
 def for_key(passages: Iterable[Passage]) -> list[object]:
@@ -163,12 +172,17 @@ def _sentence_pieces(sentence: Sentence) -> list[Sentence]:
     return [Sentence(tokens[span], lemmas=sentence.lemmas[span]) for span in spans]
 
 
-def tokenise(batch: list[Passage], pipeline: str, label: str) -> Shard:
-    """Store a batch as a shard. Corpora that begin alike share shards, and so parses."""
-    key = cache.key("shard", pipelines.rules(pipeline), for_key(batch))
+def shard_key(batch: list[Passage], pipeline: str) -> str:
+    return cache.key("shard", pipelines.rules(pipeline), for_key(batch))
+
+
+def tokenise(numbered_batch: tuple[int, list[Passage]], pipeline: str, label: str) -> Shard:
+    """Store a batch of some part as a shard. Corpora that begin alike share shards, and so parses."""
+    part, batch = numbered_batch
+    key = shard_key(batch, pipeline)
     lemmas = [passage.lemmas for passage in batch if isinstance(passage, Sentence)]
     folder = cache.entry("corpora", cache.key(key, lemmas), label, lambda folder: _write(folder, batch, pipeline))
-    return Shard(key, folder, pipeline, 0).whole()
+    return Shard(key, folder, pipeline, 0, part).whole()
 
 
 def _write(folder: Path, batch: list[Passage], pipeline: str) -> None:

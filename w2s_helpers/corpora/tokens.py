@@ -49,7 +49,8 @@ def normalise(text: str) -> str:
     """One spelling for what only differs in how it was typed: quotes, accents and white space."""
     if not text.isascii() or "\0" in text:
         text = unicodedata.normalize("NFC", _RETYPED.sub(lambda found: _RESPELLED.get(found[0], ""), text))
-    return " ".join(text.split())
+    text = text.strip()
+    return text if text.isprintable() and "  " not in text else " ".join(text.split())  # only " " is printable space
 
 
 def lower_turkic(word: str) -> str:
