@@ -2,6 +2,7 @@ from itertools import combinations
 
 import pandas as pd
 import pytest
+from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
@@ -71,6 +72,20 @@ def test_a_pdf_has_no_type_3_fonts_and_a_legend_leaves_out_no_name(tmp_path):
     figure.savefig(tmp_path / "a.pdf")
     assert b"/Type3" not in (tmp_path / "a.pdf").read_bytes()
     assert [text.get_text() for text in figure.legends[0].get_texts()] == ["_base", "other"]
+
+
+def test_a_figure_for_a_paper_has_the_width_of_its_column_and_can_be_read_in_grey(google, tmp_path):
+    names = [*"abcdefg"]
+    scores = w2s.compare(dict.fromkeys(names, google), ["wordsim353", "simlex999"]).assign(words=10)
+    for figure in (w2s.plots.scores(scores, width=3.3), w2s.plots.curves(scores, width=3.3)):
+        figure.savefig(tmp_path / "a.pdf")
+        pdf = (tmp_path / "a.pdf").read_bytes()
+        assert b"/MediaBox [ 0 0 237.6 " in pdf and b"/Subtype /Image" not in pdf
+        box = figure.get_tightbbox()
+        assert 0 <= box.x0 < box.x1 <= 3.3 and min(ax.get_position().width for ax in figure.axes) > 0.5
+    lines = figure.axes[0].lines[: len(names)]
+    assert len({line.get_marker() for line in lines}) == 7 and len({line.get_linestyle() for line in lines[:4]}) == 4
+    assert all(len(set(to_rgb(line.get_color()))) > 1 for line in lines)  # grey is for baselines
 
 
 def test_a_name_keeps_its_colour_in_ones_own_axes():

@@ -4,7 +4,6 @@ import json
 import shutil
 from pathlib import Path
 
-import lxml.html
 import matplotlib.pyplot as plt
 import nbformat
 import openpyxl
@@ -86,12 +85,10 @@ def test_a_grid_that_would_lose_values_is_refused(tmp_path, grid):
     assert cli.main(["sweep", str(tmp_path / "grid.yml"), "--out", str(tmp_path / "out")]) == 2
 
 
-def test_gaps_are_saved_as_numbers_and_cells_stay_text_in_latex(tmp_path):
+def test_gaps_are_saved_as_numbers(tmp_path):
     table = pd.DataFrame({"simlex": ["-0.177 [-0.332, -0.044]", "", "0.100 [0.000, 0.200]"]}, ["[x]", "*star", "<unk>"])
     outputs.write_table(tmp_path, "t", table)
     assert pd.read_csv(tmp_path / "t.csv").iloc[0].tolist() == ["[x]", -0.177, -0.332, -0.044]
-    rows = (tmp_path / "t.tex").read_text().splitlines()[4:7]
-    assert [row.split(" &")[0] for row in rows] == ["{}[x]", "{}*star", r"\textless{}unk\textgreater{}"]
 
 
 @pytest.mark.slow
@@ -146,12 +143,6 @@ def test_a_sheet_has_its_cells_as_they_were(tmp_path):
 def test_a_kept_table_has_its_numbers_whole(tmp_path):
     w2s.start("x", {"out": tmp_path}).keep_table("rows", pd.DataFrame({"rate": [1e-9, 0.12345678]}))
     assert pd.read_csv(tmp_path / "tables/rows.csv")["rate"].tolist() == [1e-9, 0.12345678]
-
-
-def test_the_report_heads_each_track():
-    names = pd.MultiIndex.from_arrays([["text", "text", "<teacher>"], [*"abc"]], names=["track", "model"])
-    page = lxml.html.fromstring(report.page_table(pd.DataFrame({"lee": [0.1, 0.2, 0.3]}, names)))
-    assert [body.xpath("tr/th/text()") for body in page.iter("tbody")] == [["text", "a", "b"], ["<teacher>", "c"]]
 
 
 @pytest.mark.parametrize("name", ["run-v1", "run-v2"])

@@ -1,6 +1,6 @@
 """Charts of scores, of tables and of words in a plane."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import product
 from typing import Any
 
@@ -30,19 +30,20 @@ def _short(value: float, _: object = None) -> str:
 
 
 def _line_styles(names: Any) -> dict[Any, dict[str, Any]]:
-    """Lines that share a colour differ in their dashes."""
+    """Lines differ in their dashes, for print in grey, and above all those that share a colour."""
     styles: dict[Any, dict[str, Any]] = {}
     for at, (name, colour) in enumerate(colours(names).items()):
-        dashes = ["-", "--", "-.", ":"][sum(style["color"] == colour for style in styles.values()) % 4]
+        taken = [each["linestyle"] for each in styles.values() for _ in range(9 if each["color"] == colour else 1)]
+        dashes = min(["-", "--", "-.", ":"], key=taken.count)
         styles[name] = {"color": colour, "linestyle": dashes, "marker": "osD^vP<X>*"[at % 10], "markersize": 4}
     return styles
 
 
-def _panels(table: pd.DataFrame, title: str, height: float, ax: Any, across: int, **sharing: bool) -> Iterator[Any]:
+def _panels(table: pd.DataFrame, title: str, width: float, height: float, ax: Any, across: int, **sharing: bool) -> Any:
     """For each benchmark and metric: its axes, its rows and the name of its measure."""
     groups = table.groupby(["benchmark", "metric"], sort=False)
     down = -(-len(groups) // across) if ax is None else 1
-    axes = canvas(title, WIDTH, 0.4 + height * down, ax, down, -(-len(groups) // down), **sharing).ravel()
+    axes = canvas(title, width, 0.4 * bool(title) + height * down, ax, down, -(-len(groups) // down), **sharing).ravel()
     for unused in axes[len(groups) :]:
         unused.remove()
     for panel, ((benchmark, metric), rows) in zip(axes, groups, strict=False):
@@ -51,8 +52,11 @@ def _panels(table: pd.DataFrame, title: str, height: float, ax: Any, across: int
 
 
 @styled
-def scores(table: pd.DataFrame, title: str, *, ax: Any = None) -> Figure:
-    """`compare`'s rows as dots with their intervals, in a panel for each benchmark and metric. Baselines are hollow."""
+def scores(table: pd.DataFrame, title: str = "", *, width: float = WIDTH, ax: Any = None) -> Figure:
+    """`compare`'s rows as dots with their intervals, in a panel for each benchmark and metric. Baselines are hollow.
+
+    For a paper, give the `width` of its column in inches: `scores(table, width=3.3).savefig("scores.pdf")`.
+    """
     if table.empty:
         return picture(title + _NOTHING)
     table = table.reset_index(drop=True).assign(label=labels, is_baseline=lambda rows: rows["recipe"] == BASELINE)
@@ -60,22 +64,28 @@ def scores(table: pd.DataFrame, title: str, *, ax: Any = None) -> Figure:
         table["label"] += (" (" + table["track"] + ")").mask(table["is_baseline"], "")
     names = table.sort_values("is_baseline", kind="stable")["label"].unique().tolist()
     palette = colours(table["model"].unique())
-    across = 3 if max(map(len, names)) < 20 else 2
-    for panel, rows, measure in _panels(table, title, 0.9 + 0.22 * len(names), ax, across, sharey=True):
+    across = int(np.clip((width - 0.075 * max(map(len, names))) / 1.65, 1, 3))
+    for panel, rows, measure in _panels(table, title, width, 0.85 + 0.19 * len(names), ax, across, sharey=True):
         for row in rows.itertuples():
             colour, fill = (GREY, "none") if row.is_baseline else (palette[row.model], "full")
             place = names.index(row.label)
-            panel.plot([row.low, row.high], [place, place], color=colour, linewidth=2, alpha=0.6)
+            panel.plot([row.low, row.high], [place, place], color=colour, linewidth=1.5)
             panel.plot(row.score, place, "o", color=colour, fillstyle=fill)
         panel.set_yticks(range(len(names)), names)
-        panel.set(xlabel=f"{measure},\n95% interval", ylim=(len(names) - 0.4, -0.6))
+        panel.set(xlabel=measure + (", " if across == 1 else ",\n") + "95% interval", ylim=(len(names) - 0.4, -0.6))
         panel.xaxis.set_major_locator(MaxNLocator(4))
     return panel.figure
 
 
 @styled
 def curves(
-    table: pd.DataFrame, title: str, x: str = "words", label: str = "words of text", *, ax: Any = None
+    table: pd.DataFrame,
+    title: str = "",
+    x: str = "words",
+    label: str = "words of text",
+    *,
+    width: float = WIDTH,
+    ax: Any = None,
 ) -> Figure:
     """`compare`'s scores against the column `x`, which `label` describes, with a line for each model.
 
@@ -92,7 +102,8 @@ def curves(
     styles = _line_styles(models["line"].unique())
     ticks = sorted(set(models[x]))
     note = None
-    for panel, rows, measure in (panels := list(_panels(table, title, 2.9, ax, 2))):
+    across, height = (2, 2.9) if width > 5 else (1, 3.4)
+    for panel, rows, measure in (panels := list(_panels(table, title, width, height, ax, across))):
         for name, style in styles.items():
             points = models[models.index.isin(rows.index) & (models["line"] == name)].groupby(x)
             seeded = points["score"].nunique() > 1
@@ -106,7 +117,7 @@ def curves(
         panel.set(xscale="log" if min(ticks, default=0) > 0 else "linear", xlabel=label, ylabel=measure)
         panel.set_xticks(ticks, map(_short, ticks))
         panel.xaxis.set_minor_locator(NullLocator())
-    legend(panels[0][0], "outside lower center", ncols=3, title=note)
+    legend(panels[0][0], "outside lower center", ncols=max(1, int(width / 2.1)), title=note)
     return panel.figure
 
 

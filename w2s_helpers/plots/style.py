@@ -20,8 +20,8 @@ from ..machine.errors import InputError
 
 WIDTH = 6.5  # inches: a figure that is no wider can still be read when it is fitted to a phone
 GREY = "#777777"
-# Okabe and Ito's and Paul Tol's colours, which colour-blind readers can tell apart.
-OTHERS = ["#4477AA", "#EE6677", "#228833", "#CCBB44", "#66CCEE", "#AA3377", "#555555"]
+# Okabe and Ito's and Paul Tol's colours, which colour-blind readers can tell apart. Grey is for baselines.
+OTHERS = ["#4477AA", "#EE6677", "#228833", "#CCBB44", "#66CCEE", "#AA3377", "#994F00"]
 _MODELS = {"BOW2": "#56B4E9", "BOW5": "#0072B2", "BOW10": "#332288", "DEPS": "#D55E00", "Roles": "#CC79A7"}
 _MODELS |= {"FastText2": "#44AA99", "FastText5": "#117733", "PPMI-SVD": "#E69F00", "Translation": "#882255"}
 _MODELS |= {"wiki": "#999933", "wiki-bow5": "#0072B2", "wiki-deps": "#D55E00", "googlenews-sample": "#000000"}

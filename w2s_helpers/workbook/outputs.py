@@ -22,6 +22,7 @@ from ..evaluation.compare import ORIGIN, SCORE
 from ..machine.errors import InputError
 from ..machine.jobs import cores
 from ..plots.style import png
+from ..tables.typeset import as_latex, has_row_names
 from ..vectors.provenance import TEACHER, TEXT
 from .parameters import files_named
 
@@ -29,7 +30,6 @@ RUN_FORMAT = 2
 COLUMNS = [*ORIGIN, *SCORE, "track"]
 
 _SPELLED_GAP = r"^(-?\d\.\d{3}) \[(-?\d\.\d{3}), (-?\d\.\d{3})\]$"
-_LATEX = {"\\": "backslash", "~": "asciitilde", "^": "asciicircum", "<": "less", ">": "greater", "|": "bar"}
 _PACKAGES = ["gensim", "spacy", "nltk", "numba", "numpy", "scipy", "pandas", "scikit-learn"]
 
 
@@ -69,18 +69,10 @@ def write_sheet(path: Path, table: pd.DataFrame) -> None:
                     cell.data_type = "s"  # or one that begins with = would be a formula
 
 
-def has_row_names(table: pd.DataFrame) -> bool:
-    return table.index.names != [None] or not pd.api.types.is_integer_dtype(table.index)
-
-
-def joined(name: Any, between: str = " ") -> str:
-    """A heading of several levels, on one line."""
-    return between.join(filter(None, map(str, name if isinstance(name, tuple) else [name])))
-
-
 def flat(table: pd.DataFrame) -> pd.DataFrame:
     """With the index as columns, and with headings on one line."""
-    table = table.set_axis(list(map(joined, table.columns)), axis=1)
+    levels = (name if isinstance(name, tuple) else [name] for name in table.columns)
+    table = table.set_axis([" ".join(filter(None, map(str, name))) for name in levels], axis=1)
     if not has_row_names(table):
         return table
     return table.rename_axis([name or "" for name in table.index.names]).reset_index(allow_duplicates=True)
@@ -100,26 +92,10 @@ def _with_numbers(table: pd.DataFrame) -> pd.DataFrame:
     return pd.concat(columns, axis=1)
 
 
-def spelled(cell: Any) -> str:
-    """A cell as a page shows it."""
-    if pd.isna(cell) is True:
-        return ""
-    return f"{cell:.3f}" if pd.api.types.is_float(cell) else " ".join(str(cell).split())
-
-
-def _latex(cell: Any) -> str:
-    escapes = {sign: rf"\text{name}{{}}" for sign, name in _LATEX.items()} | {sign: "\\" + sign for sign in "&%$#_{}"}
-    text = "".join(escapes.get(sign, sign) for sign in spelled(cell))
-    return "{}" + text if text.startswith(("[", "*")) else text  # or the end of the row above takes them as options
-
-
 def write_table(out: Path, name: str, table: pd.DataFrame, caption: str = "") -> list[str]:
-    """As CSV, and as LaTeX with the caption in a comment. Returns the files' names."""
-    table = flat(table)
-    write_csv(out / f"{name}.csv", _with_numbers(table))
-    unique = table.set_axis(range(table.shape[1]), axis=1).reset_index(drop=True)
-    style = unique.style.hide(axis="index").format(_latex).format_index(lambda at: _latex(table.columns[at]), axis=1)
-    write_text(out / f"{name}.tex", style.to_latex(hrules=True) + f"% \\caption{{{_latex(caption)}}}\n")
+    """As CSV and as LaTeX. Returns the files' names."""
+    write_csv(out / f"{name}.csv", _with_numbers(flat(table)))
+    write_text(out / f"{name}.tex", as_latex(table, caption, Path(name).name))
     return [f"{name}.csv", f"{name}.tex"]
 
 

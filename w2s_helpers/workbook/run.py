@@ -29,12 +29,13 @@ from ..corpora.tokens import is_lettered
 from ..evaluation.benchmark import Benchmark
 from ..evaluation.catalogue import for_pipeline, is_file, load_benchmark, load_benchmarks, named_apart
 from ..evaluation.compare import BASELINE, PAIRED
-from ..machine.display import note_html, show_messages_plainly, table_html, text_html
+from ..machine.display import note_html, show_messages_plainly, text_html
 from ..machine.errors import InputError, InputWarning, MissingDataError, choose, is_ours, validated, warn
 from ..machine.jobs import is_interactive
 from ..machine.paths import NOTEBOOKS
 from ..plots.style import LOOK, png
-from ..tables import wide
+from ..tables.scores import quote, wide
+from ..tables.typeset import as_html
 from ..training.model import Model
 from ..training.recipes import RECIPES, CountSettings, SkipGramSettings, suitable_recipe
 from ..training.train import train_all
@@ -280,7 +281,6 @@ class Run:
         """Record `scores` from `compare`, and show them as a `table` that is headed by their `rows` and `columns`."""
         if self.record(scores).empty:
             return self.table(name, scores, caption)
-        caption = f"{caption} {report.measures_of(scores)}".strip()
         if columns == "composition":  # a baseline composes nothing, and such a table is read along its rows
             is_baseline = scores["recipe"] == BASELINE
             for row in scores[is_baseline].itertuples():
@@ -306,12 +306,13 @@ class Run:
         if not any(ax.has_data() or ax.texts for ax in figure.axes):
             return self._say(report.NOTHING_TO_SHOW)
         outputs.keep_dollars_as_text(figure)
+        title = " ".join((figure.get_suptitle() or figure.axes[0].get_title()).split())
         if self.out:
             files = outputs.write_figure(self.out, name, figure)
-            title = figure.get_suptitle() or figure.axes[0].get_title()
-            self._add_part(name=name, caption=caption or " ".join(title.split()), files=files)
+            self._add_part(name=name, caption=caption or title, files=files)
         image = (self.out / files[0]).read_bytes() if self.out else png(figure)
-        return display(Image(image, width=round(100 * figure.get_figwidth())))
+        alt = ". ".join(filter(None, [title, caption]))
+        return display(Image(image, width=round(100 * figure.get_figwidth()), alt=alt))
 
     def answer(self, *paragraphs: str) -> None:
         """Show the notebook's conclusion, which also heads its part of the report."""
@@ -321,7 +322,7 @@ class Run:
 
     def quote(self, scores: pd.DataFrame, *models: str) -> str:
         """A sentence that gives these `models`' `scores` from `compare`, by each benchmark's first measure."""
-        return report.quote(scores, models)
+        return quote(scores, models)
 
     def stop(self, *paragraphs: str) -> NoReturn:
         """End the notebook here, with this answer. papermill counts that as success."""
@@ -418,11 +419,11 @@ class Run:
         if table.empty:
             self._say(report.NOTHING_TO_SHOW)
             return
-        is_named = outputs.has_row_names(table)
-        display(HTML(text_html([caption]) + table_html(table, float_format="{:.3f}".format, na_rep="", index=is_named)))
+        page = as_html(table)
+        display(HTML(text_html([caption]) + page))
         if self.out:
             files = outputs.write_table(self.out, f"{folder}/{name}", table, caption)
-            self._add_part(name=name, caption=caption, files=files, html=report.page_table(table))
+            self._add_part(name=name, caption=caption, files=files, html=page)
 
     def _add_part(self, **part: Any) -> None:
         self._record["parts"] = [*(other for other in self._record["parts"] if other["files"] != part["files"]), part]

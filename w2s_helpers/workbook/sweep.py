@@ -22,6 +22,7 @@ from ..machine import cache
 from ..machine.errors import InputError, validated
 from ..reading.opening import files_under, readable
 from ..tables import wide
+from ..tables.typeset import as_html
 from . import outputs, report, runner
 from .parameters import WHERE, Many, Notebook, files_named
 
@@ -130,14 +131,14 @@ def _digests(paths: list[Path]) -> list[list[str]]:
 def _sections(runs: pd.DataFrame, scores: pd.DataFrame, varied: list[str], out: Path) -> list[dict[str, Any]]:
     """Those of the report: the runs, and then a figure and tables for each benchmark."""
     caption = "The notebooks were run once for each row. Each run's folder has its own report."
-    sections = [{"chapter": "Runs", "parts": [{"caption": caption, "html": report.page_table(runs)}]}]
+    sections = [{"chapter": "Runs", "parts": [{"caption": caption, "html": as_html(runs)}]}]
     for benchmark, rows in scores.groupby("benchmark", sort=False):
         figure = _figure(rows, varied)
         files = outputs.write_figure(out, re.sub(r"\W+", "_", str(benchmark)), figure)
         parts = [{"caption": f"{figure.get_suptitle()}, on {benchmark}.", "files": files}]
         for _, own in rows.groupby("metric"):
-            caption = f"Each model on {benchmark}, by {' and '.join(varied)}. {report.measures_of(own)}"
-            parts.append({"caption": caption, "html": report.page_table(wide(own, ORIGIN, varied))})
+            caption = f"Each model on {benchmark}, by {' and '.join(varied)}."
+            parts.append({"caption": caption, "html": as_html(wide(own, ORIGIN, varied))})
         sections.append({"chapter": str(benchmark), "parts": parts})
     return sections
 

@@ -7,13 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .analysis.neighbours import shared_contexts, side_by_side
-from .analysis.profiles import neighbour_gap, neighbour_overlap, neighbour_profile
-from .contexts.roles import role_accuracy
-from .corpora.corpus import Corpus
-from .corpora.tokens import lower_for
-from .evaluation.benchmark import Benchmark, words_in
-from .evaluation.compare import (
+from ..corpora.corpus import Corpus
+from ..corpora.tokens import lower_for
+from ..evaluation.benchmark import Benchmark, words_in
+from ..evaluation.compare import (
     BASELINE,
     PAIRED,
     SCORE,
@@ -26,27 +23,12 @@ from .evaluation.compare import (
     tabulate,
     telling_apart,
 )
-from .evaluation.intervals import credit
-from .evaluation.models import DATA
-from .machine.errors import InputError, choose
-from .vectors.provenance import TRACKS
-
-__all__ = [
-    "accuracies",
-    "coverage",
-    "gap",
-    "neighbour_gap",
-    "neighbour_overlap",
-    "neighbour_profile",
-    "published",
-    "role_accuracy",
-    "shared_contexts",
-    "side_by_side",
-    "summary",
-    "versus",
-    "wide",
-    "wide_gaps",
-]
+from ..evaluation.intervals import credit
+from ..evaluation.models import DATA
+from ..machine.errors import InputError, choose
+from ..plots.style import MEASURES
+from ..vectors.provenance import TRACKS
+from .typeset import Table
 
 _NOTICEABLE = 0.01  # the change in a score that gives the shared items a column of their own
 
@@ -54,13 +36,16 @@ _NOTICEABLE = 0.01  # the change in a score that gives the shared items a column
 def wide(
     scores: pd.DataFrame, rows: str | Sequence[str] = "model", columns: str | Sequence[str] = "benchmark"
 ) -> pd.DataFrame:
-    """`compare`'s `scores` as cells like "0.720 [0.64, 0.79] 98% *": the interval, the coverage and perhaps a star.
+    """`compare`'s `scores` as cells like "0.720 [0.64, 0.79] 98% *": the interval, any lack of coverage, and a star.
+
+    It is a DataFrame whose `to_latex("scores.tex", caption="...")` writes a table for a paper.
 
     A star marks the best model of its track, and those next in line that a paired test cannot tell from it, if they
     clearly beat the best baseline. Where coverage changes the scores, the stars stand in a column of the shared items.
     `rows` and `columns` name the headings. Where several scores would share a cell, more headings tell them apart.
     """
     rows, columns = ([names] if isinstance(names, str) else list(names) for names in (rows, columns))
+    measures = _measures(scores) if "metric" in scores else ""
     scores = _with_stars(scores.reset_index(drop=True), columns)
     if "track" in scores and scores["track"].nunique() > 1:
         if "recipe" in scores:
@@ -76,7 +61,9 @@ def wide(
     if table.duplicated(rows + columns).any():
         table["repeat"] = table.groupby(rows + columns).cumcount().to_numpy() + 1
         rows.append("repeat")
-    return table.pivot_table("cell", rows, columns, "first", sort=False).fillna("")
+    table = Table(table.pivot_table("cell", rows, columns, "first", sort=False).fillna(""))
+    table.attrs["measures"] = measures
+    return table
 
 
 def _with_stars(scores: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
@@ -118,10 +105,39 @@ def _starred(track: pd.DataFrame) -> list[int]:
 def _cell(row: Any, shows_composition: bool) -> str:
     if pd.isna(row.score):
         return f"{row.scored} of {row.total} scored"
-    interval = "" if pd.isna(row.low) else f" [{row.low:.2f}, {row.high:.2f}]"
-    cell = f"{row.score:.3f}{interval} {row.scored * 100 // row.total or '<1'}%"
+    cell = f"{row.score:z.3f}" + ("" if pd.isna(row.low) else f" [{row.low:z.2f}, {row.high:z.2f}]")
+    cell += f" {row.scored * 100 // row.total or '<1'}%" * (row.scored < row.total)
     cell += f", {TRANSDUCTIVE}" * (TRANSDUCTIVE in str(getattr(row, "composition", "")) and not shows_composition)
     return cell + " *" * row.star
+
+
+def _listed(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def _measures(scores: pd.DataFrame) -> str:
+    """A sentence that names the measure of each benchmark in rows from `compare`."""
+    benchmarks: dict[str, list[str]] = {}
+    for benchmark, metrics in scores.groupby("benchmark", sort=False)["metric"]:
+        benchmarks.setdefault(_listed(list(metrics.replace(MEASURES).unique())), []).append(str(benchmark))
+    clauses = [f"{measures} on {_listed(names)}" for measures, names in benchmarks.items()]
+    return f"Scores are {'; '.join(clauses if len(clauses) > 1 else benchmarks)}."
+
+
+def quote(scores: pd.DataFrame, models: Sequence[str]) -> str:
+    """A sentence with the scores of those models that have any, by each benchmark's first measure."""
+    scored = [model for model in models if model in set(scores.get("model", ()))]
+    if not scored:
+        return f"{_listed(models)} {'has' if len(models) == 1 else 'have'} no scores." if models else ""
+    clauses: dict[str, list[str]] = {}  # by their measure
+    for benchmark, rows in scores.groupby("benchmark", sort=False):
+        metric = rows["metric"].iloc[0]
+        found = rows[rows["metric"] == metric].groupby("model")["score"].first().reindex(scored)
+        figures = ["nothing" if pd.isna(score) else f"{score:.2f}" for score in found]
+        clauses.setdefault(MEASURES.get(metric, metric), []).append(f"{_listed(figures)} on {benchmark}")
+    each = {1: "", 2: "both "}
+    said = [f"{'; '.join(parts)} ({each.get(len(parts), 'all ')}{measure})" for measure, parts in clauses.items()]
+    return f"{_listed(scored)} {'scores' if len(scored) == 1 else 'score'} {'; '.join(said)}."
 
 
 def summary(scores: pd.DataFrame) -> list[str]:
@@ -162,7 +178,7 @@ def wide_gaps(gaps: Mapping[Any, pd.DataFrame], names: Sequence[str] = ("model",
     def cell(row: pd.Series) -> str:
         return "" if row.isna().any() else "{gap:.3f} [{gap_low:.3f}, {gap_high:.3f}]".format(**row)
 
-    table = pd.DataFrame({key: rows.apply(cell, axis=1) for key, rows in gaps.items()}).T
+    table = Table({key: rows.apply(cell, axis=1) for key, rows in gaps.items()}).T
     return table.rename_axis(index=list(names), columns=None) if gaps else table
 
 
