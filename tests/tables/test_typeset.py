@@ -74,6 +74,13 @@ def test_each_track_has_a_heading():
     assert [name.text_content() for name in page.xpath("//tbody/tr/th")] == ["text", "a", "b", "<teacher>", "c"]
 
 
+def test_headings_and_row_names_are_shown_as_they_are(scores):
+    assert ">seed</th>" in as_html(wide(scores.assign(seed=7), columns="seed"))
+    table = pd.DataFrame({0.00001: [1, 2], "two\nlines": 3}, pd.CategoricalIndex([0.00025, None]))
+    names = lxml.html.fromstring(as_html(table)).xpath("//th")
+    assert [name.text_content() for name in names] == ["", "1e-05", "two lines", "0.00025", ""]
+
+
 def test_users_words_stay_text_on_a_page():
     table = pd.DataFrame({(TEXTS[0], TEXTS[0]): TEXTS[:5]}, pd.Index(TEXTS[:5], name=TEXTS[0]))
     assert [cell.text_content() for cell in cells(table)] == TEXTS[:5] and "<b>" not in as_html(table)

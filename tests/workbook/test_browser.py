@@ -160,7 +160,7 @@ def test_the_report_can_be_read_on_a_phone(browser, command, tmp_path):
     browser.execute_script("[...document.images].forEach(i => i.click())")
     assert min(browser.execute_script(scales)) > 0.6
     assert browser.execute_script("return document.documentElement.scrollWidth") <= 390
-    moved = """const box = document.querySelector('.wide:has(table)'), cell = box.querySelector('tbody th');
+    moved = """const box = document.querySelector('div:has(> table)'), cell = box.querySelector('tbody th');
         const before = cell.getBoundingClientRect().left; box.style.width = "200px"; box.scrollLeft = 100;
         return [box.scrollLeft > 0, Math.round(cell.getBoundingClientRect().left - before)]"""
     assert browser.execute_script(moved) == [True, 0]

@@ -13,7 +13,8 @@ import pandas as pd
 
 # LaTeX's widths are counted in digits. They only choose the layout, since LaTeX itself shrinks what is still too wide.
 _COLUMN, _PAGE, _LINES_ON_A_PAGE = 50, 104, 42
-_NUMBER = re.compile(r"(-?\d[\d,]*|-?(?=\.\d))(\.\d+|)(%?)((?: \[\S+, \S+\])?(?: <?\d+%)?(?:, transductive)?)( \*|)")
+_QUIET = r"(?: \[[-\d.]+, [-\d.]+\])?(?: <?\d+%)?(?:, transductive)?"
+_NUMBER = re.compile(rf"(-?\d[\d,]*|-?(?=\.\d))(\.\d+|)(%?)({_QUIET})( \*|)")
 _BLANKS = str.maketrans(dict.fromkeys("-0123456789", "\N{FIGURE SPACE}") | dict.fromkeys(".,", "\N{PUNCTUATION SPACE}"))
 _LEGEND = {
     "[": "Brackets give the 95% interval.",
@@ -64,7 +65,8 @@ class _Column:
         """If text is wrapped to the `room`, and intervals are `stacked` under their scores or else beside them."""
         join: Any = max if stacked else sum
         cells = (join([min(len(text + star), room), 0.65 * len(quiet)]) for text, star, quiet in self.cells)
-        return 2 + max(1, *cells, len(self.name) / 2.5, *(len(word) + 1 for word in re.split("[-/ ]", self.name)))
+        words = (len(word) + 1 for word in re.split("[-/ ]", self.name))
+        return 2 + max(*cells, *words, min(len(self.name), 8), len(self.name) / 2.5)
 
 
 def _wrapped(text: str, room: int) -> list[str]:
@@ -76,15 +78,15 @@ def has_row_names(table: pd.DataFrame) -> bool:
     return table.index.names != [None] or not pd.api.types.is_integer_dtype(table.index)
 
 
-def _spelled(cell: Any) -> str:
+def _spelled(cell: Any, decimals: str = ".3f") -> str:
     if pd.isna(cell) is True:
         return ""
-    return f"{cell:.3f}" if pd.api.types.is_float(cell) else " ".join(str(cell).split())
+    return format(cell, decimals) if pd.api.types.is_float(cell) else " ".join(str(cell).split())
 
 
-def _column(heading: Any, values: Any) -> _Column:
+def _column(heading: tuple[Any, ...], values: Any) -> _Column:
     """Numbers are padded to one width with blanks as wide as digits, so their points line up with no style sheet."""
-    *groups, name = [*filter(None, map(str, heading if isinstance(heading, tuple) else [heading]))] or [""]
+    *groups, name = [*filter(None, (_spelled(level, "") for level in heading))] or [""]
     texts = list(map(_spelled, values))
     numbers = {text: found.groups() for text in texts if (found := _NUMBER.fullmatch(text))}
     cells = {text: (text, "", "") for text in texts}
@@ -105,10 +107,11 @@ def _layout(table: pd.DataFrame) -> dict[str, Any]:
     if "track" in index.names and index.nlevels > 1:
         index, tracks = index.droplevel("track"), list(index.get_level_values("track"))
     names = [
-        _Column("", str(name or ""), [(_spelled(str(key)), "", "") for key in index.get_level_values(level).fillna("")])
+        _Column("", _spelled(name), [(_spelled(key, ""), "", "") for key in index.get_level_values(level)])
         for level, name in enumerate(index.names if has_row_names(table) else [])
     ]
-    columns = [_column(heading, values) for heading, values in table.items()]
+    over = None if table.columns.name in ("benchmark", "model") else table.columns.name  # these speak for themselves
+    columns = [_column(name if isinstance(name, tuple) else (over, name), values) for name, values in table.items()]
     marks = "".join(star + quiet for column in columns for _, star, quiet in column.cells)
     marks += "".join(re.findall(", shared items", str(list(table.columns))))
     sentences = [table.attrs.get("measures", ""), *(sentence for mark, sentence in _LEGEND.items() if mark in marks)]
