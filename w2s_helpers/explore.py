@@ -53,7 +53,7 @@ def words(models: Models, word: str, counts: Models | None = None, topn: int = 8
         table = near.pivot(index="rank", columns="model", values="cell").filter(list(models)).fillna("")
         guessing = {name: f"{name} (a guess)" for name in table if guesses(models[name], [word])}
         notes += [f"“{word}” is not in the vocabulary of {name}, which guesses from its n-grams." for name in guessing]
-        return text_html(notes) + table_html(table.rename(columns=guessing))
+        return text_html(notes) + table_html(table.rename(columns=guessing).rename_axis(index=None, columns="rank"))
 
     _explorer(answer, {"word": word})
 
