@@ -20,7 +20,7 @@ test: $(READY)
 
 # Without the notebook runs and the other slow tests.
 test-quick: $(READY)
-	$(IN_ENV) pytest -n 2 --dist loadfile -m "not (slow or browser or wheel or simulation or transformers)" $(ARGS)
+	$(IN_ENV) pytest -n 2 --dist loadfile -m "not (slow or book or browser or wheel or simulation or transformers)" $(ARGS)
 
 test-simulations: $(READY)
 	$(IN_ENV) pytest -m simulation $(ARGS)
