@@ -1,10 +1,12 @@
-"""Copy a run into figures/, and rewrite the tables of README.md and docs/results.md from it.
+"""Copy a run into figures/, and rewrite the tables of the README and the manual from it.
 
-A run of the `thesis` preset goes to figures/, and one of the appendix better_vectors to figures/tracks/. A page asks
-for a table with the lines `<!-- table: NAME -->` and `<!-- end -->`. NAME is one of `BUILT`, which are built from
-the runs' scores, or a pattern for CSV files under figures/.
+A run of tools/study.py goes to figures/, and gives the appendix replication its outputs. One of the appendix
+better_vectors goes to figures/tracks/. A page asks for a table with the lines `<!-- table: NAME -->` and
+`<!-- end -->`. NAME is one of `BUILT`, which are built from the runs' scores and records, or a pattern for CSV files
+under figures/.
 """
 
+import functools
 import json
 import re
 import shutil
@@ -12,13 +14,17 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
+import nbformat
 import pandas as pd
 
 from w2s_helpers import tables
 from w2s_helpers.workbook import outputs
 
 ROOT = Path(__file__).parents[1]
-FIGURES, PAGES = ROOT / "figures", [ROOT / "README.md", ROOT / "docs" / "results.md"]
+FIGURES = ROOT / "figures"
+PAGES = [page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))] if b"<!-- table:" in page.read_bytes()]
+REPLICATION = ROOT / "notebooks" / "appendices" / "replication.ipynb"
+PUBLISHED = "published"  # the tag of the cell that says so, in a notebook whose outputs are the study's
 
 TRACKS = FIGURES / "tracks"
 GERMAN, LANGUAGES = FIGURES / "german", FIGURES / "languages"  # made by the tools of those names
@@ -54,12 +60,15 @@ def copy_run(run: Path) -> None:
     is_tracks = [record["chapter"] for record in records] == ["better_vectors"]
     if not (is_tracks or len(records) >= 9) or not all(record["answer"] for record in records):
         sys.exit(f"{run} is not a finished run of the thesis preset, nor of better_vectors.")
+    if not is_tracks:
+        save_replication(run / "notebooks" / REPLICATION.name)
     target = TRACKS if is_tracks else FIGURES
     for old in set(target.glob("*")) - {TRACKS, GERMAN, LANGUAGES}:
         shutil.rmtree(old) if old.is_dir() else old.unlink()
-    shutil.copytree(run / "figures", target, dirs_exist_ok=True)
-    for folder in ["tables"] if is_tracks else ["tables", "timings"]:
-        shutil.copytree(run / folder, target / folder)
+    for file in {file for record in records for part in record["parts"] for file in part["files"]}:
+        copy = target / file.removeprefix("figures/")
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(run / file, copy)
     shutil.copy(run / "scores.csv", target)
     about = {
         "parameters": {name: value for record in records for name, value in record["parameters"].items()},
@@ -67,7 +76,29 @@ def copy_run(run: Path) -> None:
         "hardware": records[0]["hardware"],
         "answers": {record["chapter"]: record["answer"] for record in records},
     }
+    if (run / "times.json").exists():
+        about["times"] = {name: json.loads((run / "times.json").read_bytes())[name] for name in ("cold", "seconds")}
     outputs.write_text(target / "record.json", json.dumps(about, indent=2, ensure_ascii=False) + "\n")
+
+
+def save_replication(executed: Path) -> None:
+    """Give the notebook the outputs of the run, and a cell that says so."""
+    notebook = nbformat.read(REPLICATION, 4)
+    notebook.cells = [cell for cell in notebook.cells if PUBLISHED not in cell.metadata.get("tags", ())]
+    code = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    ran = [cell for cell in nbformat.read(executed, 4).cells if cell.cell_type == "code"]
+    ran = [cell for cell in ran if "injected-parameters" not in cell.metadata.get("tags", ())]
+    if [cell.source for cell in code] != [cell.source for cell in ran]:
+        sys.exit(f"The code of {REPLICATION.name} has changed since the run: run `make figures` again.")
+    for count, (cell, result) in enumerate(zip(code, ran, strict=True), 1):
+        cell.execution_count = count
+        cell.outputs = [output for output in result.outputs if "the prose discusses the default run" not in str(output)]
+        for output in cell.outputs:
+            if "execution_count" in output:
+                output.execution_count = count
+    note = "The outputs saved here are those of the published study, which `make figures` runs with the thesis preset."
+    notebook.cells.insert(1, nbformat.v4.new_markdown_cell(note, id=PUBLISHED, metadata={"tags": [PUBLISHED]}))
+    nbformat.write(notebook, REPLICATION)
 
 
 def save_scores(path: Path, scores: Iterable[pd.DataFrame]) -> None:
@@ -123,12 +154,45 @@ def translations() -> pd.DataFrame:
     return outputs.flat(tables.wide(scores))
 
 
-BUILT = {table.__name__: table for table in (headline, sentences, words, phrases, translations)}
+def study() -> dict:
+    return json.loads((FIGURES / "record.json").read_bytes())
+
+
+def answer(number: int) -> str:
+    """A paragraph of the replication's answer: its tally, or what it says on one of the three questions."""
+    return re.sub(r"^On \w+: ", "", study()["answers"]["replication"][number])
+
+
+def run() -> str:
+    """What made the study, and how long that took."""
+    about = study()
+    hardware, clock = about["hardware"], about["times"]
+    minutes = sum(seconds for stage, seconds in clock["seconds"].items() if "/" not in stage) / 60
+    return (
+        f"Version {about['versions']['w2s-helpers']} made this run in {minutes:.0f} minutes, from"
+        f" {'an empty cache' if clock['cold'] else 'a cache that held earlier work'}, on {hardware['cores']} cores"
+        f" and {hardware['memory_gb']} GB ({hardware['system']})."
+    )
+
+
+def times() -> pd.DataFrame:
+    seconds = study()["times"]["seconds"]
+    rows = [(stage.replace("/", ", of which "), f"{seconds[stage] / 60:.1f}") for stage in seconds]
+    return pd.DataFrame(rows, columns=["stage", "minutes"])
+
+
+BUILT: dict = {table.__name__: table for table in (headline, sentences, words, phrases, translations, run, times)}
+BUILT |= {
+    f"answer-{topic}": functools.partial(answer, number)
+    for number, topic in enumerate(["tally", "contexts", "size", "sentences"])
+}
 
 
 def markdown(name: str) -> str:
     files = sorted(FIGURES.glob(f"{name}.csv"))
     table = BUILT[name]() if name in BUILT else pd.concat(map(read, files))
+    if isinstance(table, str):
+        return table + "\n"
     table = table.map(lambda cell: re.sub(r"^-?\d+\.\d{4,}$", lambda number: f"{float(number[0]):.3f}", cell))
     table = table.map(lambda cell: cell.removesuffix(" *"))  # only some tables have paired tests, so none shows stars
     rows = [list(table.columns), ["---"] * table.shape[1], *table.to_numpy()]

@@ -3,6 +3,7 @@
 import copy
 import functools
 import math
+import textwrap
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -129,7 +130,7 @@ class Corpus:
             "different words": f"{len(counts):,}",
             "sentences": f"{sum(len(shard.bounds()) - 1 for shard in self.shards):,}",
             "commonest": ", ".join(counts.index[:8]),
-            "begins": " / ".join(" ".join(words) for words in islice(self.sentences(), 2))[:160],
+            "begins": textwrap.shorten(" / ".join(map(" ".join, islice(self.sentences(), 2))), 160, placeholder=" …"),
         }
         return facts_html(pd.Series(facts, name=self.name))
 
