@@ -21,7 +21,7 @@ lang: en-GB
 format:
   html:
     # Lists, headings and anchors as GitHub and Jupyter make them.
-    from: markdown+gfm_auto_identifiers+lists_without_preceding_blankline+autolink_bare_uris-citations-implicit_figures-blank_before_header
+    from: markdown+gfm_auto_identifiers+lists_without_preceding_blankline+autolink_bare_uris-citations-blank_before_header
     html-math-method: mathml # the browser sets it, with no script or font from outside
     html-table-processing: none
     css: book.css

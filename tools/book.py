@@ -103,7 +103,7 @@ class Book:
             self._write(name, (self.project / file).read_bytes())
             return _top(page) + name
 
-        return self._relinked(page, text, on_site)
+        return CODE_OR_LINK.sub(_for_quarto, self._relinked(page, text, on_site))
 
     def _relinked(self, page: str, text: str, address: Callable[[str], str | None]) -> str:
         """A link to a file of the project goes to its `address`. With none, only the link's words are kept."""
@@ -188,6 +188,16 @@ class Book:
         return (
             book_explorers.form(kind, still, top) + f'<script type="text/javascript" src="{top}explorers.js"></script>'
         )
+
+
+def _for_quarto(link: re.Match) -> str:
+    """Quarto shows an image's words only as a caption, and its anchors are in lower case, unlike Jupyter's."""
+    if link[0].startswith("!"):
+        return f'{link[0]}{{fig-alt="{html.escape(link["label"][2:-1])}"}}'
+    if link["target"] and ":" not in link["target"]:
+        path, mark, anchor = link["target"].partition("#")
+        return f"{link['label']}({path}{mark}{anchor.lower()})"
+    return link[0]
 
 
 def _shown(data: dict[str, str]) -> str:

@@ -37,8 +37,8 @@ def prepare(book, tmp_path):
 
 
 def test_links_lead_to_pages_and_to_copies_and_code_is_left_alone(prepare, tmp_path):
-    page = prepare(new_markdown_cell("[a](../docs/teaching.md#x), [b](../LICENSE), [c](../docs), `f[0](y)`"))
-    assert "[a](../docs/teaching.html#x), [b](../files/LICENSE.txt), c, `f[0](y)`" in page
+    page = prepare(new_markdown_cell("[a](../docs/teaching.md#The-end), [b](../LICENSE), [c](../docs), `f[0](y)`"))
+    assert "[a](../docs/teaching.html#the-end), [b](../files/LICENSE.txt), c, `f[0](y)`" in page
     assert (tmp_path / "files/LICENSE.txt").read_text() == "Free"
     assert "[1. First](notebooks/01_corpora.html) Why?" in (tmp_path / "index.qmd").read_text("utf-8")
     assert "Colab" not in page
