@@ -8,21 +8,23 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-from w2s_helpers.composition.encoder import SPACINGS
+from w2s_helpers.composition.encoder import DESIGNS, FORMAT
 from w2s_helpers.machine.jobs import progress
 
-WIDTH, OUTPUTS = 128, 512
-BATCH = 192  # sentences
-ROW_RATE, WEIGHT_RATE, NETWORK_RATE = 0.0015, 0.01, 0.002
-ROLE_LOSS = 0.4  # beside one minus the cosine with the teachers
+DESIGN = DESIGNS[FORMAT]
+WIDTH, OUTPUTS = 128, 320
+BATCH = 256  # sentences
+ROW_RATE, WEIGHT_RATE, SHARED_RATE, NETWORK_RATE = 0.0015, 0.01, 0.0003, 0.002
+ROLE_LOSS = 0.35  # beside one minus the cosine with the teachers
+COMMON = 5000  # a rarer word's row learns its meaning alone, and is not bent to suit the network
 WARM_UP = 100  # steps
 
 
 class Lessons(NamedTuple):
     ids: np.ndarray  # the row of each token
     bounds: np.ndarray  # sentence `i` is `ids[bounds[i] : bounds[i + 1]]`
-    meanings: np.ndarray  # a unit vector for each sentence
-    roles: np.ndarray  # for each token
+    meanings: np.ndarray  # a unit vector for each of the first sentences; the others teach only roles
+    roles: np.ndarray  # a row for each token
 
 
 class Student(nn.Module):
@@ -36,33 +38,39 @@ class Student(nn.Module):
         self.rows = nn.Embedding.from_pretrained(torch.tensor(rows, dtype=torch.float32), freeze=False, sparse=True)
         log_weights = torch.tensor(np.log(weights)[:, None], dtype=torch.float32)
         self.log_weights = nn.Embedding.from_pretrained(log_weights, freeze=False, sparse=True)
+        self.shared = nn.Parameter(torch.zeros(size, size))  # through it, even a word that is in no lesson learns
         self.entry = nn.Parameter(torch.randn(size, WIDTH))
-        self.layers = nn.ModuleList(nn.Linear(3 * WIDTH, WIDTH) for _ in SPACINGS)
+        self.layers = nn.ModuleList(nn.Linear(3 * WIDTH, WIDTH) for _ in DESIGN.spacings)
         self.exit = nn.Linear(WIDTH, OUTPUTS)
-        self.exit.weight.data[:2] = 0
+        self.exit.weight.data[: 1 + len(DESIGN.roles)] = 0
         self.correction = nn.Parameter(torch.zeros(OUTPUTS, size))
         of_words = [(self.rows.weight, ROW_RATE), (self.log_weights.weight, WEIGHT_RATE)]
         of_network = [([*self.layers.parameters(), *self.exit.parameters()], NETWORK_RATE)]
         of_network += [([self.entry], 10 * NETWORK_RATE), ([self.correction], NETWORK_RATE / 50)]
+        of_network += [([self.shared], SHARED_RATE)]
         self.optimisers = (
             torch.optim.SparseAdam([{"params": [each], "peak": rate} for each, rate in of_words]),
             torch.optim.AdamW([{"params": each, "peak": rate} for each, rate in of_network], weight_decay=0.02),
         )
         self.steps = 0
 
+    def _directions(self, rows):
+        return functional.normalize(rows + rows @ self.shared)
+
     def forward(self, ids, passage, sentences):
-        """The sum for each sentence, and the role of each token."""
+        """The sum for each sentence, and the roles of each token."""
         distinct, which = ids.unique(return_inverse=True)
-        directions = functional.normalize(self.rows(distinct))
-        states = (directions @ self.entry).index_select(0, which)
-        for layer, spacing in zip(self.layers, SPACINGS, strict=True):
+        directions = self._directions(self.rows(distinct))
+        entering = torch.where(distinct[:, None] < COMMON, directions, directions.detach())
+        states = (entering @ self.entry).index_select(0, which)
+        for layer, spacing in zip(self.layers, DESIGN.spacings, strict=True):
             together = (passage[spacing:] == passage[:-spacing])[:, None]
             left = functional.pad(states[:-spacing] * together, (0, 0, spacing, 0))
             right = functional.pad(states[spacing:] * together, (0, 0, 0, spacing))
             states = states + layer(torch.cat([left, states, right], dim=1)).relu()
         outputs = self.exit(states)
-        gates, roles = outputs[:, :2].tanh().unbind(dim=1)
-        rows = (directions * self.log_weights(distinct).exp()).index_select(0, which) * (1 + gates[:, None])
+        gates, roles = outputs[:, : 1 + len(DESIGN.roles)].tanh().split([1, len(DESIGN.roles)], dim=1)
+        rows = (directions * self.log_weights(distinct).exp()).index_select(0, which) * (1 + gates)
         sums = rows.new_zeros(sentences, rows.shape[1]).index_add(0, passage, rows)
         features = rows.new_zeros(sentences, OUTPUTS).index_add(0, passage, outputs.relu())
         return sums + features @ self.correction, roles
@@ -78,8 +86,10 @@ class Student(nn.Module):
             places = np.arange(lengths.sum()) + np.repeat(lessons.bounds[batch + 1] - np.cumsum(lengths), lengths)
             passage = torch.from_numpy(np.repeat(np.arange(len(batch)), lengths))
             sums, roles = self(torch.from_numpy(lessons.ids[places]), passage, len(batch))
-            of_meaning = 1 - functional.cosine_similarity(sums, torch.from_numpy(lessons.meanings[batch])).mean()
-            of_roles = functional.mse_loss(roles, torch.from_numpy(lessons.roles[places]).float())
+            is_taught = batch < len(lessons.meanings)
+            wanted = torch.from_numpy(lessons.meanings[batch[is_taught]])
+            of_meaning = 1 - functional.cosine_similarity(sums[torch.from_numpy(is_taught)], wanted).mean()
+            of_roles = (roles - torch.from_numpy(lessons.roles[places])).square().sum(dim=1).mean()
             (of_meaning + ROLE_LOSS * of_roles).backward()
             self._step(rate)
             losses.append((of_meaning.item(), of_roles.item()))
@@ -109,7 +119,7 @@ class Student(nn.Module):
     @torch.no_grad()
     def table(self) -> np.ndarray:
         """A row's length is the word's weight."""
-        return (functional.normalize(self.rows.weight) * self.log_weights.weight.exp()).numpy()
+        return (self._directions(self.rows.weight) * self.log_weights.weight.exp()).numpy()
 
     @torch.no_grad()
     def network(self) -> dict[str, np.ndarray]:

@@ -6,20 +6,23 @@ It needs sentence-transformers, and the benchmark files, whose sentences it leav
 epoch go to the cache, so a run that was interrupted goes on where it stopped.
 """
 
+import random
 import sys
 from collections import Counter
+from itertools import chain, islice, pairwise
 from pathlib import Path
 
+import encoder_roles as roles
 import encoder_teachers as teachers
 import numpy as np
 import pandas as pd
 import torch
 from encoder_student import Lessons, Student
-from encoder_texts import lessons
+from encoder_texts import benchmark_sentences, gist, lessons, sources
 
 import w2s_helpers as w2s
 from w2s_helpers.composition.base import write_about
-from w2s_helpers.composition.encoder import ABOUT, NUMBER, PARTS, SHIPPED, UNKNOWN, BuiltInEncoder, tokens_of
+from w2s_helpers.composition.encoder import ABOUT, FORMAT, NUMBER, PARTS, SHIPPED, UNKNOWN, BuiltInEncoder, tokens_of
 from w2s_helpers.machine import cache
 from w2s_helpers.vectors import saving as archive
 from w2s_helpers.vectors.kinds import keyed
@@ -30,12 +33,10 @@ from w2s_helpers.vectors.unseen_words import LookalikeVectors
 SIZE = 256
 WORDS_OF_WIKI = 90_000
 ROUNDING = 0.12  # of a row's typical number, which leaves about five bits of each
-# Each epoch's learning rate at its start and end, and how often it has a sentence of STS train. The first epochs go
-# without those, so that the encoder can also be scored as it was before it saw the genres of that benchmark.
-EPOCHS = [(1.0, 0.8, 0), (0.8, 0.55, 0), (0.55, 0.3, 0), (0.3, 0.02, 0), (0.35, 0.0, 3)]
-WITHOUT_STS = 4
-# Only one sentence in eighty is a passive with its agent, so those come up more often.
-PASSIVE, PASSIVE_TIMES = r"\b(?:was|were|is|are|been|be|being) (?:\w+ ){1,2}by\b", 3
+EPOCHS = 7
+PATTERNS, EXCHANGES = 55_000, 12_000  # in each epoch, and new each time
+SHARES = 0.6, 1.0  # of the two teachers
+FLATTENING = 0.15  # 0.5 would whiten the teachers' vectors
 
 
 def vocabulary(texts: list[list[str]], wiki) -> pd.Series:
@@ -58,28 +59,38 @@ def first_rows(words: list[str], of_words: np.ndarray, wiki) -> np.ndarray:
     return unit(taught + own @ (left @ right))
 
 
-def prepared(table: pd.DataFrame) -> tuple[pd.Series, np.ndarray, Lessons]:
-    """The vocabulary's counts, its first rows, and the lessons as arrays."""
-    wiki = w2s.load_vectors("wiki")
-    texts = [tokens_of(text.lower()) for text in table["text"]]
-    counts = vocabulary(texts, wiki)
+def taught(table: pd.DataFrame, words: list[str], wiki) -> tuple[np.ndarray, np.ndarray]:
+    """The words' first rows, and what each lesson's sum should be."""
+    meanings, of_words = teachers.meanings(table["taught"].tolist()), teachers.meanings(words)
+    shares = np.repeat(SHARES, meanings.shape[1] // 2).astype(np.float32)
+    meanings -= meanings.mean(axis=0)
+    variances, axes = np.linalg.eigh(np.cov((meanings[::3] * shares).T))
+    axes = (shares[:, None] * (axes * variances.clip(1e-12) ** -FLATTENING)[:, ::-1][:, :SIZE]).astype(np.float32)
+    return first_rows(words, of_words @ axes, wiki), unit(meanings @ axes)
 
-    meanings = teachers.meanings(table["taught"].tolist()).astype(np.float32)
-    is_general = (table["source"] != "sts").to_numpy()
-    sample = meanings[is_general][::3]
-    meanings -= sample.mean(axis=0)
-    axes = np.linalg.eigh(np.cov(sample.T))[1][:, ::-1][:, :SIZE].astype(np.float32)
-    rows = first_rows(counts.index.tolist(), teachers.meanings(counts.index).astype(np.float32) @ axes, wiki)
 
-    row_of = {word: row for row, word in enumerate(counts.index)}
-    ids = [row_of.get(token, row_of[NUMBER if token[0].isdigit() else UNKNOWN]) for text in texts for token in text]
-    bounds = np.cumsum([0, *map(len, texts)])
-    # The parser reads capitals, with which a few texts, such as "IT'S", split differently. Those teach no roles.
-    parsed = zip(teachers.roles(table["text"].tolist()), texts, strict=True)
-    roles = np.concatenate(
-        [found if len(found) == len(text) else np.zeros(len(text), np.int8) for found, text in parsed]
-    )
-    return counts, rows, Lessons(np.array(ids), bounds, unit(meanings @ axes), roles)
+def with_roles(texts: list[str], held_out: set[str]) -> list[list[roles.Marked]]:
+    """The texts with their roles, and then for each epoch the sentences that teach roles alone."""
+    chance, phrases = random.Random(0), roles.Phrases()
+    real, exchanged = [], []
+    for text, doc in zip(texts, teachers.parses(texts), strict=True):
+        tokens, letters = tokens_of(text.lower()), roles.letters_of(doc)
+        # The parser reads capitals, with which a few texts, such as "IT'S", split differently. Those teach no roles.
+        real.append((tokens, letters if len(letters) == len(tokens) else [""] * len(tokens)))
+        phrases.collect(doc, letters)
+        exchanged += roles.exchanged(doc, letters, chance)
+    patterns = roles.from_patterns(phrases, chance)
+    made = ([*islice(patterns, PATTERNS), *chance.sample(exchanged, EXCHANGES)] for _ in range(EPOCHS))
+    return [real, *([one for one in some if gist(" ".join(one[0])) not in held_out] for some in made)]
+
+
+def as_arrays(sentences: list[roles.Marked], words: list[str], meanings: np.ndarray) -> Lessons:
+    row_of = {word: row for row, word in enumerate(words)}
+    tokens, letters = (list(chain.from_iterable(column)) for column in zip(*sentences, strict=True))
+    ids = [row_of.get(token, row_of[NUMBER if token[0].isdigit() else UNKNOWN]) for token in tokens]
+    which, distinct = pd.factorize(np.array(letters, object))
+    bounds = np.cumsum([0, *(len(tokens) for tokens, _ in sentences)])
+    return Lessons(np.array(ids), bounds, meanings, np.array(list(map(roles.numbers, distinct)))[which])
 
 
 def write(student: Student, counts: pd.Series, folder: Path) -> None:
@@ -88,36 +99,38 @@ def write(student: Student, counts: pd.Series, folder: Path) -> None:
     record(vectors, track=TEACHER, teacher=teacher, wordnet=True, weighted=True, lowercase=True)
     archive.write(vectors, folder / PARTS[0], ROUNDING)
     np.savez(folder / PARTS[1], **{name: values.astype(np.float16) for name, values in student.network().items()})
-    write_about(folder / ABOUT, PARTS)
+    write_about(folder / ABOUT, PARTS, format=FORMAT)
 
 
-def train(table: pd.DataFrame) -> list[Path]:
-    """The folder of each epoch, which `load_encoder` opens."""
-    counts, rows, arrays = prepared(table)
+def train(wikipedia: str) -> Path:
+    """The folder of the last epoch, which `load_encoder` opens."""
+    held_out, wiki = benchmark_sentences(), w2s.load_vectors("wiki")
+    table = lessons(sources(wikipedia), held_out)
+    print(table["source"].value_counts().to_string(), flush=True)
+    real, *made = with_roles(table["text"].tolist(), held_out)
+    counts = vocabulary([tokens for tokens, _ in real], wiki)
+    words = counts.index.tolist()
+    rows, meanings = taught(table, words, wiki)
+
     torch.manual_seed(0)
     student = Student(rows, (1e-3 / (1e-3 + counts / counts.sum())).to_numpy())  # SIF's weights
-    key = cache.key("encoder", cache.array_digest(rows, *arrays), cache.file_digest(Student.SOURCE))
-    times = np.where(table["text"].str.contains(PASSIVE), PASSIVE_TIMES, 1)
-    folders = []
-    for number, (first_rate, last_rate, sts_times) in enumerate(EPOCHS, 1):
-        repeated = np.repeat(np.arange(len(table)), np.where(table["source"] == "sts", sts_times, times))
-        order = np.random.default_rng(number).permutation(repeated)
+    key = cache.key("encoder", cache.array_digest(rows), cache.file_digest(Student.SOURCE))
+    for number, rates in enumerate(pairwise(np.linspace(1, 0, EPOCHS + 1).tolist())):
+        arrays = as_arrays(real + made[number], words, meanings)
+        order = np.random.default_rng(number).permutation(len(arrays.bounds) - 1)
 
-        def build(folder: Path, order=order, rates=(first_rate, last_rate)) -> None:
-            student.learn(arrays, order, *rates)
+        def build(folder: Path, lesson=(arrays, order, *rates)) -> None:
+            student.learn(*lesson)
             torch.save(student.checkpoint(), folder / "checkpoint.pt")
             write(student, counts, folder)
 
-        key = cache.key(key, cache.array_digest(order), first_rate, last_rate)
-        folders.append(cache.entry("recordings", key, f"the encoder after epoch {number}", build))
-        student.resume(torch.load(folders[-1] / "checkpoint.pt"))
-        score = w2s.evaluate(BuiltInEncoder(folders[-1]), "stsb-dev")["score"].iloc[0]
-        print(f"Epoch {number}: Spearman {score:.3f} on STS dev, in {folders[-1]}", flush=True)
-    return folders
+        key = cache.key(key, cache.array_digest(*arrays), *rates)
+        folder = cache.entry("recordings", key, f"the encoder after epoch {number + 1}", build)
+        student.resume(torch.load(folder / "checkpoint.pt"))
+        score = w2s.evaluate(BuiltInEncoder(folder), "stsb-dev")["score"].iloc[0]
+        print(f"Epoch {number + 1}: Spearman {score:.3f} on STS dev, in {folder}", flush=True)
+    return folder
 
 
 if __name__ == "__main__":
-    epochs = train(lessons(sys.argv[1]))
-    BuiltInEncoder(epochs[-1]).save(SHIPPED)
-    both = {"before STS train": BuiltInEncoder(epochs[WITHOUT_STS - 1]), "shipped": w2s.load_encoder()}
-    print(w2s.compare(both, ["stsb-test"], baselines=False)[["model", "metric", "score", "low", "high"]])
+    BuiltInEncoder(train(sys.argv[1])).save(SHIPPED)

@@ -42,8 +42,8 @@ def test_the_network_is_the_formula_word_by_word(encoder):
             for at, state in enumerate(states)
             for steps in [(-spacing, 0, spacing)]
         ]
-    roles = np.tanh(np.array(states) @ network.exit + network.exit_bias)[:, 1]
-    np.testing.assert_allclose(encoder.words(" ".join(tokens))["role"], roles, atol=1e-4)
+    roles = np.tanh(np.array(states) @ network.exit + network.exit_bias)[:, 1:5]
+    np.testing.assert_allclose(encoder.words(" ".join(tokens))[["role", "path", "rank", "time"]], roles, atol=1e-4)
 
 
 @pytest.mark.parametrize("at_once", [1, 70, 4096])
@@ -63,6 +63,32 @@ def test_a_text_gets_the_same_row_in_any_company(encoder, monkeypatch, at_once):
 def test_a_passive_is_nearer_than_the_reverse(encoder, doer, verb, undergoer):
     active, reverse = f"{doer} {verb} {undergoer}", f"{undergoer} {verb} {doer}"
     assert is_nearer(encoder, active, f"{undergoer} was {verb} by {doer}", reverse)
+
+
+@pytest.mark.parametrize(
+    ("text", "rewording", "swap"),
+    [
+        ("a bus from Leeds to York", "a bus to York from Leeds", "a bus from York to Leeds"),
+        (
+            "the baker lent the tailor a van",
+            "the tailor borrowed a van from the baker",
+            "the tailor lent the baker a van",
+        ),
+        ("the tower is higher than the hill", "the hill is lower than the tower", "the hill is higher than the tower"),
+        ("the map is under the book", "the book is on top of the map", "the book is under the map"),
+        ("we left because it rained", "because it rained, we left", "it rained because we left"),
+        ("Did the owl see the mouse?", "Was the mouse seen by the owl?", "Did the mouse see the owl?"),
+    ],
+)
+def test_a_rewording_is_nearer_than_a_swap(encoder, text, rewording, swap):
+    assert is_nearer(encoder, text, rewording, swap)
+
+
+def test_roles_count_as_they_differ_within_their_own_passage():
+    """A doer alone; then a doer with an undergoer three times as heavy, and a word that has no role."""
+    design = built_in.DESIGNS[2]._replace(roles={"role": 1})
+    roles, weights, passage = np.array([[1.0], [1], [-1], [0]]), np.array([1.0, 1, 3, 5]), np.array([0, 1, 1, 1])
+    np.testing.assert_allclose(built_in._contrasts(roles, weights, passage, design).ravel(), [0, 1.5, -0.5, 0])
 
 
 @pytest.mark.parametrize("frame", ["{}", "The hotel was {}.", "I think that this idea is {}"])
@@ -123,8 +149,22 @@ def test_saving_replaces_an_encoder_and_nothing_else(encoder, tmp_path):
     assert (tmp_path / "vectors.w2s").read_text() == "mine"
 
 
-def test_format_1_gives_the_rows_that_it_gave():
-    np.testing.assert_allclose(w2s.load_encoder(STORED).transform(TEXTS), np.load(STORED / "rows.npy"), atol=1e-4)
+@pytest.mark.parametrize("number", built_in.DESIGNS)
+def test_each_format_gives_the_rows_that_it_gave_and_is_saved_as_it_was(number, tmp_path):
+    stored = STORED.with_name(f"encoder-v{number}")
+    w2s.Index(w2s.load_encoder(stored), TEXTS[:1]).save(tmp_path)
+    for encoder in w2s.load_encoder(stored), w2s.load_index(tmp_path).encoder:
+        np.testing.assert_allclose(encoder.transform(TEXTS), np.load(stored / "rows.npy"), atol=1e-4)
+
+
+def test_a_pickle_that_was_made_with_other_weights_is_refused_until_it_is_given_them():
+    earlier = built_in.BuiltInEncoder.__new__(built_in.BuiltInEncoder)
+    earlier.__setstate__({"folder": None})  # all that the first pickles hold
+    with pytest.raises(w2s.InputError, match="do not mix"):
+        earlier.transform(TEXTS)
+    assert clone(earlier).transform(TEXTS).any()
+    rows = earlier.set_params(folder=STORED).transform(TEXTS)
+    np.testing.assert_allclose(rows, np.load(STORED / "rows.npy"), atol=1e-4)
 
 
 @pytest.mark.parametrize("name", ["encoder.json", "vectors.w2s", "network.npz"])
@@ -136,7 +176,7 @@ def test_a_damaged_folder_is_refused(tmp_path, name):
 
 
 def test_a_newer_format_is_refused(tmp_path):
-    (tmp_path / "encoder.json").write_text(json.dumps({"format": 2, "sha256": []}))
+    (tmp_path / "encoder.json").write_text(json.dumps({"format": built_in.FORMAT + 1, "sha256": []}))
     with pytest.raises(w2s.InputError, match="newer release"):
         w2s.load_encoder(tmp_path)
 

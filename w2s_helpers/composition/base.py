@@ -16,7 +16,7 @@ from ..vectors.lookup import cosines
 from ..vectors.provenance import TEACHER
 from .texts import Sentences, listed
 
-FORMAT = 1  # of a saved Composer, encoder or transformer
+FORMAT = 1  # of a saved Composer or transformer
 
 
 class PairModel(BaseEstimator):
@@ -152,11 +152,11 @@ def write_about(path: Path, parts: Sequence[str], **facts: Any) -> None:
     cache.write_json(path, {"format": FORMAT, **facts, "sha256": digests})
 
 
-def read_about(path: Path, parts: Sequence[str]) -> dict[str, Any]:
+def read_about(path: Path, parts: Sequence[str], newest: int = FORMAT) -> dict[str, Any]:
     """The reverse of `write_about`, if the parts are as they were saved."""
     try:
         about = cache.read_json(path)
-        is_newer = about["format"] > FORMAT
+        is_newer = about["format"] > newest
         if not is_newer and about["sha256"] == [cache.file_digest(path.with_name(part)) for part in parts]:
             return about
     except (OSError, ValueError, KeyError, TypeError):

@@ -3,7 +3,7 @@
 A text's vector has two halves, and each is a sum over its words:
 
     meaning   each word's row, through a gate that a small network sets, and the network's correction
-    order     each word times its role, and each word bound to the next
+    order     each word bound to its roles, and each word bound to the next
 
 The tokens of many passages stand in one array, a row each. `passage` gives the number of the passage that each is in.
 """
@@ -44,11 +44,7 @@ UNKNOWN, NUMBER = "<unknown>", "<number>"  # the rows that stand in for tokens t
 LONGEST_PASSAGE = 64  # tokens that the network reads together
 _SENTENCE_ENDS = {".", "!", "?"}
 
-SPACINGS = 1, 2, 4, 1  # one for each layer of the network, so a word sees eight to either side
-# Chosen on STS dev, PAWS dev, Banking77 train and model-written sentences with swapped roles. Format 1 fixes them.
 IDENTITY = 1.2  # how much of its code a number or an unknown word adds to the meaning
-ROLES, NEIGHBOURS = 0.36, 0.22  # the lengths of these parts, where the meaning's is 1
-FAINT_ROLES = 0.3  # a sum of roles this much shorter than the meaning is mostly noise, and is not made full length
 _TOKENS_AT_ONCE = 4096
 _LETTERS_FOR_THREADS = 50_000  # fewer are done before the threads have started
 
@@ -56,6 +52,26 @@ _NEGATED = "do|does|did|is|are|was|were|ca|wo|could|would|should|has|have|had|ai
 _NEGATION = re.compile(rf"\b({_NEGATED})n'?t\b|\b(can)not\b", re.IGNORECASE)
 _IN_FULL = {"ca": "can", "wo": "will", "ai": "is"}
 _TOKEN = re.compile(r"\d+(?:[.,:]\d+)+|[^\W_]+|(?<=\w)'(?:s|re|ve|ll|d|m)\b|[^\s_]")
+
+
+class Design(NamedTuple):
+    """What a saved encoder's format fixes. Lengths are beside the meaning's, which is 1."""
+
+    spacings: tuple[int, ...]  # one for each layer of the network
+    roles: dict[str, float]  # how loud each is
+    role_length: float
+    faint_roles: float  # a sum of roles this much shorter than the meaning is mostly noise, and is not made full length
+    centring: float  # 1 if a role counts only as it differs from the others in its passage
+    neighbour_length: float
+    lightest_code: float  # training makes an unknown word light, since it cannot tell what that word means
+
+
+# The figures were chosen on development sets: see docs/methods.md.
+DESIGNS = {
+    1: Design((1, 2, 4, 1), {"role": 1}, 0.36, 0.3, 0, 0.22, 0),
+    2: Design((1, 2, 4, 8, 1), {"role": 0.7, "path": 1, "rank": 1, "time": 1}, 0.55, 0.3, 1, 0.2, 0.25),
+}
+FORMAT = max(DESIGNS)
 
 
 def tokens_of(text: str) -> list[str]:
@@ -94,7 +110,7 @@ class Reading(NamedTuple):
     """What the network makes of each token."""
 
     gates: np.ndarray  # between 0 and 2: how much of its row goes into the sum
-    roles: np.ndarray  # near 1 for a doer, and near -1 for an undergoer
+    roles: np.ndarray  # between -1 and 1, with a column for each role of the design
     features: np.ndarray  # their sum, times `Network.correction`, is added to the sum of the rows
 
 
@@ -103,15 +119,16 @@ class Network(NamedTuple):
 
     entry: np.ndarray  # from the direction of a word's row to its first state
     layers: list[Layer]
-    exit: np.ndarray  # from the last state to the gate, the role and the features
+    exit: np.ndarray  # from the last state to the gate, the roles and the features
     exit_bias: np.ndarray
     correction: np.ndarray
+    design: Design
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "Network":
+    def from_arrays(cls, arrays: Mapping[str, np.ndarray], design: Design) -> "Network":
         named = {name: np.asarray(values, np.float32) for name, values in arrays.items()}
-        layers = map(Layer, named["weights"], named["biases"], SPACINGS)
-        return cls(named["entry"], list(layers), named["exit"], named["exit_bias"], named["correction"])
+        layers = map(Layer, named["weights"], named["biases"], design.spacings)
+        return cls(named["entry"], list(layers), named["exit"], named["exit_bias"], named["correction"], design)
 
     def states(self, first_states: np.ndarray, passage: np.ndarray) -> np.ndarray:
         """Each token's state after the last layer."""
@@ -119,20 +136,21 @@ class Network(NamedTuple):
         for layer in self.layers:
             change = with_neighbours(states, passage, layer.spacing) @ layer.weights
             change += layer.bias
-            states = states + np.maximum(change, 0, out=change)
+            states = np.add(np.maximum(change, 0, out=change), states, out=change)
         return states
 
     def read(self, first_states: np.ndarray, passage: np.ndarray) -> Reading:
         outputs = self.states(first_states, passage) @ self.exit
         outputs += self.exit_bias
         gates = 1 + np.tanh(outputs[:, 0])
-        roles = np.tanh(outputs[:, 1])
+        roles = np.tanh(outputs[:, 1 : 1 + len(self.design.roles)])
         return Reading(gates, roles, np.maximum(outputs, 0, out=outputs))
 
 
 def with_neighbours(states: np.ndarray, passage: np.ndarray, spacing: int) -> np.ndarray:
     """Each state between those to its left and right. Past the end of a passage there are zeros."""
-    three = np.zeros((len(states), 3, states.shape[1]), np.float32)
+    three = np.empty((len(states), 3, states.shape[1]), np.float32)
+    three[:spacing, 0] = three[-spacing:, 2] = 0
     three[spacing:, 0] = states[:-spacing]
     three[:, 1] = states
     three[:-spacing, 2] = states[spacing:]
@@ -149,18 +167,23 @@ class Weights(NamedTuple):
 
 
 @functools.lru_cache(maxsize=2)
-def _read(folder: Path, digests: tuple[str, ...]) -> Weights:
+def _weights(folder: Path, design: int, digests: tuple[str, ...]) -> Weights:
     """Once for each set of weights, which all encoders of the process then share."""
     vectors = archive.read(folder / PARTS[0])
     vectors.vectors.flags.writeable = False
     files = {name: (folder / name).read_bytes() for name in (ABOUT, *PARTS)}
     with np.load(folder / PARTS[1]) as arrays:
-        return Weights(vectors, Network.from_arrays(arrays), files)
+        return Weights(vectors, Network.from_arrays(arrays, DESIGNS[design]), files)
+
+
+def _read(folder: Path) -> Weights:
+    about = read_about(folder / ABOUT, PARTS, FORMAT)
+    return _weights(folder, about["format"], tuple(about["sha256"]))
 
 
 @functools.cache
 def _shipped() -> Weights:
-    return _read(SHIPPED, tuple(read_about(SHIPPED / ABOUT, PARTS)["sha256"]))
+    return _read(SHIPPED)
 
 
 class _Block(NamedTuple):
@@ -190,9 +213,11 @@ class BuiltInEncoder(SentenceEncoder):
     language = "en"
     holds_wordnet = True  # it has read the definitions and examples
     learned_from = ("stsb-train-without-dev",)
+    _made_for = 1  # the format in the box when the object was made, which the first pickles do not record
 
     def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
         self.folder = folder
+        self._made_for = FORMAT
 
     @property
     def vectors(self) -> KeyedVectors:
@@ -214,9 +239,10 @@ class BuiltInEncoder(SentenceEncoder):
         return unit(found.directions + IDENTITY * found.is_label[:, None] * found.codes)
 
     def words(self, text: str) -> pd.DataFrame:
-        """How it reads one `text`: each `word`, its `weight` in the sum, its `role`, and whether it is `known`.
+        """How it reads one `text`: each `word`, its `weight` in the sum, its roles, and whether it is `known`.
 
-        A role near 1 is a doer's, and one near -1 an undergoer's.
+        Each role runs from 1 to -1: `role` from doer to undergoer, `path` from source to goal, `rank` from more or
+        above to less or below, and `time` from earlier or cause to later or effect.
         """
         if not isinstance(text, str):
             raise InputError(f"words takes one text, not {brief(text)}.")
@@ -225,8 +251,8 @@ class BuiltInEncoder(SentenceEncoder):
             found = _words(tokens, self.vectors)
             reading = self.network.read(found.directions @ self.network.entry, np.zeros(len(tokens)))
             known = [token in self.vectors.key_to_index for token in tokens]
-            rows += zip(tokens, found.weights * reading.gates, reading.roles, known, strict=True)
-        return pd.DataFrame(rows, columns=["word", "weight", "role", "known"])
+            rows += zip(tokens, found.weights * reading.gates, *reading.roles.T, known, strict=True)
+        return pd.DataFrame(rows, columns=["word", "weight", *self.network.design.roles, "known"])
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Copy the weights to `folder`, from which `load_encoder` gives the same vectors in any later release."""
@@ -235,10 +261,15 @@ class BuiltInEncoder(SentenceEncoder):
                 (draft / name).write_bytes(content)
 
     def _load(self) -> Weights:
+        if self.folder is None and self._made_for != FORMAT:
+            raise InputError(
+                "This encoder was pickled by a release with other weights, whose vectors do not mix with today's."
+                " Fit your model again, or `save` the encoder in that release and set this one's `folder` to it."
+            )
         if self.folder is None:
             return _shipped()
         with saving.reading(self.folder) as saved:
-            return _read(saved, tuple(read_about(saved / ABOUT, PARTS)["sha256"]))
+            return _read(saved)
 
     def _encode(self, texts: list[str]) -> np.ndarray:
         vectors, network, _ = self._model
@@ -257,7 +288,7 @@ class BuiltInEncoder(SentenceEncoder):
             for block, sums in in_parallel(map(delayed(read), _blocks(texts))):
                 sums[:, :1] += unfinished
                 unfinished = sums[:, -1:] * block.goes_on
-                result[block.owners[0] : block.owners[-1] + 1] = _joined(*sums)
+                result[block.owners[0] : block.owners[-1] + 1] = _joined(network.design, *sums)
         return result
 
 
@@ -298,6 +329,19 @@ def _codes(tokens: Sequence[str]) -> np.ndarray:
     return (bits.astype(np.float32) - 0.5) / 8
 
 
+# A word is bound to a role by the role's signs, so that one sum can hold all roles apart.
+_ROLE_SIGNS = np.vstack([np.ones(256, np.float32), np.sign(_codes(["path", "rank", "time"]))])
+
+
+def _contrasts(roles: np.ndarray, weight: np.ndarray, passage: np.ndarray, design: Design) -> np.ndarray:
+    """Roles less their passage's mean. A lone thing cannot be taken for another, so its role says nothing."""
+    amounts = roles * np.array(list(design.roles.values()), np.float32)
+    shares = np.abs(roles).max(axis=1, keepdims=True)  # how far each word has any role
+    starts = np.flatnonzero(np.diff(passage, prepend=-1))
+    totals, masses = (np.add.reduceat(weight[:, None] * each, starts) for each in (amounts, shares))
+    return amounts - design.centring * shares * (totals / masses.clip(1e-12))[passage]
+
+
 def _sums(block: list[list[str]], owners: np.ndarray, vectors: KeyedVectors, network: Network) -> np.ndarray:
     """The sums of meaning, of roles and of neighbours, for each text that `owners` counts up to."""
     numbers: dict[str, int] = {}
@@ -314,24 +358,29 @@ def _sums(block: list[list[str]], owners: np.ndarray, vectors: KeyedVectors, net
     weight = words.weights[which]
     meaning = total(weight * reading.gates, words.directions)
     meaning += total(np.ones(len(which)), reading.features, np.arange(len(which))) @ network.correction
-    meaning += total(IDENTITY * weight * words.is_label[which], words.codes)
+    meaning += total(IDENTITY * weight.clip(network.design.lightest_code) * words.is_label[which], words.codes)
 
     marked = words.directions + words.codes  # the code keeps similar names apart
-    roles = total(weight * reading.roles, marked)
+    roles = sum(
+        total(weight * amounts, marked) * signs
+        for amounts, signs in zip(
+            _contrasts(reading.roles, weight, passage, network.design).T, _ROLE_SIGNS, strict=False
+        )
+    )
 
     # The product of two rows of signs is unlike either. Turning the second by one place makes the pair ordered.
     at = np.flatnonzero(np.array(list(map(is_word, numbers)))[which])
-    signs = np.sign(marked)
+    signs = np.sign(marked).astype(np.int8)
     first, second = at[:-1], at[1:]
     pairs = signs[which[first]] * np.roll(signs, 1, axis=1)[which[second]]
     strength = weight[first] * weight[second] * (passage[first] == passage[second])
     return np.stack([meaning, roles, total(strength, pairs, np.arange(len(pairs)), text[first])])
 
 
-def _joined(meaning: np.ndarray, roles: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
+def _joined(design: Design, meaning: np.ndarray, roles: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
     """Roles and neighbours are at right angles by chance alone, so they share the second half."""
-    role_lengths = np.hypot(np.linalg.norm(roles, axis=1), FAINT_ROLES * np.linalg.norm(meaning, axis=1))
-    order = ROLES * roles / role_lengths.clip(1e-12)[:, None] + NEIGHBOURS * unit(neighbours)
+    role_lengths = np.hypot(np.linalg.norm(roles, axis=1), design.faint_roles * np.linalg.norm(meaning, axis=1))
+    order = design.role_length * roles / role_lengths.clip(1e-12)[:, None] + design.neighbour_length * unit(neighbours)
     return unit(np.hstack([unit(meaning), order]))
 
 
