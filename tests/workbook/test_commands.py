@@ -91,7 +91,7 @@ def test_checks_say_right_or_not_yet(capsys):
         w2s.start("x", {}).check(answer, lambda x: "It is negative." if x < 0 else round(x, 2) == 0.7, "divide.")
     assert capsys.readouterr().out.splitlines()[1:] == [
         "Right.",
-        "Not yet: try again. Hint: divide.",
+        "Not yet: 0.8 is not the answer. Hint: divide.",
         "Not yet: this object is not the kind of answer asked for. Hint: divide.",
         "Not yet. It is negative.",
     ]

@@ -38,7 +38,7 @@ def test_an_answer_of_the_wrong_kind_is_not_yet_right(check, name):
         (70.4, "cosine", "percentage"),
         ("about 2.3", "pmi", "Leave out the quotes"),
         ("2.3", "pmi", "Right"),
-        (0.02, "weight of the", "give it to 3 decimals"),
+        (0.02, "weight of the", "not right to 3 decimals"),
         (0.68, "cosine", "too low"),
         (np.array([0.8]), "rho", "Right"),
     ],
@@ -105,7 +105,7 @@ def only_long_texts(rows):
 @pytest.mark.parametrize(
     ("function", "name", "expected"),
     [
-        (three_lines_of_ppmi, "weighting", "ratio.data = np.log(np.maximum(ratio.data, 1))"),
+        (three_lines_of_ppmi, "weighting", "its stored cells, which are in .data"),
         (as_advised, "weighting", "Right"),
         (lambda counts: counts * 0, "weighting", "zero"),
         (lambda words: [(word, "the same") for word in words], "context", "zero"),
@@ -122,3 +122,12 @@ def only_long_texts(rows):
 )
 def test_a_usual_slip_gets_its_own_advice_and_the_advice_works(check, function, name, expected):
     assert expected in check(function, name)
+
+
+def test_a_teachers_check_names_the_line_at_which_a_try_failed(check):
+    def halve(numbers):
+        return numbers / 2
+
+    said = check(halve, lambda function: function([2]) == [1])
+    assert said.startswith("Not yet. Your line `return numbers / 2` failed: TypeError")
+    assert check(lambda numbers: None, lambda function: function([2]) == [1]).startswith("Not tried yet")

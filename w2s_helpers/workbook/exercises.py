@@ -5,6 +5,7 @@ import tomllib
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from traceback import extract_tb
 from typing import Any
 
 import numpy as np
@@ -31,23 +32,33 @@ def feedback(answer: Any, expected: str | Function, hint: str, run: Any) -> str:
     """What to tell the student. Whatever their answer is or does, this does not raise."""
     exercise: dict[str, Any] = {"hint": hint} if callable(expected) else choose("exercise", expected, EXERCISES)
     hint = f" Hint: {exercise['hint']}" if exercise["hint"] else ""
-    if "rival" in exercise:
-        return _on_function(answer, exercise, SCORERS[str(expected)], run)
+    if _only_returns_none(answer) or (answer is None and "rival" in exercise):
+        return "Not tried yet: write the function, and have it return its result in place of None."
     if answer is None:
         return "Not tried yet: replace None with your answer."
+    if "rival" in exercise:
+        return _on_function(answer, exercise, SCORERS[str(expected)], run)
     if callable(expected):
-        try:
-            verdict = expected(answer)
-            if isinstance(verdict, str):
-                return f"Not yet. {verdict}"
-            return "Right." if verdict else f"Not yet: try again.{hint}"
-        except (TypeError, ValueError, LookupError, AttributeError, ArithmeticError):
-            return f"Not yet: this {type(answer).__name__} is not the kind of answer asked for.{hint}"
+        return _by_function(answer, expected, hint)
     if isinstance(exercise["right"], str):
         said = "".join(answer.lower().split()) if isinstance(answer, str) else ""
         known = {wrong: f"Not yet. {why}" for wrong, why in exercise["mistakes"]} | {exercise["right"]: "Right."}
         return known.get(said, f"Not yet{'' if said else ': the answer is text in quotes'}.{hint}")
     return _on_number(answer, exercise, hint)
+
+
+def _by_function(answer: Any, check: Function, hint: str) -> str:
+    try:
+        verdict = check(answer)
+    except Exception as error:
+        if own := [at for at in extract_tb(error.__traceback__) if at.name == getattr(answer, "__name__", None)]:
+            return f"Not yet. Your line `{own[-1].line}` failed: {type(error).__name__}: {error}"
+        if isinstance(error, InputError):
+            return f"Not yet. {error}"
+        return f"Not yet: this {type(answer).__name__} is not the kind of answer asked for.{hint}"
+    if isinstance(verdict, str):
+        return f"Not yet. {verdict}"
+    return "Right." if verdict else f"Not yet: {brief(answer)} is not the answer.{hint}"
 
 
 def _on_number(answer: Any, exercise: dict[str, Any], hint: str) -> str:
@@ -67,7 +78,7 @@ def _on_number(answer: Any, exercise: dict[str, Any], hint: str) -> str:
     if decimals and abs(value / 100 - right) <= slack:
         return "Close: that is a percentage. Give it as a share of 1."
     if decimals and value == round(right, decimals - 1):
-        return f"Close: give it to {decimals} decimals."
+        return f"Close, but not right to {decimals} decimals. Did you round too soon?"
     return f"Not yet: too {'high' if value > right else 'low'}.{hint}"
 
 
@@ -84,8 +95,6 @@ def _only_returns_none(function: Any) -> bool:
 
 
 def _on_function(function: Any, exercise: dict[str, Any], score: Callable[[Function, Any], Scores], run: Any) -> str:
-    if function is None or _only_returns_none(function):
-        return "Not tried yet: write the function, and have it return its result in place of None."
     if not callable(function):
         return "Not yet: give the function itself, by its name and without brackets."
     try:
