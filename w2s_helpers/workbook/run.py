@@ -101,7 +101,7 @@ def check_inputs(parameters: Parameters) -> None:
         if parameters.file:
             _table(parameters)
         if parameters.corpus not in NAMED:
-            _corpus(parameters)
+            _corpus(parameters, parameters.words)
 
 
 def _corpus(parameters: Parameters, words: int | None = None) -> Corpus:
