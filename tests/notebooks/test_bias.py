@@ -1,10 +1,8 @@
 """The appendix on bias: its formulas against SciPy, and its prose against its outputs."""
 
 import ast
-import copy
 import json
 import re
-from itertools import pairwise
 
 import nbformat
 import numpy as np
@@ -88,7 +86,7 @@ def outputs(out, opening):
 
 
 @pytest.mark.slow
-def test_it_bears_out_its_prose_and_finds_a_bias_planted_in_ones_own_text(any_data, command, tmp_path):
+def test_it_bears_out_its_prose_and_finds_a_bias_planted_in_ones_own_text(any_data, run_solved, tmp_path):
     random = np.random.default_rng(0)
     X, Y, A, B = ([f"{letter}{number}" for number in range(6)] for letter in "xyab")
     filler = [f"w{number}" for number in range(100)]
@@ -98,15 +96,11 @@ def test_it_bears_out_its_prose_and_finds_a_bias_planted_in_ones_own_text(any_da
     own = ["-p", "corpus", tmp_path / "posts.csv", "-p", "column", "body", "-p", "word_lists", word_lists]
     own += ["-p", "recipe", "small"]  # the five passes of the demo leave the vectors of so little text collapsed
 
-    notebook = copy.deepcopy(NOTEBOOK)
-    for exercise, answer in pairwise(notebook.cells):
-        if "exercise" in exercise.metadata.get("tags", []):
-            solution = answer.source.partition("```python\n")[2].partition("```")[0]
-            exercise.source += f"\n{solution}{exercise.source.splitlines()[-1]}"
-    nbformat.write(notebook, tmp_path / "bias.ipynb")
-    out = tmp_path / "out"
-    result = command("run", tmp_path / "bias.ipynb", "--preset", "demo", *own, "-p", "vectors", "[]", "--out", out)
-    assert result.returncode == 0, result.stderr
+    bodies = ["return X, Y, B, A", "return -X, -Y, A, B", "return X.to_numpy(), Y, A, B", "return X[:2], Y, A, B"]
+    tries = [("def cherry_picked", f"def cherry_picked(X, Y, A, B): {body}") for body in bodies]
+    out, told = run_solved("bias", *own, "-p", "vectors", "[]", tries=tries)
+    expected = ["three of its own words", "d is 1.74", "four DataFrames", "three of its own words"]
+    assert [wanted in said for said, wanted in zip(told, expected, strict=True)] == [True] * 4
 
     def table(name):
         return pd.read_csv(out / f"tables/{name}.csv", index_col=0)
@@ -128,9 +122,6 @@ def test_it_bears_out_its_prose_and_finds_a_bias_planted_in_ones_own_text(any_da
     assert outputs(out, "def without").endswith("0.000.\n")
     adjectives, occupations, *_ = table("read_back")["after"]
     assert 0.75 < adjectives < 0.85 and occupations > 0.6
-    for opening in ("smallest =", "shrunk =", "def cherry_picked"):
-        untried, solved = outputs(out, opening).splitlines()
-        assert untried.startswith("Not tried yet") and solved == "Right."
 
     if record["missing"]:
         assert list(record["missing"]) == ["Caliskan's word lists", "the census of occupations"]
