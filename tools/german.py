@@ -1,4 +1,4 @@
-"""Remake the German tables of docs/results.md, in figures/german/.
+"""Remake the German tables of docs/models.md, in figures/german/.
 
     python tools/german.py CORPUS [contexts] [teacher]
 

@@ -1,4 +1,4 @@
-"""Remake the table of further languages in docs/results.md, in figures/languages/.
+"""Remake the table of further languages in docs/models.md, in figures/languages/.
 
     python tools/languages.py
 
