@@ -1,16 +1,22 @@
 import contextlib
 import functools
 import hashlib
+import importlib.metadata
+import shutil
 import socket
 import tarfile
 import threading
+import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, HTTPServer, SimpleHTTPRequestHandler
+from pathlib import Path
 from types import SimpleNamespace
 
 import nltk
 import pytest
 
 import w2s_helpers as w2s
+from w2s_helpers.corpora import pipelines
 from w2s_helpers.machine import downloads
 
 
@@ -87,13 +93,63 @@ def test_an_unreachable_host_is_tried_only_once(serve, monkeypatch):
             monkeypatch.setattr("requests.head", None)
 
 
-def test_missing_nltk_data_is_fetched_or_the_command_is_given(tmp_path, monkeypatch):
-    with pytest.raises(w2s.MissingDataError, match=r"python -m nltk\.downloader absent"):
-        downloads.nltk_path("corpora/absent")
-    monkeypatch.setenv("W2S_OFFLINE", "0")
-    monkeypatch.setattr(nltk.data, "path", [str(tmp_path)])
-    monkeypatch.setattr(nltk, "download", lambda name, quiet: not (tmp_path / "corpora" / name).mkdir(parents=True))
-    assert str(downloads.nltk_path("corpora/absent")) == str(tmp_path / "corpora" / "absent")
+@pytest.fixture
+def nltk_server(serve, tmp_path, monkeypatch):
+    """A folder of NLTK's packages on the loopback server, and none on this machine."""
+    serve("unused", b"")
+    (tmp_path / "nltk_data").mkdir()
+    monkeypatch.setattr(nltk.data, "path", [str(tmp_path / "nltk_data")])
+    monkeypatch.setattr(downloads, "_NLTK_PACKAGES", downloads.registry()["unused"]["url"].removesuffix("/file"))
+    (tmp_path / "served/corpora").mkdir()
+    with zipfile.ZipFile(tmp_path / "served/corpora/tales.zip", "w") as archive:
+        archive.writestr("tales/one.txt", "Once.")
+    return tmp_path / "served/corpora"
+
+
+def test_a_piece_of_nltk_data_is_fetched_once_though_many_ask(nltk_server, tmp_path, capfd):
+    with ThreadPoolExecutor(4) as pool:
+        paths = list(pool.map(downloads.nltk_path, ["corpora/tales/one.txt"] * 4))
+    assert {Path(path).read_text("utf-8") for path in paths} == {"Once."}
+    assert capfd.readouterr().err.count("GET /corpora/tales.zip") == 1
+    assert [path.name for path in (tmp_path / "nltk_data/corpora").iterdir()] == ["tales"]
+    assert not list((tmp_path / "data").rglob("*.zip"))
+
+
+def test_offline_the_advice_about_nltk_data_works(nltk_server, tmp_path, monkeypatch):
+    monkeypatch.setenv("W2S_OFFLINE", "1")
+    with pytest.raises(w2s.MissingDataError, match=r"save http://127.*/corpora/tales.zip as nltk/tales.zip"):
+        downloads.nltk_path("corpora/tales")
+    (tmp_path / "data/nltk").mkdir()
+    saved = (nltk_server / "tales.zip").rename(tmp_path / "data/nltk/tales.zip")
+    assert Path(downloads.nltk_path("corpora/tales"), "one.txt").exists() and saved.exists()
+
+
+def test_a_damaged_piece_of_nltk_data_leaves_nothing_behind(nltk_server, tmp_path):
+    whole = (nltk_server / "tales.zip").read_bytes()
+    (nltk_server / "tales.zip").write_bytes(whole.replace(b"Once.", b"Twice"))
+    with pytest.raises(w2s.MissingDataError, match="damaged"):
+        downloads.nltk_path("corpora/tales")
+    (nltk_server / "tales.zip").write_bytes(whole)
+    assert Path(downloads.nltk_path("corpora/tales/one.txt")).read_text("utf-8") == "Once."
+
+
+@pytest.mark.slow
+def test_the_english_pipeline_is_fetched_if_it_is_not_installed(serve, tmp_path, monkeypatch):
+    text = "She ate soup with a spoon"
+    installed = importlib.metadata.distribution(pipelines.ENGLISH)
+    expected = [token.dep_ for token in pipelines.parser(pipelines.ENGLISH)(text)]
+    wheel = shutil.make_archive(tmp_path / "wheel", "zip", installed.locate_file(""), pipelines.ENGLISH)
+    serve("spacy/en_core_web_sm-3.8.0-py3-none-any.whl", Path(wheel).read_bytes())
+
+    def absent(name):
+        raise importlib.metadata.PackageNotFoundError(name)
+
+    monkeypatch.setattr(importlib.metadata, "distribution", absent)
+    for cached in ("_located", "_load"):
+        monkeypatch.setattr(pipelines, cached, functools.cache(getattr(pipelines, cached).__wrapped__))
+    assert pipelines.version(pipelines.ENGLISH) == installed.version  # so the two share a cache
+    nlp = pipelines.parser(pipelines.ENGLISH)
+    assert nlp.path.is_relative_to(tmp_path / "data") and [token.dep_ for token in nlp(text)] == expected
 
 
 @pytest.fixture

@@ -13,13 +13,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..machine import cache
+from ..machine.downloads import fetch, unzip
 from ..machine.errors import InputError, MissingDataError
 from ..machine.jobs import compiled
+from ..machine.paths import data_folders
 
 if TYPE_CHECKING:
     from spacy.language import Language
 
 ENGLISH = "en_core_web_sm"
+_ENGLISH_VERSION = "3.8.0"
 _NOT_FOR_PARSING = ("ner", "lemmatizer", "trainable_lemmatizer", "attribute_ruler", "senter")
 _MOST_STRINGS = 500_000
 _SMALL_TOK2VEC = "spacy.Tok2Vec.v2", "spacy.MultiHashEmbed.v2", "spacy.MaxoutWindowEncoder.v2", False, 1, 3
@@ -29,21 +32,32 @@ def version(pipeline: str) -> str:
     """Read without importing spaCy, which a warm cache never needs."""
     if (meta := Path(pipeline) / "meta.json").is_file():
         return cache.file_digest(meta)
-    return "blank" if pipeline.startswith("blank:") else _installed_version(pipeline)
+    return "blank" if pipeline.startswith("blank:") else _located(pipeline)[1]
 
 
 @functools.cache
-def _installed_version(pipeline: str) -> str:
+def _located(pipeline: str) -> tuple[str, str]:
+    """What spaCy loads a named pipeline by, and its version. English is fetched if it is not installed."""
     try:
         package = importlib.metadata.distribution(pipeline)
     except (importlib.metadata.PackageNotFoundError, ValueError):
-        raise MissingDataError(
-            f"The spaCy pipeline {pipeline!r} is not installed: run `python -m spacy download {pipeline}`."
-        ) from None
+        if pipeline != ENGLISH:
+            advice = f"run `python -m spacy download {pipeline}`."
+            raise MissingDataError(f"The spaCy pipeline {pipeline!r} is not installed: {advice}") from None
+        return str(_fetched_english()), _ENGLISH_VERSION
     # spaCy would import any package, and a stored file may name one.
     if not package.entry_points.select(group="spacy_models"):
         raise InputError(f"{pipeline!r} is an installed package, but no spaCy pipeline.")
-    return package.version
+    return pipeline, package.version
+
+
+def _fetched_english() -> Path:
+    """Unpacked among the data and not installed, so it needs no pip, no right to the environment and no restart."""
+    release = f"{ENGLISH}-{_ENGLISH_VERSION}"
+    folder = data_folders()[-1] / "spacy"
+    if not (folder / ENGLISH / release).is_dir():
+        unzip(fetch(f"spacy/{release}-py3-none-any.whl"), folder)
+    return folder / ENGLISH / release
 
 
 def language(pipeline: str) -> str:
@@ -102,9 +116,9 @@ def _load(pipeline: str, exclude: tuple[str, ...] | None) -> "Language":
     import spacy
     from thinc.api import NumpyOps
 
-    version(pipeline)  # refuses what is no pipeline
+    is_named = not (pipeline.startswith("blank:") or Path(pipeline, "meta.json").is_file())
     try:
-        nlp: Any = spacy.load(pipeline, exclude=exclude or _NOT_FOR_PARSING)
+        nlp: Any = spacy.load(_located(pipeline)[0] if is_named else pipeline, exclude=exclude or _NOT_FOR_PARSING)
     except ImportError as error:  # no such language, or its tokeniser is another package
         raise MissingDataError(f"The spaCy pipeline {pipeline!r} cannot be loaded: {error}") from None
     for name, component in nlp.components:

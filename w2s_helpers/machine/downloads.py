@@ -2,12 +2,18 @@
 
 import functools
 import os
+import shutil
 import tomllib
 import warnings
-from contextlib import suppress
+import zlib
+from contextlib import ExitStack, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 from urllib.parse import urlsplit
+from zipfile import BadZipFile
+
+from filelock import FileLock
 
 from .errors import MissingDataError, choose
 from .jobs import progress
@@ -15,6 +21,8 @@ from .paths import REGISTRY, data_folders
 
 __all__ = ["fetch", "nltk_corpus", "wordnet"]
 
+# NLTK revises its texts. At this commit they are those of conda-forge's nltk_data, and of the saved notebooks.
+_NLTK_PACKAGES = "https://raw.githubusercontent.com/nltk/nltk_data/444941def3726b7d12605b5cfdbf2f906af152a9/packages"
 _TIMEOUT = 3, 30  # seconds to connect, and to answer
 _unreachable: set[str] = set()  # hosts, so that being offline costs one wait and not one for each file
 
@@ -31,15 +39,18 @@ def is_offline() -> bool:
 
 def fetch(name: str) -> Path:
     """A file of data/registry.toml, by its name there. If no data folder has it, it is downloaded with its licence."""
-    for folder in data_folders():
-        if (folder / name).exists():
-            return folder / name
+    if saved := _saved(name):
+        return saved
     path = _download(name, **choose("file", name, registry()))
     for other in registry():
         if other.lower().startswith(name.split("/")[0].lower() + "/licen"):
             with suppress(MissingDataError):
                 fetch(other)
     return path
+
+
+def _saved(name: str) -> Path | None:
+    return next(filter(Path.exists, (folder / name for folder in data_folders())), None)
 
 
 def _download(name: str, url: str, sha256: str | None = None) -> Path:
@@ -86,21 +97,43 @@ def gensim_data(name: str) -> Path:
     raise MissingDataError(f"{name} is not here: when online, run `python -m gensim.downloader --download {name}`.")
 
 
+def unzip(archive: Path, folder: Path) -> None:
+    """Each folder at the archive's top arrives whole or not at all, and one that is there already stays."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=folder) as draft:
+        try:
+            shutil.unpack_archive(archive, draft, "zip")
+        except (shutil.ReadError, BadZipFile, zlib.error):
+            raise MissingDataError(f"{archive} is damaged: fetch it again.") from None
+        for part in Path(draft).iterdir():
+            if not (folder / part.name).exists():
+                part.rename(folder / part.name)
+
+
+def nltk_folder() -> Path:
+    """Where NLTK's own downloader writes, so that every environment and every checkout finds what is there."""
+    from nltk.downloader import Downloader
+
+    return Path(Downloader().default_download_dir())
+
+
 def nltk_path(resource: str) -> Any:
-    """The place of an NLTK resource such as "corpora/brown", fetched by NLTK's own downloader if need be."""
+    """The place of an NLTK resource such as "corpora/brown". Its package is fetched into NLTK's folder if need be."""
     import nltk
 
-    package = resource.split("/")[1]
-
-    def find() -> Any:
-        for name in (resource, f"{resource}.zip/{package}/"):
-            with suppress(LookupError):
-                return nltk.data.find(name)
-        return None
-
-    if found := find() or (not is_offline() and nltk.download(package, quiet=True) and find()):
-        return found
-    raise MissingDataError(f"NLTK's {package} is not installed: run `python -m nltk.downloader {package}`.")
+    kind, package = resource.split("/")[:2]
+    for name in (resource, f"{resource}.zip/{package}/"):
+        with suppress(LookupError):
+            return nltk.data.find(name)
+    folder = nltk_folder() / kind
+    name = f"nltk/{package}.zip"
+    with FileLock(data_folders()[-1] / ".w2s-lock"), ExitStack() as cleanup:  # workers may all ask at once
+        if not (folder / package).exists():
+            if not (archive := _saved(name)):
+                archive = _download(name, f"{_NLTK_PACKAGES}/{kind}/{package}.zip")
+                cleanup.callback(archive.unlink)
+            unzip(archive, folder)
+    return nltk.data.find(resource)
 
 
 def nltk_corpus(name: str) -> Any:
