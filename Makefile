@@ -4,10 +4,13 @@ CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(
 WITH_TORCH := .conda-transformers
 ENV := $(if $(TRANSFORMERS),$(WITH_TORCH),.conda)
 READY := $(ENV)/ready
+# A command runs in the environment of its first prerequisite.
 IN_ENV = PATH="$(CURDIR)/$(<D)/bin:$$PATH" PYTHONNOUSERSITE=1
+FETCH_NLTK = $(IN_ENV) python tools/fetch_nltk.py "$(CONDA)"
+QUARTO = "$(CONDA)" run --prefix "$(CURDIR)/.conda-book" quarto
 
-.PHONY: run lab test test-quick test-simulations test-transformers lint test-browser test-wheel bench bench-index
-.PHONY: notebooks figures tracks german languages vectors encoder detector
+.PHONY: run lab book test test-quick test-simulations test-transformers lint test-browser test-book test-wheel test-hosted
+.PHONY: bench bench-index notebooks corpus figures tracks german languages vectors encoder detector
 
 run: $(READY)
 	$(IN_ENV) w2s run $(ARGS)
@@ -15,34 +18,46 @@ run: $(READY)
 lab: $(READY)
 	$(IN_ENV) jupyter lab notebooks
 
-test: $(READY)
+# The web book, in runs/book. With REPOSITORY=https://github.com/OWNER/NAME, each notebook gets a Colab button.
+book: $(READY) .conda-book/ready
+	$(IN_ENV) QUARTO='$(QUARTO)' python tools/book.py $(if $(REPOSITORY),"$(REPOSITORY)")
+
+test: $(ENV)/with-test
 	$(IN_ENV) pytest -n 2 --dist loadfile $(ARGS)
 
 # Without the notebook runs and the other slow tests.
-test-quick: $(READY)
-	$(IN_ENV) pytest -n 2 --dist loadfile -m "not (slow or book or browser or wheel or simulation or transformers)" $(ARGS)
+test-quick: $(ENV)/with-test
+	$(IN_ENV) pytest -n 2 --dist loadfile -m "not (slow or book or browser or hosted or wheel or simulation or transformers)" $(ARGS)
 
-test-simulations: $(READY)
+test-simulations: $(ENV)/with-test
 	$(IN_ENV) pytest -m simulation $(ARGS)
 
-test-transformers: $(WITH_TORCH)/ready
+test-transformers: $(WITH_TORCH)/with-test
 	$(IN_ENV) pytest -m transformers $(ARGS)
 
-lint: $(READY)
+lint: $(ENV)/with-lint
 	$(IN_ENV) ruff check .
 	$(IN_ENV) ruff format --check .
 	$(IN_ENV) lint-imports --no-cache
 	$(IN_ENV) mypy
 
 # Needs chromium and chromedriver on the PATH, and for the slides REVEAL_JS, a folder with reveal.js 4.
-test-browser: $(READY)
+test-browser: $(ENV)/with-test
 	$(IN_ENV) pytest -m browser $(ARGS)
 
-test-wheel: $(READY)
+# Needs chromium and chromedriver on the PATH.
+test-book: $(ENV)/with-test book
+	$(IN_ENV) pytest -m book $(ARGS)
+
+test-wheel: $(ENV)/with-test
 	$(IN_ENV) pytest -m wheel $(ARGS)
 
+# Installs all the libraries again, with pip.
+test-hosted: $(ENV)/with-test
+	$(IN_ENV) pytest -m hosted $(ARGS)
+
 # With ARGS, only the parts of speed.py that it names.
-bench: $(READY)
+bench: $(ENV)/with-bench $(READY)
 	$(IN_ENV) python tests/speed/speed.py $(ARGS)
 	$(if $(ARGS),,$(MAKE) bench-index)
 
@@ -53,37 +68,71 @@ bench-index: $(WITH_TORCH)/ready
 notebooks: $(WITH_TORCH)/ready
 	$(IN_ENV) python tools/refresh_notebooks.py $(ARGS)
 
-# The published study. CORPUS is a name, a file or a folder; without it, Wikicorpus is downloaded.
-figures: $(READY)
-	$(IN_ENV) w2s run --preset thesis $(if $(CORPUS),-p corpus "$(CORPUS)") --out runs/thesis $(ARGS)
+# The study's text, from three repositories on GitHub. It needs git, and does nothing if the text is there.
+corpus: $(READY)
+	$(IN_ENV) python tools/build_corpus.py
+
+# The published study. Here and below, CORPUS is a name, a file or a folder, in place of the study's text.
+figures: $(READY) $(if $(CORPUS),,corpus)
+	$(IN_ENV) python tools/study.py runs/thesis $(if $(CORPUS),-p corpus "$(CORPUS)") $(ARGS)
 	$(IN_ENV) python tools/publish.py runs/thesis
 
-# The published scores of the shipped vectors. The teacher reads sentences of CORPUS.
-tracks: $(WITH_TORCH)/ready
-	$(IN_ENV) w2s run better_vectors $(if $(CORPUS),-p corpus "$(CORPUS)") --out runs/tracks $(ARGS)
+# The published scores of the shipped vectors. The teacher reads sentences of the text.
+tracks: $(WITH_TORCH)/ready $(if $(CORPUS),,corpus)
+	$(IN_ENV) w2s run better_vectors -p corpus "$(or $(CORPUS),wikipedia-100m)" --out runs/tracks $(ARGS)
 	$(IN_ENV) python tools/publish.py runs/tracks
 
 # The published German tables. CORPUS is a folder of German text.
-german: $(WITH_TORCH)/ready
+german: $(WITH_TORCH)/with-german $(WITH_TORCH)/ready
 	$(IN_ENV) python tools/german.py "$(CORPUS)" $(ARGS)
 
 languages: $(WITH_TORCH)/ready
+	$(FETCH_NLTK) mte_teip5
 	$(IN_ENV) python tools/languages.py
 
-# The vectors, the encoder and the detector that come with the workbook. CORPUS is a folder of Wikipedia text.
-vectors: $(READY)
-	$(IN_ENV) python tools/ship_vectors.py "$(CORPUS)"
+# The vectors, the encoder and the detector that come with the workbook. ARGS=--replace keeps the new
+# vectors, whatever they score.
+vectors: $(READY) $(if $(CORPUS),,corpus)
+	$(IN_ENV) python tools/ship_vectors.py $(if $(CORPUS),--corpus "$(CORPUS)") $(ARGS)
 
-encoder: $(WITH_TORCH)/ready
-	$(IN_ENV) python tools/train_encoder.py "$(CORPUS)"
+encoder: $(WITH_TORCH)/ready $(if $(CORPUS),,corpus)
+	$(FETCH_NLTK) framenet_v17 masc_tagged product_reviews_1 product_reviews_2 qc webtext
+	$(IN_ENV) python tools/train_encoder.py "$(or $(CORPUS),wikipedia-100m)"
 
-detector: $(READY)
+detector: $(WITH_TORCH)/ready
+	$(FETCH_NLTK) masc_tagged
 	$(IN_ENV) python tools/train_paraphrase.py
 
-.conda/ready $(WITH_TORCH)/ready: %/ready: environment.yml pyproject.toml
+# Setting up. Each step leaves an empty file in the environment, so a command adds only what it lacks.
+both = .conda/$1 $(WITH_TORCH)/$1
+
+$(call both,installed): %/installed: environment.yml pyproject.toml
 	@test -n "$(CONDA)" || { echo "Install micromamba, mamba or conda first: see README.md." >&2; exit 1; }
 	sed '$(if $(filter $(WITH_TORCH),$*),s/. transformers: //)' environment.yml > $*.yml
-	cmp -s $*.yml $*/environment.yml || { rm -rf $* && "$(CONDA)" env create --yes --quiet --prefix "$(CURDIR)/$*" --file $*.yml; }
+	if cmp -s $*.yml $*/environment.yml; then PYTHONNOUSERSITE=1 $*/bin/python -m pip install --quiet --editable .; \
+	else rm -rf $* && PYTHONNOUSERSITE=1 "$(CONDA)" env create --yes --quiet --prefix "$(CURDIR)/$*" --file $*.yml; fi
 	mv $*.yml $*/environment.yml
-	PATH="$(CURDIR)/$*/bin:$$PATH" PYTHONNOUSERSITE=1 python -m pip install --quiet --no-deps --no-build-isolation --editable .
+	touch $@
+
+# With the link, the data is found under any HOME.
+$(call both,ready): %/ready: %/installed tools/fetch_nltk.py
+	$(FETCH_NLTK)
+	ln -sfn "$$HOME/nltk_data" $*/nltk_data
+	touch $@
+
+$(call both,with-german): %/with-german: %/installed
+	"$(CONDA)" install --yes --quiet --prefix "$(CURDIR)/$*" --override-channels --channel conda-forge spacy-model-de_core_news_sm
+	touch $@
+
+$(call both,with-test): %/with-test: %/ready %/with-german
+	$(IN_ENV) python -m pip install --quiet --group test
+	$(FETCH_NLTK) --all
+	touch $@
+
+$(ENV)/with-lint $(ENV)/with-bench: $(ENV)/with-%: $(ENV)/installed
+	$(IN_ENV) python -m pip install --quiet --group $*
+	touch $@
+
+.conda-book/ready: book/environment.yml
+	rm -rf $(@D) && "$(CONDA)" env create --yes --quiet --prefix "$(CURDIR)/$(@D)" --file $<
 	touch $@
