@@ -69,7 +69,7 @@ def _work(function: Callable[[Job], Result], number: int, job: Job, variables: d
     os.environ.update(variables)
     if not cache_folders()[-1].is_dir():
         raise InputError(f"A worker cannot see the cache {variables['W2S_CACHE']}: put W2S_CACHE on a shared disk.")
-    gc.set_threshold(GC_THRESHOLD)
+    gc.set_threshold(GC_THRESHOLD)  # Dask's workers have no initializer
     before = _in_worker.set(True)
     try:
         with threadpool_limits(1):  # BLAS threads would fight the workers, and make sums depend on their number
@@ -84,7 +84,8 @@ def _workers(address: str | None) -> Iterator[joblib.Parallel]:
     if not address:
         # joblib retires a worker that has grown, starts another, and loses nothing.
         warnings.filterwarnings("ignore", "A worker stopped while some jobs")
-        with joblib.parallel_config("loky", inner_max_num_threads=1):
+        before_imports = {"initializer": gc.set_threshold, "initargs": (GC_THRESHOLD,)}
+        with joblib.parallel_config("loky", inner_max_num_threads=1, **before_imports):
             yield joblib.Parallel(cores(), **options)
         return
     try:
