@@ -15,29 +15,42 @@ def test_the_audit_of_the_thesis_runs_by_itself_and_offline(run_appendix):
 
     # Without MSRP, entailment runs under its own name, and is not passed off as a table of the thesis.
     assert "msrp" not in set(scores["benchmark"])
-    assert {path.name[:9] for path in out.glob("tables/table_5*.tex")} == {f"table_5_{n}" for n in (2, 4, 5)}
+    assert {path.name[:9] for path in out.glob("tables/table_5*.tex")} == {f"table_5_{n}" for n in range(1, 6)}
     cuts = table("rte_thresholds")
     share = 1210 / 2400
-    always = cuts.set_index("model").loc["always yes", ["precision", "recall", "f1", "accuracy"]]
-    assert always.tolist() == pytest.approx([share, 1, 2 * share / (1 + share), share], abs=1e-3)
-    assert set(cuts.loc[cuts["choice"] == "thesis's three", "threshold"]) <= {0.69, 0.79, 0.89}
+    always = cuts.set_index("model").loc["always yes", ["precision", "recall", "f1"]]
+    assert always.tolist() == pytest.approx([share, 1, 2 * share / (1 + share)], abs=1e-3)
+    assert set(cuts["threshold"].dropna()) <= {0.69, 0.79, 0.89}
+    assert not cuts["source"].str.contains("the thesis").any()
+
+    beside = table("table_5_3_contexts_beside").query("model == 'DEPS'")
+    assert beside["source"].tolist() == [
+        "the thesis: BNC, 100M words",
+        "ours: 0.2M words, thesis recipe",
+        "ours: 0.2M words, tuned recipe",
+    ]
+    measured = scores.query("model == 'DEPS' and benchmark == 'simlex999' and words > 100_000")
+    ours = measured.set_index("recipe")["score"][["thesis", "tuned"]].map("{:z.3f}".format)
+    assert [cell.lstrip("'").split()[0] for cell in beside["simlex999"]] == ["0.27", *ours]
 
     auc = scores.query("benchmark == 'rte' and metric == 'auc'").set_index("model")
     assert (auc.loc[["classifier", "TF-KLD"], "low"] > 0.5).all()
 
     claims = pd.concat(map(pd.read_csv, out.glob("*/claims_*.csv")), ignore_index=True)
-    assert len(claims) == claims["claim"].nunique() == 16
+    assert (claims["recipe"] == "tuned").sum() == claims["claim"].nunique() == 16
+    assert set(claims.query("claim == 'FastText needs the least text'")["recipe"]) == {"thesis", "tuned", "small"}
     ends = claims["result"].str.extract(r"\[(.*), (.*)\]").astype(float)
     assert (claims.loc[ends[0] > 0, "verdict"] == "confirmed").all()
     assert (claims.loc[ends[1] < 0, "verdict"] == "not confirmed").all()
     assert (claims.loc[(ends[0] < 0) & (ends[1] > 0), "verdict"] == "undecided").all()
-    assert claims.set_index("claim").loc["Averaging is blind to word order", "verdict"] == "confirmed"
+    assert (
+        table("../timings/verdicts").set_index("claim").loc["Averaging is blind to word order", "tuned"] == "confirmed"
+    )
 
     development = table("development")
     assert table("recommended")["model"][0] == development["model"][development["mean"].idxmax()]
-    assert not set(development) & set(table("candidates")) - {"model"}
+    assert not set(development) & set(table("recommended")) - {"model"}
 
-    assert set(scores.query("recipe == 'thesis' and words > 100_000")["model"]) == {"DEPS"}
-    assert table("text_or_tuning")["change"].tolist() == ["more text", "tuning"]
+    assert set(scores.query("recipe == 'thesis' and words > 100_000")["model"]) == {"BOW2", "DEPS", "FastText2"}
     assert (table("seed_noise").filter(like="std") > 0).all(axis=None)
-    assert len(table("causes")) == 4 and table("rte_against_yes")["verdict"].eq("reference").sum() == 1
+    assert len(table("causes")) == 4
