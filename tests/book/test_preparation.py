@@ -6,6 +6,7 @@ from pathlib import Path
 
 import nbformat
 import pytest
+from IPython.display import Image
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
 import w2s_helpers as w2s
@@ -55,6 +56,15 @@ def test_noise_is_folded_or_dropped_and_printed_text_stays_text(prepare):
     assert "size = 1" in folded and "w2s.start" in folded
     assert "x = None" in shown and "&lt;b&gt;" in shown
     assert "Not yet" not in page and "50%" not in page
+
+
+def test_a_figure_has_its_own_alt_text_or_else_names_its_section(prepare):
+    def figure(**options):
+        data, metadata = Image(b"picture", format="png", **options)._repr_mimebundle_()
+        return new_code_cell("draw()", outputs=[new_output("display_data", data, metadata=metadata)])
+
+    page = prepare(new_markdown_cell("## Rare words"), figure(alt='The "curve"'), figure())
+    assert 'alt="The &quot;curve&quot;"' in page and 'alt="A figure for the section “Rare words”"' in page
 
 
 def test_the_colab_button_opens_a_copy_that_installs_the_package_first(prepare, tmp_path):
