@@ -6,10 +6,10 @@ Each edit takes a parsed sentence and gives the edited text, or None if it does 
 import random
 import re
 from collections import defaultdict
+from itertools import combinations
 
 from paraphrase_dictionary import sense_counts, thesaurus
 
-from w2s_helpers.detectors.lexicon import LISTS, MEANINGS
 from w2s_helpers.training.retrofit import _synsets
 
 NAMES = "Alice Omar Chen Maria Tom Priya Jack Sofia Ivan Grace Spain Kenya Norway Lisbon Denver Oslo".split()
@@ -47,6 +47,11 @@ LITTLE_WORDS = [
     "< | > | =",
     "still | no_longer",
 ]
+# Their two parties can change places: if Ann met Bob, Bob met Ann.
+MUTUAL = set(
+    "marry meet resemble equal border collide date match similar same identical different differ near next beside close"
+    " opposite cousin friend neighbour neighbor colleague partner sibling twin related engaged".split()
+)
 SHORT = 12  # tokens
 LIGHT_VERBS = {"be", "have", "do", "make", "take", "get", "give", "go", "come", "keep", "let", "turn", "put"}
 PARTS = {"NOUN": "n", "VERB": "v", "ADJ": "a", "ADV": "r"}
@@ -70,6 +75,7 @@ class Editor:
         self.harmful = [self.rival, self.other_little_word] * 3 + [self.opposite, self.swapped, self.other_time] * 2
         self.harmful += [self.negated, self.other_number, self.other_person, self.other_name, self.cause_turned]
         self.harmful += [self.hedged, self.wrongly_defined, self.other_form, self.detail_dropped]
+        self.harmful += [self.wrong_passive, self.nouns_swapped, self.other_number] * 2
 
     def edit(self, doc, keeps_meaning):
         """The sentence after one edit, chosen at random among those that apply."""
@@ -273,7 +279,7 @@ class Editor:
             for group in PERSONS
             if token.lower_ in map(str.lower, group)
             for other in group
-            if MEANINGS[other.lower()] != MEANINGS[token.lower_]
+            if other.lower() != token.lower_
         ]
         return options and _replaced(doc, self._pick(options))
 
@@ -288,20 +294,36 @@ class Editor:
         holder = _child(root, "acomp") or root
         link = _child(holder, "agent", "prep", "dative")
         other = _child(root, "dobj") or (link and _child(link, "pobj"))
-        if not LISTS["mutual"].isdisjoint(token.lemma_ for token in doc):
+        if not MUTUAL.isdisjoint(token.lemma_ for token in doc):
             return None
         if not subject or not other or subject.i > other.i or "PRON" in (subject.pos_, other.pos_):
             return None
         one, two = _phrase(subject), _phrase(other)
         return _joined(doc[: one.start], two, doc[one.end : two.start], one, doc[two.end :])
 
-    def passive(self, doc):
+    def nouns_swapped(self, doc):
+        """Any two that have different jobs in a short sentence."""
+        jobs = ("nsubj", "nsubjpass", "dobj", "dative", "pobj", "poss")
+        nouns = [token for token in doc if token.pos_ in ("NOUN", "PROPN") and token.dep_ in jobs]
+        options = [(one, other) for one, other in combinations(nouns, 2) if one.tag_ == other.tag_]
+        if len(doc) > SHORT or not options or not MUTUAL.isdisjoint(token.lemma_ for token in doc):
+            return None
+        one, other = self._pick(options)
+        return _replaced(doc, {one.i: other.text, other.i: one.text})
+
+    def wrong_passive(self, doc):
+        return self.passive(doc, keeps_meaning=False)
+
+    def passive(self, doc, keeps_meaning=True):
         root = doc[:].root
         subject, thing = _child(root, "nsubj"), _child(root, "dobj")
         is_regular = root.tag_ == "VBD" and root.text.endswith(("ed", "ght", "t", "ld"))
         if not subject or not thing or not is_regular or thing.pos_ == "PRON" or subject.i > root.i:
             return None
         doer, undergoer = _phrase(subject), _phrase(thing)
+        if not keeps_meaning:
+            verb = f"{'were' if subject.tag_ == 'NNS' else 'was'} {doc[doer.end : undergoer.start].text} by"
+            return _joined(doc[: doer.end], verb, doc[undergoer.start :])
         verb = f"{'were' if thing.tag_ == 'NNS' else 'was'} {doc[doer.end : undergoer.start].text} by"
         return _joined(
             doc[: doer.start], undergoer, verb, OBJECT_FORMS.get(doer.text.lower(), doer), doc[undergoer.end :]

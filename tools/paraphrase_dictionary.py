@@ -1,29 +1,37 @@
-"""The part of WordNet that the paraphrase detector carries, and the model-written thesaurus, as arrays."""
+"""The paraphrase detector's dictionary: base forms, and the synonyms, opposites and rivals of each word.
+
+It comes from WordNet and from the model-written lists in paraphrase_data. No word vectors go into it.
+"""
 
 import re
 from collections import Counter, defaultdict
-from itertools import permutations
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
+from spacy.lang.en import STOP_WORDS
 
 from w2s_helpers.composition.texts import packed
+from w2s_helpers.detectors.spelling import LISTS, WORDS
 from w2s_helpers.machine.downloads import wordnet
 from w2s_helpers.training.retrofit import _lines, _synsets
+from w2s_helpers.vectors.lookup import rarity
 
 DATA = Path(__file__).parent / "paraphrase_data"
-COMMON_WORDS = 50_000
-WORDS_IN_PHRASES = 8000
+COMMON_WORDS = 40_000
+WEIGHED_WORDS = 10_000  # the others have the full weight of a rare word
+WORDS_IN_PHRASES = 5000
 FUNCTION_WORDS = 100  # the commonest words say nothing in a definition
-LEAST_SHARE = 0.02  # of a word's uses, for a sense to be kept
+LEAST_SHARE = 0.03  # of a word's uses, for a sense to be kept
 LEAST_SHARE_TO_DEFINE = 0.15
+MOST_SIBLINGS = 40  # under a heading such as "person", words have too little in common to be rivals
+LEAST_STRENGTH = 0.3  # of a link that is kept
 PARTS = dict(zip("12345", "nvara", strict=True))  # by the digit in a sense key
 POINTERS = {"@": "broader", "@i": "broader", "&": "similar", "^": "similar", "$": "similar", "!": "opposed"}
 DERIVATIONS = ("+", "\\", "<")
-
-Links = dict[tuple[int, int], float]
+OTHER_LITTLE_WORDS = "of that this these those it its than such any would if whether"
 
 
 class ThesaurusLine(NamedTuple):
@@ -31,13 +39,19 @@ class ThesaurusLine(NamedTuple):
     are_opposites: bool
 
 
-def data_lines(name: str) -> list[str]:
+def data_lines(name):
     return [line for line in (DATA / name).read_text(encoding="utf-8").splitlines() if not line.startswith("#")]
 
 
-def thesaurus() -> list[ThesaurusLine]:
-    lines = data_lines("words.txt")
-    return [ThesaurusLine([group.split() for group in re.split(r"<>|\|", line)], "<>" in line) for line in lines]
+def thesaurus(name="words.txt"):
+    """A line of opposites for each " <> ", and one of rivals for each line that has a " | " or a single group."""
+    found = []
+    for line in data_lines(name):
+        entries = [[group.split() for group in entry.split(" <> ")] for entry in line.split(" | ")]
+        found += [ThesaurusLine(groups, True) for groups in entries if len(groups) > 1]
+        if len(entries) > 1 or len(entries[0]) == 1:
+            found.append(ThesaurusLine([group for groups in entries for group in groups], False))
+    return found
 
 
 def sense_counts() -> dict[str, Counter]:
@@ -60,43 +74,105 @@ def base_forms(word: str, counts: dict[str, Counter]) -> list[str]:
     return [base for base, count in uses.most_common() if count == most or (base == word or count > most / 5)]
 
 
-def dictionary_arrays(words_by_frequency: list[str]) -> dict[str, np.ndarray]:
-    """What `Dictionary` reads, for the commonest words and for phrases of them, such as "give up"."""
+def dictionary_arrays(wiki):
+    """What `Dictionary` reads, for the commonest words of `wiki` and for phrases of them, such as "give up"."""
     counts = sense_counts()
-    listed = [word for line in thesaurus() for group in line.groups for word in group]
-    words = [word for word in words_by_frequency[:COMMON_WORDS] if word.isalpha()]
+    little_lines = thesaurus("little_words.txt")
+    lines = thesaurus() + little_lines
+    listed = [word for line in lines for group in line.groups for word in group]
+    little = {word for line in little_lines for group in line.groups for word in group if "_" not in word}
+    little |= {*OTHER_LITTLE_WORDS.split(), *LISTS["idle"], *LISTS["negations"]}
+
+    words = [word for word in wiki.index_to_key[:COMMON_WORDS] if word.isalpha()]
     words += [word + ending for word in listed for ending in ("", "s", "d", "ed", "ing") if word.isalpha()]
-    forms = {word: bases for word in words if (bases := base_forms(word, counts))}
-    everyday = set(words_by_frequency[:WORDS_IN_PHRASES])
+    forms = {word: bases for word in words if word not in little and (bases := base_forms(word, counts))}
+    forms |= {word: [figure, word] for word, figure in WORDS["figures"].items()}
+    everyday = set(wiki.index_to_key[:WORDS_IN_PHRASES])
     phrases = [word for word in counts if "_" in word and everyday.issuperset(word.split("_"))]
     headwords = sorted({*(base for bases in forms.values() for base in bases), *phrases, *listed})
     rows = {word: row for row, word in enumerate(headwords)}
 
     base_rows = {word: rows[forms[word][0]] for word in words[FUNCTION_WORDS:] if word in forms}
-    tables = _wordnet_tables(rows, counts, base_rows) | _thesaurus_tables(rows) | {"fields": _fields(rows, counts)}
-    arrays = {
+    content = {word: row for word, row in rows.items() if word not in little}  # to WordNet, "in" is an inch
+    tables = _relations(_wordnet_links(content, len(rows), counts, base_rows), _listed_links(lines, rows))
+    links = sum(tables).tocsr().sorted_indices()
+    strengths = np.column_stack([table[links.nonzero()] for table in tables])
+    common = wiki.index_to_key[:WEIGHED_WORDS]
+    return {
+        "common words": packed(common),
+        "rarities": rarity(wiki, common).astype(np.float16),
+        "little words": packed(sorted(little)),
+        "ordinary words": packed(sorted((_ordinary(forms, counts) | little | STOP_WORDS | {"a.m.", "p.m."}) - {"i"})),
         "headwords": packed(headwords),
         "forms": packed(sorted(" ".join([word, *bases]) for word, bases in forms.items() if bases != [word])),
+        "link counts": np.diff(links.indptr).astype(np.uint16),
+        "linked": links.indices.astype(np.min_scalar_type(len(rows))),
+        "strengths": (np.round(strengths * 15) * 17).astype(np.uint8),  # in 16 steps, which compress well
     }
-    for name, table in tables.items():
-        arrays[f"{name} shape"] = np.array(table.shape)
-        arrays[f"{name} lengths"] = np.diff(table.indptr).astype(np.uint16)
-        arrays[f"{name} columns"] = table.indices.astype(np.min_scalar_type(table.shape[1]))
-        arrays[f"{name} weights"] = np.round(table.data * 255).astype(np.uint8)
-    return arrays
 
 
-def _table(links: Links, height: int, width: int) -> sparse.csr_array:
-    return sparse.coo_array((list(links.values()), tuple(zip(*links, strict=True))), (height, width)).tocsr()
+def _ordinary(forms, counts):
+    """The words that are written without a capital: all but those that mostly name someone or something."""
+    names = defaultdict(set)
+    for offset, _, _, count, *rest in map(str.split, _lines("data.noun")):
+        for word in rest[: 2 * int(count, 16) : 2]:
+            if word.istitle():
+                names[word.lower()].add(("n", offset))
+
+    def is_name(word):
+        others = [count for sense, count in counts[word].items() if sense not in names[word]]
+        return bool(names[word]) and max(others, default=0) <= 1 and len(others) < 4
+
+    return {word for word, bases in forms.items() if bases[0] not in counts or not is_name(bases[0])}
 
 
-def _wordnet_tables(
-    rows: dict[str, int], counts: dict[str, Counter], base_rows: dict[str, int]
-) -> dict[str, sparse.csr_array]:
+def _table(links, height, width):
+    return sparse.coo_array((list(links.values()), tuple(zip(*links, strict=True))), (height, width), float).tocsr()
+
+
+def _strongest(*tables):
+    """Cell by cell, in either direction, at most 1, and without the weak links."""
+    found = tables[0]
+    for table in tables:
+        found = found.maximum(table).maximum(table.T)
+    return sparse.csr_array(found.multiply(found >= LEAST_STRENGTH).minimum(1))
+
+
+def _unless(table, other):
+    return table - table.multiply(other)
+
+
+def _relations(links, listed):
+    """Synonyms, opposites and rivals. A relation between rare senses is a weak one, and the thesaurus overrules."""
+    senses, derived = links["senses"], links["derived"]
+    broader, similar = senses @ links["broader"], senses @ links["similar"]
+    itself = sparse.eye_array(senses.shape[0], format="csr")
+    shared = _strongest((senses @ senses.T).sqrt(), 0.8 * (similar @ senses.T).sqrt(), 0.95 * listed["synonyms"])
+    akin = itself + 0.8 * derived
+    looser = 0.5 * (broader @ senses.T).sqrt(), 0.4 * links["defined"], 0.4 * (similar @ similar.T).sqrt()
+    synonyms = _strongest(shared, 0.8 * derived, 0.7 * _strongest(akin @ shared), *looser)
+
+    near = senses + 0.6 * similar
+    opposed = _strongest((near @ links["opposed"] @ near.T).sqrt(), listed["opposites"], 0.8 * links["undone"])
+    wider = _strongest(derived, shared.multiply(shared > 0.85)) @ opposed.multiply(opposed > 0.5)
+    opposites = _strongest(opposed, 0.4 * _unless(_strongest(wider), synonyms > 0.5))
+    opposites = _strongest(_unless(opposites, listed["synonyms"].maximum(itself)))
+
+    is_small = (links["broader"].sum(axis=0) <= MOST_SIBLINGS) * 1.0
+    siblings = _unless(_strongest(0.7 * broader.multiply(is_small) @ broader.T), shared > 0)
+    rivals = _strongest(_unless(siblings.maximum(listed["rivals"]), listed["synonyms"].maximum(itself)))
+    contrary = _unless(listed["rivals"].maximum(listed["opposites"]), listed["synonyms"])
+    return _strongest(_unless(synonyms, contrary), itself), opposites, rivals
+
+
+def _wordnet_links(rows, size, counts, base_rows):
+    """Tables from words to their senses, between senses, and between words."""
     synsets = _synsets()
-    numbers: dict[tuple[str, str], int] = {}
-    links: dict[str, Links] = defaultdict(dict)
+    numbers = {}
+    links = defaultdict(dict)
     for word, row in rows.items():
+        if (undone := re.fullmatch(r"(?:un|dis|non|mis)(.{4,})", word)) and undone[1] in rows:
+            links["undone"][row, rows[undone[1]]] = 1
         senses = counts.get(word, Counter())
         for sense, count in senses.items():
             share = count / senses.total()
@@ -105,40 +181,26 @@ def _wordnet_tables(
             number = numbers.setdefault(sense, len(numbers))
             links["senses"][row, number] = share**0.5
             if share > LEAST_SHARE_TO_DEFINE:
-                for other in re.findall("[a-z]+", synsets[sense].definition)[:12]:
+                for other in re.findall("[a-z]+", synsets[sense].definition)[:8]:
                     if other in base_rows:
                         links["defined"][row, base_rows[other]] = 1
             for symbol, offset, part, ends in synsets[sense].pointers:
                 target = part.replace("s", "a"), offset
                 if symbol in POINTERS:
-                    other = numbers.setdefault(target, len(numbers))
-                    links[POINTERS[symbol]][number, other] = 1
+                    links[POINTERS[symbol]][number, numbers.setdefault(target, len(numbers))] = 1
                 elif symbol in DERIVATIONS and synsets[sense].words[int(ends[:2], 16) - 1] == word:
-                    if (other := rows.get(synsets[target].words[int(ends[2:], 16) - 1])) is not None:
+                    other = rows.get(synsets[target].words[int(ends[2:], 16) - 1])
+                    if other is not None:
                         links["derived"][row, other] = links["derived"][other, row] = 1
-    tables = {name: _table(links[name], len(rows), len(rows)) for name in ("derived", "defined")}
+    tables = {name: _table(links[name], size, size) for name in ("derived", "defined", "undone")}
     tables |= {name: _table(links[name], len(numbers), len(numbers)) for name in ("broader", "similar", "opposed")}
-    return tables | {"senses": _table(links["senses"], len(rows), len(numbers))}
+    return tables | {"senses": _table(links["senses"], size, len(numbers))}
 
 
-def _fields(rows: dict[str, int], counts: dict[str, Counter]) -> sparse.csr_array:
-    """The share of each word's uses that fall in each of WordNet's fields of nouns, such as animals or foods."""
-    links: Links = defaultdict(float)
-    for key, offset, _, _ in map(str.split, _lines("index.sense")):
-        word, _, kind = key.partition("%")
-        if word in rows and kind.startswith("1"):
-            links[rows[word], int(kind[2:4])] += counts[word]["n", offset] / counts[word].total()
-    return _table(links, len(rows), max(field for _, field in links) + 1)
-
-
-def _thesaurus_tables(rows: dict[str, int]) -> dict[str, sparse.csr_array]:
-    links: dict[str, Links] = defaultdict(dict)
-    count = 0
-    for line in thesaurus():
-        for number, group in enumerate(line.groups, count):
-            links["groups"].update({(rows[word], number): 1 for word in group})
-        for pair in permutations(range(count, count + len(line.groups)), 2):
-            links["opposed groups" if line.are_opposites else "rival groups"][pair] = 1
-        count += len(line.groups)
-    tables = {name: _table(links[name], count, count) for name in ("opposed groups", "rival groups")}
-    return tables | {"groups": _table(links["groups"], len(rows), count)}
+def _listed_links(lines, rows):
+    links = defaultdict(dict)
+    for line in lines:
+        for one, other in product(line.groups, repeat=2):
+            name = "synonyms" if one is other else "opposites" if line.are_opposites else "rivals"
+            links[name] |= {(rows[first], rows[second]): 1 for first, second in product(one, other)}
+    return {name: _table(found, len(rows), len(rows)) for name, found in links.items()}

@@ -25,6 +25,7 @@ from .contexts.window import Window as Window
 from .corpora.load import load_corpus as load_corpus
 from .corpora.load import load_table as load_table
 from .corpora.parallel_text import load_parallel as load_parallel
+from .detectors.paraphrase import load_detector as load_detector
 from .evaluation.catalogue import load_benchmark as load_benchmark
 from .evaluation.compare import compare as compare
 from .evaluation.compare import evaluate as evaluate

@@ -5,8 +5,6 @@ from scipy.special import expit
 import w2s_helpers as w2s
 from w2s_helpers import detectors, explore
 from w2s_helpers.detectors import paraphrase
-from w2s_helpers.detectors.claims import Claim
-from w2s_helpers.detectors.lexicon import spelled_out
 
 # One of each kind. None is among the training pairs.
 SENSE = {
@@ -27,11 +25,6 @@ SENSE = {
     ("My aunt owns a tiny cottage.", "My aunt is painting her kitchen."): False,
     ("My aunt owns a tiny cottage.", "Copper conducts heat well."): False,
 }
-
-
-def claim(text):
-    (sentence,) = paraphrase._parse_in_memory((tuple(spelled_out(text)),))
-    return Claim(sentence, paraphrase._weights()[2])
 
 
 def test_it_has_common_sense_in_either_order():
@@ -83,18 +76,28 @@ def test_it_is_not_scored_on_the_dictionary_that_it_holds():
 def test_base_forms():
     bases = {"pass": "pass", "feed": "feed", "species": "species", "news": "news", "seed": "seed", "bed": "bed"}
     bases |= {"passed": "pass", "fed": "feed", "fees": "fee", "mice": "mouse", "went": "go", "boss": "boss"}
-    assert {word: paraphrase._weights()[2].base(word) for word in bases} == bases
+    assert {word: paraphrase._shipped().dictionary.base(word) for word in bases} == bases
 
 
-def test_a_number_is_one_word_and_an_idiom_belongs_to_each_of_its_words():
-    words = claim("On the third day he made up his mind to sell two hundred and fifty-one cakes.").words
-    assert [word.base for word in words if word.kind == "number"] == ["3", "251"]
-    assert [word.text for word in words if "make_up_mind" in word.entry] == ["made", "mind"]
+@pytest.mark.parametrize(
+    ("first", "second", "reason", "words"),
+    [
+        ("The guard fell asleep.", "The guard woke.", "negations and opposites", ["asleep", "woke"]),
+        ("She gave the habit up.", "She quit the habit.", "words of like meaning", ["gave", "quit"]),
+        ("He sold two hundred and one pies.", "He sold 210 pies.", "numbers", ["201", "210"]),
+        ("We swam before the storm.", "We swam during the storm.", "little words", ["before", "during"]),
+        ("The fox saw the hen.", "The hen saw the fox.", "roles and order", ["fox, hen", "hen, fox"]),
+    ],
+)
+def test_each_difference_goes_by_its_right_name(first, second, reason, words):
+    reasons = detectors.Paraphrase().explain(first, second)
+    assert reasons.loc[reason, ["first", "second"]].tolist() == words
+    assert reason == "words of like meaning" or "words of like meaning" not in reasons.index
 
 
-@pytest.mark.parametrize("typed", ["I wont go", "I won't go", "I won’t go"])
-def test_a_negation_needs_no_apostrophe(typed):
-    assert spelled_out(typed) == ["I", "will", "not", "go"]
+def test_equal_sentences_have_no_difference_to_explain():
+    reasons = detectors.Paraphrase().explain("Yes.", "yes")
+    assert reasons.index.tolist() == ["the sentences as wholes"] and reasons["push"].item() > 2
 
 
 @pytest.mark.parametrize(
@@ -125,23 +128,15 @@ def test_the_explorer_shows_those_words_as_text(monkeypatch):
 def test_a_walk_by_hand():
     # The root forks on measure 1, and its right child on measure 0.
     nodes = [(1, 0.5, 1, 2, 1), (0, 0, 1, 1, -2), (0, 3, 3, 4, 4), (0, 0, 3, 3, 3), (0, 0, 4, 4, 9)]
-    scores, pushes = paraphrase.walk(np.array([[7.0, 0], [7, 1]]), np.array(nodes, paraphrase.NODE), np.array([0]))
-    assert scores.tolist() == [-2, 9]
-    assert pushes.tolist() == [[0, -3], [5, 3]]
+    fields = [("measure", int), ("threshold", float), ("left", int), ("right", int), ("value", float)]
+    assert paraphrase.walk(np.array([[7.0, 0], [7, 1]]), np.array(nodes, fields), np.array([0])).tolist() == [-2, 9]
 
 
-def test_capitals_change_nothing():
+@pytest.mark.parametrize("retyped", [str.upper, str.lower, str.title, lambda text: text.rstrip(".")])
+def test_capitals_and_full_stops_change_nothing(retyped):
     first, second = zip(*SENSE, strict=True)
-    upper, lower = ([list(map(case, first)), list(map(case, second))] for case in (str.upper, str.lower))
-    np.testing.assert_array_equal(detectors.Paraphrase().similarity(*upper), detectors.Paraphrase().similarity(*lower))
-
-
-@pytest.mark.parametrize(
-    ("typed", "read"),
-    [("Ill luck follows him", "Ill luck"), ("ill at ease", "ill at"), ("Ill bring the cake", "I will")],
-)
-def test_ill_is_a_contraction_only_before_a_verb(typed, read):
-    assert spelled_out(typed)[:2] == read.split()
+    chances = detectors.Paraphrase().similarity(first, second)
+    np.testing.assert_array_equal(detectors.Paraphrase().similarity(first, list(map(retyped, second))), chances)
 
 
 def test_another_emoji_says_something_else_but_an_added_one_does_not():

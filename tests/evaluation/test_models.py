@@ -10,8 +10,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import Normalizer
 
 import w2s_helpers as w2s
+from w2s_helpers.composition.texts import pair_digests
 from w2s_helpers.evaluation.benchmark import LabelledPairs, RatedPairs
-from w2s_helpers.evaluation.models import DATA, pair_digests
+from w2s_helpers.evaluation.models import DATA
 from w2s_helpers.machine.downloads import fetch
 from w2s_helpers.machine.errors import InputWarning
 
@@ -64,10 +65,9 @@ def test_a_few_learned_pairs_are_passed_over(everyday):
 
 
 def test_the_shipped_models_are_not_scored_on_their_training_data_under_any_name(real_data):
-    for name in ("msrp-train", "paws-dev"):
-        for task in (name, LabelledPairs("a copy of a part", w2s.load_benchmark(name).items[:50], "sentence")):
-            with pytest.raises(w2s.InputError, match="learned from the pairs"):
-                w2s.evaluate(w2s.detectors.Paraphrase(use_vectors=False), task)
+    for task in ("paws-dev", LabelledPairs("a copy of a part", w2s.load_benchmark("paws-dev").items[:50], "sentence")):
+        with pytest.raises(w2s.InputError, match="learned from the pairs"):
+            w2s.evaluate(w2s.detectors.Paraphrase(use_vectors=False), task)
     captions = RatedPairs("mine", w2s.load_benchmark("stsb-test").train[:500], "sentence")
     with pytest.raises(w2s.InputError, match="learned from the pairs"):
         w2s.evaluate(make_pipeline(w2s.load_encoder(), Normalizer()), captions)
@@ -79,11 +79,8 @@ def test_the_shipped_digests_are_those_of_the_training_pairs(real_data):
 
     rows = [line.split("\t") for line in fetch("stsb/sts-train.csv").read_text(encoding="utf-8").splitlines()]
     sts = pair_digests(pd.DataFrame([row[5:7] for row in rows if row[1] != "MSRpar"], columns=["first", "second"]))
-    learned = {"msrp-train": of("msrp-train"), "paws-dev": of("paws-dev"), "stsb-train": sts}
-    learned["stsb-train-without-dev"] = np.setdiff1d(sts, of("stsb-dev"))
-    held_out = of("msrp", "paws-test", "stsb-test", "everyday-pairs", "plain-pairs-dev", "plain-pairs-test")
-    for name, digests in learned.items():
-        np.testing.assert_array_equal(np.load(DATA / f"{name}.npy"), np.setdiff1d(digests, held_out))
+    held_out = of("msrp", "paws-test", "stsb-dev", "stsb-test", "everyday-pairs", "plain-pairs-dev", "plain-pairs-test")
+    np.testing.assert_array_equal(np.load(DATA / "stsb-train-without-dev.npy"), np.setdiff1d(sts, held_out))
 
 
 def test_a_digest_is_the_same_on_every_machine_and_with_every_pandas():

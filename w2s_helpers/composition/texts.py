@@ -3,6 +3,7 @@
 import functools
 import json
 import random
+import re
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
@@ -286,6 +287,16 @@ class Setup(NamedTuple):
         own_rows[unseen[np.diff(stand_ins.bounds) == 0]] = -1
         rows[unseen[stand_ins.is_misspelt]] = stand_ins.rows[stand_ins.bounds[:-1][stand_ins.is_misspelt]]
         return Words(table, own_rows, rows, has_own_directions=True)
+
+
+def digests(texts: Iterable[str]) -> np.ndarray:
+    """A number for each text, whatever its case, spaces and punctuation."""
+    return pd.util.hash_array(np.array([re.sub(r"\W+", "", text.lower()) for text in texts], object))
+
+
+def pair_digests(pairs: pd.DataFrame) -> np.ndarray:
+    """The same in either order."""
+    return digests(pairs["first"]) + digests(pairs["second"])
 
 
 def packed(words: list[str]) -> np.ndarray:

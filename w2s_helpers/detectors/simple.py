@@ -14,7 +14,6 @@ from ..composition.transformer import Transformer
 from ..corpora.pipelines import ENGLISH
 from ..corpora.tokens import tokens_of, words_of
 from ..machine.errors import InputError
-from ..vectors.kinds import Matrix
 from ..vectors.lookup import dense, embed, rarity, rows_of, unit
 from ..vectors.unseen_words import LookalikeVectors
 
@@ -60,7 +59,9 @@ class Alignment(PairModel):
         numbers: dict[str, int] = {}
         texts = [[numbers.setdefault(word, len(numbers)) for word in words_of(text)] for pair in pairs for text in pair]
         require_short(texts)
-        words = unit_vectors(self.vectors, list(numbers))
+        words = unit(embed(self.vectors, list(numbers)))
+        if isinstance(self.vectors, LookalikeVectors):  # so that "covid" is never the same as "Ovid"
+            words[rows_of(self.vectors, list(numbers)) < 0] *= _TRUST_IN_A_GUESS
         weights = rarity(self.vectors, list(numbers)) ** _RARITY_POWER
         weights[[any(map(str.isdigit, word)) for word in numbers]] *= _NUMBER_WEIGHT
         for a, b in zip(texts[::2], texts[1::2], strict=True):
@@ -132,11 +133,3 @@ def require_short(texts: Iterable[Sized]) -> None:
     """Matching words takes time and memory that grow with the product of the two lengths."""
     if (longest := max(map(len, texts), default=0)) > MOST_WORDS:
         raise InputError(f"A detector compares texts of at most {MOST_WORDS:,} words, and one has {longest:,}.")
-
-
-def unit_vectors(vectors: KeyedVectors, words: list[str]) -> Matrix:
-    """Rows whose products are cosines. A guessed word's is shorter, so that "covid" is never the same as "Ovid"."""
-    rows = unit(embed(vectors, words))
-    if isinstance(vectors, LookalikeVectors):
-        rows[rows_of(vectors, words) < 0] *= _TRUST_IN_A_GUESS
-    return rows

@@ -16,13 +16,14 @@ import numpy as np
 import pandas as pd
 from gensim.test.utils import datapath
 
+from ..composition.texts import digests, pair_digests
 from ..corpora.load import CorpusLike, load_corpus
 from ..corpora.pipelines import language
 from ..machine.downloads import fetch, nltk_corpus
 from ..machine.errors import InputError, MissingDataError, choose, whole_number
 from ..vectors.lookup import WINDOW
 from .benchmark import Benchmark, Choices, LabelledPairs, RatedInContext, RatedPairs, SameSense
-from .models import DATA, digests, pair_digests
+from .models import DATA
 from .own_benchmarks import read_benchmark, read_judgments
 from .text_tasks import FewExamples, LabelledTexts, Retrieval, Translations
 from .word_tasks import FORMULAS, Analogies, Categories, Preferences, slot_fillers

@@ -5,8 +5,7 @@ A model is word vectors, a scikit-learn text transformer, or anything with `simi
 
 import copy
 import functools
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +21,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from ..composition.base import PairModel
 from ..composition.composer import Composer, composition
+from ..composition.texts import pair_digests
 from ..corpora.pipelines import ENGLISH, language
 from ..corpora.tokens import words_of
 from ..machine.errors import InputError, name_of, user_code
@@ -143,21 +143,12 @@ def has_seen_wordnet(model: Any) -> bool:
     return any(getattr(part, "holds_wordnet", False) or knows_wordnet(part) for part in parts_of(model))
 
 
-def digests(texts: Iterable[str]) -> np.ndarray:
-    """A number for each text, whatever its case, spaces and punctuation."""
-    return pd.util.hash_array(np.array([re.sub(r"\W+", "", text.lower()) for text in texts], object))
-
-
-def pair_digests(pairs: pd.DataFrame) -> np.ndarray:
-    """The same in either order."""
-    return digests(pairs["first"]) + digests(pairs["second"])
-
-
 def learned_pairs(model: Any, items: pd.DataFrame) -> np.ndarray:
     """Which items are pairs that the model was fitted on, or that are in a data set that it names in `learned_from`."""
     known = []
     for part in parts_of(model):
         known += [np.load(DATA / f"{name}.npy") for name in getattr(part, "learned_from", ())]
+        known += [part.learned_digests] if hasattr(part, "learned_digests") else []
         if pairs := getattr(part, "learned_pairs_", None):
             known.append(pair_digests(pd.DataFrame(pairs, columns=["first", "second"])))
     if not known or "first" not in items:

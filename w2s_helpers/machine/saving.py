@@ -1,4 +1,4 @@
-"""The one saver of folders, for Composers, encoders and indexes.
+"""The one saver of folders, for Composers, encoders, indexes and detectors.
 
 A model is drafted in a hidden folder inside its own, and renaming the draft is the one step that makes a save count.
 Its files are then put in place. The hidden copy stays until they all are, so a kill always leaves one whole model.
@@ -22,6 +22,7 @@ _KINDS = {
     "encoder.json": ["vectors.w2s", "network.npz"],
     "origin.json": [],
     "index.json": [],
+    "detector.json": [],
 }
 
 

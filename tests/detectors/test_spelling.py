@@ -1,8 +1,9 @@
 import random
+import re
 
 import pytest
 
-from w2s_helpers.detectors.lexicon import in_the_same_units, numbers, spelled_out
+from w2s_helpers.detectors.spelling import in_digits, respelled, spelled_out
 
 
 @pytest.mark.parametrize(
@@ -18,7 +19,7 @@ from w2s_helpers.detectors.lexicon import in_the_same_units, numbers, spelled_ou
     ],
 )
 def test_numbers_are_read_however_they_are_written(text, values):
-    assert [number.value for number in numbers(spelled_out(text))] == values
+    assert [float(token) for token in in_digits(spelled_out(text)) if re.fullmatch(r"-?\d[\d.]*", token)] == values
 
 
 @pytest.mark.parametrize(
@@ -30,6 +31,8 @@ def test_numbers_are_read_however_they_are_written(text, values):
         ("half", "50%", True),
         ("twice", "two times", True),
         ("quarter to four", "3:45", True),
+        ("a quarter of an hour", "15 minutes", True),
+        ("noon", "twelve o'clock", True),
         ("half an hour", "an hour", False),
         ("ten to nine", "ten past nine", False),
         ("one metre", "one gram", False),
@@ -37,16 +40,28 @@ def test_numbers_are_read_however_they_are_written(text, values):
     ],
 )
 def test_only_equal_amounts_get_the_same_words(first, second, are_equal):
-    first, second = (spelled_out(f"It is {text} now") for text in (first, second))
-    assert in_the_same_units(first, second) == (first if are_equal else second)
-    assert in_the_same_units(second, first) == (second if are_equal else first)
+    for pair in ((first, second), (second, first)):
+        a, b = respelled(*(f"It is {text} now" for text in pair))
+        assert (a == b) == are_equal
+        assert are_equal or list(b) == in_digits(spelled_out(f"It is {pair[1]} now"))
 
 
-def test_numbers_never_overlap_whatever_the_tokens():
+def test_no_run_of_number_words_loses_another_word():
     chance = random.Random(0)
     words = "a an and - of half quarter thirds one twenty hundred million 3 0 2/3 9:30 hour past to % cat".split()
     for _ in range(500):
-        tokens = chance.choices(words, k=chance.randrange(9))
-        ends = [place for number in numbers(tokens) for place in (number.start, number.end)]
-        assert ends == sorted(ends) and max(ends, default=0) <= len(tokens)
-        assert in_the_same_units(["cat"], tokens) == tokens
+        texts = [" ".join(chance.choices(words, k=chance.randrange(9))) for _ in range(2)]
+        assert [tokens.count("cat") for tokens in respelled(*texts)] == [text.count("cat") for text in texts]
+
+
+@pytest.mark.parametrize("typed", ["I wont go", "I won't go.", "I WON’T GO!"])
+def test_a_negation_needs_no_apostrophe(typed):
+    assert spelled_out(typed) == ["i", "will", "not", "go", "."]
+
+
+@pytest.mark.parametrize(
+    ("typed", "read"),
+    [("Ill luck follows him", "ill luck"), ("ill at ease", "ill at"), ("Ill bring the cake", "i will")],
+)
+def test_ill_is_a_contraction_only_before_a_verb(typed, read):
+    assert spelled_out(typed)[:2] == read.split()
