@@ -21,6 +21,7 @@ dependencies:
   - numba>=0.61
   - numpy>=2
   - pandas>=2.2
+  - pyarrow # PyPI's loads the system's C++ library, which may be too old for the others
   - scikit-learn>=1.6
   - scipy>=1.15
   - seaborn-base>=0.13
@@ -48,5 +49,5 @@ dependencies:
   # transformers: - pytorch-cpu
   # transformers: - sentence-transformers>=5
   - pip:
-      - --editable . # with the rest of pyproject.toml. PyPI's pyarrow is the smaller one.
+      - --editable . # with the rest of pyproject.toml
       # transformers: - optimum-onnx

@@ -7,6 +7,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 import threading
 import venv
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -93,7 +94,8 @@ def test_after_one_pip_line_a_chapter_fetches_what_it_needs(tmp_path, stand_in):
     (tmp_path / "nltk_data").mkdir()
     home = {"HOME": str(tmp_path), "NLTK_DATA": str(tmp_path / "nltk_data")}
     not_utf8 = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}  # as on Windows
-    install, run = runner_in(tmp_path), runner_in(tmp_path, **home, **not_utf8)
+    own_cpp = {"LD_LIBRARY_PATH": f"{sys.base_prefix}/lib"}  # conda's Python needs it, and wheels load the system's
+    install, run = runner_in(tmp_path), runner_in(tmp_path, **home, **not_utf8, **own_cpp)
     venv.create(tmp_path / "env", with_pip=True)
     install("pip", "install", "--quiet", "--no-compile", *COLAB)
     before = set(install("pip", "freeze").splitlines())
