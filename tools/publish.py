@@ -119,8 +119,8 @@ def read(path: Path) -> pd.DataFrame:
 def full_size() -> pd.DataFrame:
     """The scores of the models that the run trained on its whole corpus."""
     scores = pd.read_csv(FIGURES / "scores.csv").fillna({"composition": ""})
-    scores = scores[~scores["corpus"].isin(["wiki", "wiki-bow5", "wiki-deps"])]
-    return scores[scores["words"] == scores["words"].max()]
+    scores = scores[scores["words"] == scores.query("model == 'DEPS'")["words"].max()].filter(outputs.COLUMNS)
+    return scores.drop_duplicates(["model", "recipe", "composition", "benchmark", "metric"])
 
 
 def headline() -> pd.DataFrame:
@@ -150,7 +150,7 @@ def phrases() -> pd.DataFrame:
 
 
 def translations() -> pd.DataFrame:
-    scores = pd.read_csv(FIGURES / "scores.csv").query("corpus == 'comtrans'")
+    scores = pd.read_csv(FIGURES / "scores.csv").query("corpus == 'comtrans'").filter(outputs.COLUMNS)
     return outputs.flat(tables.wide(scores))
 
 
