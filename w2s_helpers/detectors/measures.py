@@ -78,7 +78,7 @@ def differences(a: list[Word], b: list[Word], dictionary: Dictionary, cosine: np
     new = np.outer(*is_new)
     synonym, opposite, rival = dictionary.relations(a, b) * new
     opposite, rival, cosine = opposite * (opposite > synonym), rival * (rival > synonym), cosine.clip(0) * new
-    company = sum(1 * _equal(*([word.company[at] for word in side] for side in (a, b))) for at in (0, 1))
+    company = np.sum([_equal(*([word.company[at] for word in side] for side in (a, b))) for at in (0, 1)], axis=0)
     in_place = company + _equal((word.role for word in a), (word.role for word in b))
 
     # Each word gets a partner: itself, or else a word that is related to it, and best one in the same place.
