@@ -29,9 +29,11 @@ def test_the_audit_of_the_thesis_runs_by_itself_and_offline(run_appendix):
         "ours: 0.2M words, thesis recipe",
         "ours: 0.2M words, tuned recipe",
     ]
-    measured = scores.query("model == 'DEPS' and benchmark == 'simlex999' and words > 100_000")
-    ours = measured.set_index("recipe")["score"][["thesis", "tuned"]].map("{:z.3f}".format)
-    assert [cell.lstrip("'").split()[0] for cell in beside["simlex999"]] == ["0.27", *ours]
+    measured = scores.query("model == 'DEPS' and benchmark == 'simlex999' and words > 100_000").set_index("recipe")
+    theirs, in_their_recipe, in_ours = beside["simlex999"].str.lstrip("'")
+    assert theirs == "0.27"
+    assert in_their_recipe == f"{measured.loc['thesis', 'scored']} of 999 scored"  # few words occur 100 times
+    assert float(in_ours.split()[0]) == pytest.approx(measured.loc["tuned", "score"], abs=1e-3)
 
     auc = scores.query("benchmark == 'rte' and metric == 'auc'").set_index("model")
     assert (auc.loc[["classifier", "TF-KLD"], "low"] > 0.5).all()
