@@ -187,7 +187,7 @@ def labels(rows: pd.DataFrame) -> pd.Series:
         details = [f"{row[name]}" if name in bare else f"{name} {row[name]}" for name in more if row[name] != ""]
         return f"{row['model']}: {', '.join(details) or row['composition']}".removesuffix(": ")
 
-    records = rows.astype(object).fillna("").to_dict("records")
+    records = rows.astype(object).where(rows.notna(), "").to_dict("records")
     return pd.Series(map(label, records, rows.duplicated(keys, keep=False)), rows.index, str)
 
 
