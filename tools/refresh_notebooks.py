@@ -4,6 +4,7 @@ Arguments such as `05 extending` choose some of them. A notebook that shows the 
 `make figures`.
 """
 
+import os
 import sys
 
 import nbclient
@@ -13,6 +14,7 @@ from w2s_helpers.machine.paths import APPENDICES, NOTEBOOKS
 
 NOTE = "These rows belong to the benchmark's authors, so they are not saved here. Run the notebook to see them."
 
+os.environ["HF_HUB_DISABLE_PROGRESS_BARS"] = "1"  # or a download's bars are saved among the outputs
 for path in sorted([*NOTEBOOKS.glob("*.ipynb"), *APPENDICES.glob("*.ipynb")]):
     if sys.argv[1:] and not path.stem.startswith(tuple(sys.argv[1:])):
         continue

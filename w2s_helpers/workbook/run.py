@@ -312,7 +312,7 @@ class Run:
             self._add_part(name=name, caption=caption or title, files=files)
         image = (self.out / files[0]).read_bytes() if self.out else png(figure)
         alt = ". ".join(filter(None, [title, caption]))
-        return display(Image(image, width=round(100 * figure.get_figwidth()), alt=alt))
+        return display(Image(image, width=round(100 * figure.get_figwidth()), metadata={"alt": alt}))
 
     def answer(self, *paragraphs: str) -> None:
         """Show the notebook's conclusion, which also heads its part of the report."""
