@@ -42,6 +42,7 @@ HEADLINES = {
 SENTENCE_TESTS = {
     "stsb-test": "STS",
     "role-swaps": "role swaps",
+    "varied-swaps": "varied swaps",
     "paws-test": "PAWS",
     "banking77": "Banking77",
     "cranfield": "Cranfield",
