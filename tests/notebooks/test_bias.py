@@ -23,7 +23,7 @@ def cells():
     for cell in NOTEBOOK.cells:
         if cell.cell_type == "code":
             statements = ast.parse(cell.source).body
-            if not cell.source.startswith(("toy = ", "lists = ")):
+            if not cell.source.startswith(("toy = ", "lists = ", "titles = ")):
                 statements = [each for each in statements if isinstance(each, ast.FunctionDef)]
             exec(compile(ast.Module(statements, []), "bias", "exec"), names)
     return names

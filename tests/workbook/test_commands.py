@@ -1,7 +1,6 @@
 import json
 import re
 import shutil
-from pathlib import Path
 
 import nbformat
 import pandas as pd
@@ -11,7 +10,6 @@ import pytest
 from nbconvert import SlidesExporter
 
 import w2s_helpers as w2s
-from w2s_helpers.corpora import parsing
 from w2s_helpers.machine.paths import NOTEBOOKS
 from w2s_helpers.workbook import cli, outputs, report, runner
 from w2s_helpers.workbook.parameters import Parameters, resolve
@@ -117,25 +115,6 @@ def test_new_copies_the_notebooks_and_never_overwrites(tmp_path):
     ]
     assert links and [link for link in links if not link.exists()] == []
     assert cli.main(["new", str(tmp_path / "with")]) == 2
-
-
-@pytest.mark.slow
-def test_the_parse_begins_before_chapter_4_asks_for_it(tmp_path, empty_cache, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    Path("text.txt").write_text("The dog chased the cat into the garden.\n" * 20, "utf-8")
-    waits = f"""import glob, time
-for _ in range(1200):
-    if glob.glob({str(empty_cache / "parses" / "*[0-9a-f]" / "entry.json")!r}): break
-    time.sleep(0.1)"""
-    kernel = {"name": "python3", "language": "python", "display_name": "Python"}
-    for name, code in {"first.ipynb": "", "04_contexts.ipynb": waits}.items():
-        cells = [nbformat.v4.new_code_cell(source) for source in ("corpus = None\nworkers = None", code)]
-        cells[0].metadata["tags"] = ["parameters"]
-        nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernel}), name)
-    assert cli.main(["run", "first.ipynb", "04_contexts.ipynb", "-p", "corpus", "text.txt", "-p", "workers", "2"]) == 0
-    monkeypatch.setattr(parsing, "parse_sentences", None)  # so only the cache can answer
-    pairs = w2s.pairs(w2s.load_corpus("text.txt"), w2s.Dependency())
-    assert "cat/dobj" in set(pairs["context"])
 
 
 @pytest.mark.slow

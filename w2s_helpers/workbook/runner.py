@@ -1,13 +1,9 @@
 """Run notebooks through papermill. Whatever can be checked is checked before the first notebook starts."""
 
-import gc
 import json
 import logging
-import multiprocessing
-import os
 import sys
 import time
-import warnings
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
@@ -18,15 +14,13 @@ import papermill
 from jupyter_client.asynchronous.client import AsyncKernelClient
 from jupyter_client.kernelspec import KernelSpec
 from jupyter_client.manager import KernelManager
-from threadpoolctl import threadpool_limits
 
-from ..corpora.load import load_corpus, require_corpus
-from ..corpora.parsing import parse_of
+from ..corpora.load import require_corpus
 from ..machine import cache
 from ..machine.errors import InputError, choose, unknown
-from ..machine.jobs import GC_THRESHOLD, cores
+from ..machine.jobs import GC_THRESHOLD
 from ..machine.paths import APPENDICES, NOTEBOOKS
-from .parameters import FILE_OPTIONS, Notebook, Parameters, resolve, with_own
+from .parameters import Notebook, Parameters, resolve, with_own
 
 TITLE = "From Word Vectors to Sentence Vectors"
 _SLOW_IMPORTS = ["w2s_helpers.workbook.run", "w2s_helpers.explore", "w2s_helpers.tables", "nltk", "spacy"]
@@ -115,8 +109,6 @@ def run(paths: Sequence[Path], given: Mapping[str, Any], out: Path) -> None:
             started = time.monotonic()
             if at + 1 < len(paths):
                 kernels.append(Kernel())
-            if at == 1 and "04_contexts" in {later.stem for later in paths[1:]}:  # by now the corpus is tokenised
-                _parse_meanwhile(parameters, stack)
             problem = _unfinished(paths[at:])
             report.write_run_report(out, TITLE, problem)  # now, since a run that is killed can write nothing after
             try:
@@ -133,27 +125,6 @@ def run(paths: Sequence[Path], given: Mapping[str, Any], out: Path) -> None:
         print(note, file=sys.stderr)
     if missing := {name: why for record in records for name, why in record["missing"].items()}:
         print(*report.missing_note(missing), file=sys.stderr)
-
-
-def _parse_meanwhile(parameters: Parameters, stack: ExitStack) -> None:
-    """Most cells keep only one core busy, so another begins the parse that chapter 4 would wait for."""
-    if cores() > 1 and not os.environ.get("W2S_SCHEDULER"):
-        options = parameters.model_dump(include={*FILE_OPTIONS, "pipeline", "words"})
-        spawn = multiprocessing.get_context("spawn")
-        parser = spawn.Process(target=_parse, args=(parameters.corpus, options), daemon=True)
-        parser.start()
-        stack.callback(parser.kill)
-
-
-def _parse(source: str, options: dict[str, Any]) -> None:
-    """From the last shard, as the notebook's workers begin at the first. The notebook reports whatever goes wrong."""
-    gc.set_threshold(GC_THRESHOLD)
-    runner: Any = multiprocessing.parent_process()
-    with suppress(Exception, KeyboardInterrupt), warnings.catch_warnings(action="ignore"), threadpool_limits(1):
-        corpus = load_corpus(source, **options)
-        for shard in reversed(corpus.shards):
-            if runner.is_alive() and not corpus.has_wrong_parser:
-                parse_of(shard)
 
 
 def _unfinished(waiting: Sequence[Path]) -> str:
