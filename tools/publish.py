@@ -63,6 +63,7 @@ def copy_run(run: Path) -> None:
         sys.exit(f"{run} is not a finished run of the thesis preset, nor of better_vectors.")
     if not is_tracks:
         save_replication(run / "notebooks" / REPLICATION.name)
+        shutil.copy(Path(__file__).with_name("results.md.in"), ROOT / "docs" / "results.md")
     target = TRACKS if is_tracks else FIGURES
     for old in set(target.glob("*")) - {TRACKS, GERMAN, LANGUAGES}:
         shutil.rmtree(old) if old.is_dir() else old.unlink()
