@@ -249,6 +249,7 @@ def fit(forest: Forest, gold: pd.DataFrame) -> np.ndarray:
     roles = pd.DataFrame({"verb": verb, "word": word}).merge(gold, "left")["role"]
     targets = pd.Index(ROLES).get_indexer(roles).clip(0)
     classifier = LinearSVC(C=0.1, multi_class="crammer_singer", fit_intercept=False, tol=0.01, random_state=0)
+    classifier.set_params(max_iter=100_000)  # this solver's own limit; a lower one only brings a false warning
     classifier.fit(_one_hot(slots), targets)
     weights = np.zeros((_FEATURE_SLOTS, len(ROLES)), np.float32)
     weights[:, classifier.classes_] = classifier.coef_.T
