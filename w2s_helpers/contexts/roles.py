@@ -6,6 +6,7 @@ NLTK's sample of PropBank, which spaCy parses anew so that the labeller learns f
 
 import functools
 import re
+import warnings
 import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -243,14 +244,16 @@ def find_roles(weights: np.ndarray, forest: Forest, verbs: list[int]) -> pd.Data
 
 def fit(forest: Forest, gold: pd.DataFrame) -> np.ndarray:
     """Weights, of feature slots by roles, from the rows of (verb, word, role) that people marked in the sentences."""
+    from sklearn.exceptions import ConvergenceWarning
     from sklearn.svm import LinearSVC
 
     verb, word, slots = _candidates(forest, gold["verb"].unique().tolist())
     roles = pd.DataFrame({"verb": verb, "word": word}).merge(gold, "left")["role"]
     targets = pd.Index(ROLES).get_indexer(roles).clip(0)
     classifier = LinearSVC(C=0.1, multi_class="crammer_singer", fit_intercept=False, tol=0.01, random_state=0)
-    classifier.set_params(max_iter=100_000)  # this solver's own limit; a lower one only brings a false warning
-    classifier.fit(_one_hot(slots), targets)
+    # For this solver, scikit-learn 1.6 reads the number of iterations from memory that was never set.
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        classifier.fit(_one_hot(slots), targets)
     weights = np.zeros((_FEATURE_SLOTS, len(ROLES)), np.float32)
     weights[:, classifier.classes_] = classifier.coef_.T
     return weights
