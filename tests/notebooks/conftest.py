@@ -7,7 +7,7 @@ from w2s_helpers.machine.paths import APPENDICES
 
 
 @pytest.fixture
-def run_solved(tmp_path, command):
+def run_solved(tmp_path, run_appendix):
     """Run an appendix with the demo preset, and check that each exercise passes with its folded answer.
 
     `tries` are wrong ones, by the start of their exercise's cell. They come first, so they must not spoil the answer.
@@ -23,16 +23,14 @@ def run_solved(tmp_path, command):
                 check = cell.source.splitlines()[-1]
                 cell.source += "".join(f"\n{code}\n{check}" for code in [*wrong, solution])
         nbformat.write(notebook, tmp_path / f"{name}.ipynb")
-        result = command("run", tmp_path / f"{name}.ipynb", "--preset", "demo", *arguments, "--out", tmp_path / "out")
-        assert result.returncode == 0, result.stderr
+        out = run_appendix(tmp_path / f"{name}.ipynb", *arguments)
 
         told = []
-        for cell in nbformat.read(tmp_path / f"out/notebooks/{name}.ipynb", 4).cells:
-            assert not [output for output in cell.get("outputs", []) if output.get("name") == "stderr"]
+        for cell in nbformat.read(out / f"notebooks/{name}.ipynb", 4).cells:
             if "exercise" in cell.metadata.get("tags", []):
                 untried, *others, solved = "".join(output.get("text", "") for output in cell.outputs).splitlines()
                 assert untried.startswith("Not tried yet") and solved == "Right.", cell.source
                 told += others
-        return tmp_path / "out", told
+        return out, told
 
     return appendix
