@@ -96,7 +96,7 @@ vectors: $(READY) $(if $(CORPUS),,corpus)
 	$(IN_ENV) python tools/ship_vectors.py $(if $(CORPUS),--corpus "$(CORPUS)") $(ARGS)
 
 encoder: $(WITH_TORCH)/ready $(if $(CORPUS),,corpus)
-	$(FETCH_NLTK) framenet_v17 masc_tagged product_reviews_1 product_reviews_2 qc webtext
+	$(FETCH_NLTK) masc_tagged product_reviews_1 product_reviews_2
 	$(IN_ENV) python tools/train_encoder.py "$(or $(CORPUS),wikipedia-100m)"
 
 detector: $(WITH_TORCH)/ready
