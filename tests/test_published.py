@@ -22,3 +22,26 @@ def test_each_row_of_the_headline_is_one_model_of_its_track():
     for track, row in table.iterrows():
         models = scores[scores["track"] == track].pivot(index="model", columns="benchmark", values="score")
         assert row.tolist() in models[list(publish["HEADLINES"])].map("{:.3f}".format).to_numpy().tolist()
+
+
+def test_the_study_found_what_the_prose_of_results_and_replication_says():
+    def table(name, *index):
+        return pd.read_csv(publish["FIGURES"] / f"{name}.csv", index_col=list(index))
+
+    verdicts = table("timings/verdicts", "claim")
+    for claim in ["Dependencies give functional similarity", "DEPS needs the most text"]:
+        assert verdicts.loc[claim, ["thesis", "tuned"]].tolist() == ["undecided", "confirmed"]
+    for claim in [
+        "FastText needs the least text",
+        "FastText is best for paraphrases",
+        "Averaging detects paraphrases well",
+    ]:
+        assert "confirmed" not in verdicts.loc[claim].tolist()
+    assert verdicts.filter(regex="^Wider|on sentences$", axis=0)["tuned"].tolist() == ["confirmed"] * 3
+
+    lag = table("tables/deps_lag", "recipe")
+    assert (lag[["wordsim353-sim_low", "simlex999_low"]] < 0).all(axis=None)
+    assert (lag[["wordsim353-sim_high", "simlex999_high"]] > 0).all(axis=None)
+    assert (lag[["wordsim353-rel_high", "men-test_high", "mean_high"]] < 0).all(axis=None)
+    rate = table("tables/causes", "change", "model").loc["tuned"]
+    assert rate.loc["DEPS", "mean_low"] > rate.loc["BOW2", "mean_high"]

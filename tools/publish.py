@@ -6,7 +6,6 @@ better_vectors goes to figures/tracks/. A page asks for a table with the lines `
 under figures/.
 """
 
-import functools
 import json
 import re
 import shutil
@@ -63,7 +62,6 @@ def copy_run(run: Path) -> None:
         sys.exit(f"{run} is not a finished run of the thesis preset, nor of better_vectors.")
     if not is_tracks:
         save_replication(run / "notebooks" / REPLICATION.name)
-        shutil.copy(Path(__file__).with_name("results.md.in"), ROOT / "docs" / "results.md")
     target = TRACKS if is_tracks else FIGURES
     for old in set(target.glob("*")) - {TRACKS, GERMAN, LANGUAGES}:
         shutil.rmtree(old) if old.is_dir() else old.unlink()
@@ -146,11 +144,6 @@ def words() -> pd.DataFrame:
     return outputs.flat(tables.wide(scores, ["recipe", "model"]))
 
 
-def phrases() -> pd.DataFrame:
-    scores = full_size().query("benchmark == 'mitchell-lapata-2010' and composition in ['sum', 'product', 'concat']")
-    return outputs.flat(tables.wide(scores.groupby("model").filter(lambda rows: len(rows) > 1), "model", "composition"))
-
-
 def translations() -> pd.DataFrame:
     scores = pd.read_csv(FIGURES / "scores.csv").query("corpus == 'comtrans'").filter(outputs.COLUMNS)
     return outputs.flat(tables.wide(scores))
@@ -160,9 +153,8 @@ def study() -> dict:
     return json.loads((FIGURES / "record.json").read_bytes())
 
 
-def answer(number: int) -> str:
-    """A paragraph of the replication's answer: its tally, or what it says on one of the three questions."""
-    return re.sub(r"^On \w+: ", "", study()["answers"]["replication"][number])
+def tally() -> str:
+    return study()["answers"]["replication"][0]
 
 
 def run() -> str:
@@ -183,11 +175,7 @@ def times() -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["stage", "minutes"])
 
 
-BUILT: dict = {table.__name__: table for table in (headline, sentences, words, phrases, translations, run, times)}
-BUILT |= {
-    f"answer-{topic}": functools.partial(answer, number)
-    for number, topic in enumerate(["tally", "contexts", "size", "sentences"])
-}
+BUILT: dict = {table.__name__: table for table in (headline, sentences, words, translations, tally, run, times)}
 
 
 def markdown(name: str) -> str:
