@@ -24,11 +24,12 @@ def test_each_row_of_the_headline_is_one_model_of_its_track():
         assert row.tolist() in models[list(publish["HEADLINES"])].map("{:.3f}".format).to_numpy().tolist()
 
 
-def test_the_study_found_what_the_prose_of_results_and_replication_says():
+def test_the_study_found_what_the_prose_says():
     def table(name, *index):
         return pd.read_csv(publish["FIGURES"] / f"{name}.csv", index_col=list(index))
 
     verdicts = table("timings/verdicts", "claim")
+    assert verdicts["tuned"].value_counts().to_dict() == {"confirmed": 9, "undecided": 7}
     for claim in ["Dependencies give functional similarity", "DEPS needs the most text"]:
         assert verdicts.loc[claim, ["thesis", "tuned"]].tolist() == ["undecided", "confirmed"]
     for claim in [
