@@ -116,13 +116,6 @@ def read(path: Path) -> pd.DataFrame:
     return table.drop(columns="gap", errors="ignore") if "result" in table else table
 
 
-def full_size() -> pd.DataFrame:
-    """The scores of the models that the run trained on its whole corpus."""
-    scores = pd.read_csv(FIGURES / "scores.csv").fillna({"composition": ""})
-    scores = scores[scores["words"] == scores.query("model == 'DEPS'")["words"].max()].filter(outputs.COLUMNS)
-    return scores.drop_duplicates(["model", "recipe", "composition", "benchmark", "metric"])
-
-
 def headline() -> pd.DataFrame:
     """One model for each track, under the thesis's best."""
     scores = pd.read_csv(TRACKS / "scores.csv").pivot_table("score", "model", "benchmark")
@@ -140,7 +133,11 @@ def sentences() -> pd.DataFrame:
 
 
 def words() -> pd.DataFrame:
-    scores = full_size().query("benchmark in @WORD_TESTS").sort_values("recipe", ascending=False, kind="stable")
+    """The models that the run trained on its whole corpus."""
+    scores = pd.read_csv(FIGURES / "scores.csv").query("benchmark in @WORD_TESTS")
+    scores = scores[scores["words"] == scores.query("model == 'DEPS'")["words"].max()].filter(outputs.COLUMNS)
+    scores = scores.drop_duplicates(["model", "recipe", "benchmark", "metric"])
+    scores = scores.sort_values("recipe", ascending=False, kind="stable")
     return outputs.flat(tables.wide(scores, ["recipe", "model"]))
 
 
